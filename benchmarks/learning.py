@@ -11,9 +11,9 @@ import numpy as np
 from simulated_networks import simulate, skeleton_f1, with_gaps
 from timing import timed
 
-from synthbn.learning.structure.graph import Rules, arcs_of, frequencies
-from synthbn.learning.structure.runs import resample, search_complete, structural_em
-from synthbn.learning.structure.tables import Prior
+from synthbn.methods.learned.structure.graph import Rules, arcs_of, frequencies
+from synthbn.methods.learned.structure.runs import resample, search_complete, structural_em
+from synthbn.methods.learned.structure.tables import Prior
 
 PRELUDE = """suppressMessages(library(bnlearn)); set.seed(1)
 d <- read.table(file("stdin"), colClasses = "factor", na.strings = "-1")

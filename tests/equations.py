@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 from networks import random_node
 
+from synthbn.methods.shared.equation_nodes import outcome_nodes
 from synthbn.model.equation import Equation, Part
 from synthbn.model.network import Network
 from synthbn.model.variable import Variable
-from synthbn.synthesis.equation_nodes import outcome_nodes
 
 EVENT = Variable("y", ("no", "yes"))
 RISK = {

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from synthbn.learning.fitted import Fit
-from synthbn.learning.plan import Plan
-from synthbn.learning.structure.graph import Rules
-from synthbn.learning.structure.runs import resample
-from synthbn.learning.structure.tables import Prior, family_counts
+from synthbn.methods.learned.fitted import Fit
+from synthbn.methods.learned.plan import Plan
+from synthbn.methods.learned.structure.graph import Rules
+from synthbn.methods.learned.structure.runs import resample
+from synthbn.methods.learned.structure.tables import Prior, family_counts
 from synthbn.model.learned import Layer, Learned, SeenArc
 from synthbn.model.network import Network, Node
 from synthbn.model.patients import Patients

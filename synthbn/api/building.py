@@ -10,13 +10,13 @@ from synthbn.files.exchange.caveats import caveats
 from synthbn.files.exchange.formats import TABLES, export_text
 from synthbn.files.network_file import network_text
 from synthbn.inference.cases import standard_scenarios
-from synthbn.learning.updating.record import current_effects
+from synthbn.methods.updating.record import current_effects
 from synthbn.model.network import Network
 from synthbn.model.problems import Log
 from synthbn.report import tables
 
 if TYPE_CHECKING:
-    from synthbn.learning.updating.cross_validation import CrossValidation
+    from synthbn.methods.updating.cross_validation import CrossValidation
 
 
 def _node_rows(network: Network) -> Rows:
@@ -50,7 +50,7 @@ def build(model: ModelSource, out: File | None = None) -> Result[Network]:
     loaded = open_model(model, log, every_note=True)
     files = write_results(network_files(loaded.network, Path(out)) if out is not None else {}, [loaded])
     rows = tables.effect_rows(current_effects(loaded.network)) or _node_rows(loaded.network)
-    log.note(loaded.network.risk_meaning)
+    log.note("risk-meaning", loaded.network.risk_meaning)
     return Result(loaded.network, rows, log.problems, files)
 
 

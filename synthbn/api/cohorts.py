@@ -41,9 +41,8 @@ def unknown_factors(names: Collection[str], networks: Sequence[Network], log: Lo
     factors = {fold(v.name): v.name for network in networks for v in network.factors}
     for name in names:
         if fold(name) not in factors:
-            log.error(
-                f'"{name}" is not a factor of the model.', Place(key="--unknown"), suggest(name, factors.values())
-            )
+            message = f'"{name}" is not a factor of the model.'
+            log.error("not-a-factor", message, Place(key="--unknown"), suggest(name, factors.values()))
     return {factors[fold(name)] for name in names if fold(name) in factors}
 
 
@@ -56,4 +55,5 @@ def risks_of(network: Network, patients: Patients, table: Table) -> Risks:
 
 def impossible(rows: Sequence[int], table: Table) -> InputError:
     message = f"The network gives no chance to the combination of states in rows {', '.join(map(str, rows[:20]))}."
-    return refusal(message, Place(table.name), "check those rows, or leave one of their factors blank.")
+    fix = "check those rows, or leave one of their factors blank."
+    return refusal("impossible-patient", message, Place(table.name), fix)

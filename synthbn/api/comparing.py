@@ -5,6 +5,7 @@ from pathlib import Path
 
 from synthbn.api.result import File, Result, Rows
 from synthbn.api.writing import write_results
+from synthbn.evidence.agreement import COLUMNS, Agreement, match
 from synthbn.files.headers import COUNTS, field_of
 from synthbn.files.sheet.layouts.recognise import read_long
 from synthbn.files.sheet.reader import findings_in
@@ -12,7 +13,6 @@ from synthbn.files.table.writing import table_writer
 from synthbn.model.finding import Finding
 from synthbn.model.problems import InputError, Log, nearest
 from synthbn.model.text import plural
-from synthbn.synthesis.agreement import COLUMNS, Agreement, match
 
 _HEADERS = ("study", "variable", "comparison", "column", "first_cell", "first", "second_cell", "second")
 _HELD_IN = {
@@ -83,11 +83,13 @@ def compare(
     log = Log()
     ours, theirs = _read((first, second), sheets, log)
     if ours.path.samefile(theirs.path) and sheets[0] == sheets[1]:
-        log.warn("A sheet was compared with itself.", fix="give each reviewer's own file, or --sheet twice.")
+        fix = "give each reviewer's own file, or --sheet twice."
+        log.warn("same-sheet", "A sheet was compared with itself.", fix=fix)
     agreement = match(ours.findings, theirs.findings)
     rows = _disagreements(agreement, ours, theirs)
     _suggest_names(agreement, ours.findings, theirs.findings, log)
-    log.note(f"{plural(len(rows), 'disagreement')}. The rates and kappa cover only the findings that both sheets have.")
+    message = f"{plural(len(rows), 'disagreement')}. The rates and kappa cover only the findings that both sheets have."
+    log.note("disagreements", message)
     files: tuple[Path, ...] = ()
     if out:
         import pandas as pd
@@ -154,4 +156,4 @@ def _suggest_names(agreement: Agreement, ours: tuple[Finding, ...], theirs: tupl
         for name in sorted(first - second)[:_MOST_NAMES]:
             if twin := nearest(name, others, cutoff=0.8):
                 message = f'The {field} "{name}" is only in the first sheet, and "{twin}" only in the second.'
-                log.warn(message, fix="if they are one, spell them alike and compare again.")
+                log.warn("similar-names", message, fix="if they are one, spell them alike and compare again.")

@@ -14,10 +14,10 @@ from synthbn.api.result import File, Result
 from synthbn.api.writing import write_results
 from synthbn.files.cohort.dates import Order
 from synthbn.files.cohort.follow_up import TimeColumns
-from synthbn.files.cox.draft import draft_terms
-from synthbn.files.cox.table import HEADERS, read_printed
 from synthbn.files.model_text import FILL_IN, check_new_model_file, render
 from synthbn.files.table.reader import Table
+from synthbn.methods.cox.printed.draft import draft_terms
+from synthbn.methods.cox.printed.table import HEADERS, read_printed
 from synthbn.model.problems import Log, Place, quoted, refusal
 from synthbn.model.text import fold
 
@@ -52,7 +52,7 @@ def cox(
 ) -> Result[str]:
     """Given follow-up, fit a model on the cohort `table`; else draft one from it. The value is the file's text."""
     if message := wrong_call(locals()):
-        raise refusal(message)
+        raise refusal("wrong-call", message)
     if out is not None:
         check_new_model_file(Path(out))
     log = Log()
@@ -114,13 +114,15 @@ def _drafted(
     draft = draft_terms(read_printed(table, columns, log), table.place(), log)
     name = outcome or "event"
     if fold(name) in map(fold, draft.variables):
-        raise refusal(f'"{name}" names both the outcome and a factor.', table.place(), "give another --outcome NAME.")
+        message = f'"{name}" names both the outcome and a factor.'
+        raise refusal("name-taken", message, table.place(), "give another --outcome NAME.")
     needed = ["time_unit", "times", "survival", "baseline", *["centre"] * (baseline["baseline"] == "centre")]
     lacking = [key for key in needed if baseline[key] in (None, "", [])]
     if bands := [variable for variable, (keys, _) in draft.variables.items() if keys["states"] == FILL_IN]:
         lacking.append(f"the bands of {quoted(bands)}")
     if lacking:
-        log.warn(f"The draft still lacks {', '.join(lacking)}.", Place(), f'replace each "{FILL_IN}" in it.')
+        message = f"The draft still lacks {', '.join(lacking)}."
+        log.warn("unfinished-draft", message, Place(), f'replace each "{FILL_IN}" in it.')
     text = render(
         "cox_table.toml.j2",
         source=Path(table.name).name,

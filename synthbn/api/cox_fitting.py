@@ -12,12 +12,12 @@ from synthbn.api.result import File, Result, Rows
 from synthbn.files.cohort.follow_up import TimeColumns, read_endings, read_follow_up
 from synthbn.files.cohort.ids import check_ids
 from synthbn.files.cohort.reader import read_patients
-from synthbn.files.cox.factors import factor_of
 from synthbn.files.headers import key
 from synthbn.files.model_file import read_variables
 from synthbn.files.model_text import render
 from synthbn.files.table.reader import Table
-from synthbn.learning.cox.model import FittedCox, fit_model
+from synthbn.methods.cox.fitting.factors import factor_of
+from synthbn.methods.cox.fitting.model import FittedCox, fit_model
 from synthbn.model import units
 from synthbn.model.arrays import Flags, Floats
 from synthbn.model.finding import Z95
@@ -74,7 +74,7 @@ def fitted(
     for variable in (variable for variable in variables if variable.name in continuous):
         if not variable.is_numeric or not (variable.typical or _is_closed(variable)):
             message = f'A per-unit term needs closed ranges as the states of "{variable.name}".'
-            log.error(message, Place(str(variables_file)), 'write them as in ["30 to <50", "50 to 75"].')
+            log.error("open-band", message, Place(str(variables_file)), 'write them as in ["30 to <50", "50 to 75"].')
     log.stop_on_errors()
 
     reasons = {"no follow-up time": np.isnan(time), "no outcome": np.isnan(event)}
@@ -87,9 +87,9 @@ def fitted(
     about = f"Fitted with Efron ties on {size} in {source}; {int((~kept).sum()):,} were left out for missing values."
     if endpoint.competing == "censor":
         about += " Competing events were censored, so each risk overstates the real chance of the event."
-    log.note(about)
+    log.note("fitted", about)
     if is_simulated(source):
-        log.warn(f"{source} is simulated: a model fitted on it says nothing about real patients.")
+        log.warn("simulated", f"{source} is simulated: a model fitted on it says nothing about real patients.")
     title = f"Cox model of {name} in {source}"
     text = _text(model, specs, name=name, title=title, about=about, time_unit=endpoint.time_unit)
     details = {"Proportional hazards (Grambsch and Therneau)": _check_rows(model, log), "Left out": left_out}
@@ -100,11 +100,13 @@ def _read_endpoint(table: Table, endpoint: Endpoint, log: Log) -> tuple[Floats, 
     time, stated = read_follow_up(table, endpoint.times, None, log)
     if endpoint.times.start:
         if (scale := units.factor(stated, endpoint.time_unit)) is None:
-            log.error(f'"{endpoint.time_unit}" is not a unit of time.', Place(key="--time-unit"), "use days or years.")
+            message = f'"{endpoint.time_unit}" is not a unit of time.'
+            log.error("not-a-unit", message, Place(key="--time-unit"), "use days or years.")
         time = time * (scale or 1)
     elif units.factor(stated, endpoint.time_unit) != 1:
         message = f'The column "{endpoint.times.follow_up}" is in {stated} by its header, not in {endpoint.time_unit}.'
-        log.error(message, Place(key="--time-unit"), "give the column's own unit, or correct the header.")
+        fix = "give the column's own unit, or correct the header."
+        log.error("unit-conflict", message, Place(key="--time-unit"), fix)
     positive, read = None if endpoint.positive is None else str(endpoint.positive), Log()
     event, _ = read_endings(table, endpoint.outcome, positive, endpoint.competing, endpoint.censored, read)
     # A Cox fit has no way to let another event compete, as validation has.
@@ -132,13 +134,14 @@ def _add_factors(
             continue
         if column in map(table.find, reserved):
             message = f'The column "{column}" is what is being predicted, so it cannot also be a factor.'
-            log.error(message, table.place(column=column), "leave it out of the factors.")
+            log.error("outcome-as-factor", message, table.place(column=column), "leave it out of the factors.")
         elif found := factor_of(table, column, log, per_unit=key(name) in map(key, per_unit)):
             label = " ".join(column.split())[:200]
             specs[label] = found[0]
             continuous |= {label} if found[1] else set()
     if len(specs) > 200:
-        raise refusal(f"There are {len(specs)} factors, and the limit is 200.", table.place(), "use fewer.")
+        message = f"There are {len(specs)} factors, and the limit is 200."
+        raise refusal("past-limit", message, table.place(), "use fewer.")
     return continuous
 
 
@@ -147,9 +150,10 @@ def _complete(reasons: dict[str, Flags], table: Table, log: Log) -> tuple[Flags,
     for lost in exclusions:
         rows = ", ".join(map(str, lost.rows[:_MOST_ROWS])) + (" and more" if lost.count > _MOST_ROWS else "")
         message = f"Left out {plural(lost.count, 'patient')} with {lost.reason}: row{'s' * (lost.count > 1)} {rows}."
-        log.warn(message, table.place())
+        log.warn("patients-left-out", message, table.place())
     if not kept.any():
-        log.error("No patient has every value.", table.place(), "leave out the factors that are mostly missing.")
+        fix = "leave out the factors that are mostly missing."
+        log.error("no-patients", "No patient has every value.", table.place(), fix)
         log.stop_on_errors()
     return kept, [{"reason": lost.reason, "patients": lost.count} for lost in exclusions]
 
@@ -199,10 +203,9 @@ def _ratio_rows(model: FittedCox) -> Rows:
 def _check_rows(model: FittedCox, log: Log) -> Rows:
     for name, test in model.checks[:-1]:
         if test and test.p < 0.05:
-            log.warn(
-                f'The hazard ratio of "{name}" seems to change with time (p = {test.p:.2g}).',
-                fix="the model averages it, so validate at the horizon for which it will be used.",
-            )
+            message = f'The hazard ratio of "{name}" seems to change with time (p = {test.p:.2g}).'
+            fix = "the model averages it, so validate at the horizon for which it will be used."
+            log.warn("changing-hazard", message, fix=fix)
     return [
         {"variable": name, "chi2": test and test.statistic, "df": test and test.df, "p": test and test.p}
         for name, test in model.checks

@@ -5,12 +5,13 @@ import re
 from itertools import combinations
 from pathlib import Path
 
-from synthbn.files.model_text import comment, render, section, toml_value
+from synthbn.evidence.drafting.proposal import Proposal, propose
+from synthbn.evidence.weights import weigh
+from synthbn.files.model_text import comment, render, section
 from synthbn.files.sheet.reader import read_findings
 from synthbn.model.problems import Log, Place, quoted
 from synthbn.model.text import fold, plural
-from synthbn.synthesis.drafting.proposal import Proposal, propose
-from synthbn.synthesis.weights import weigh
+from synthbn.model.toml_text import toml_value
 
 _ENDING = re.compile(r"(?<=\w{3})(ing|ers?|ity|ic|es?|s)$")
 
@@ -24,19 +25,24 @@ def draft_model(source: Path, sheet: str | None, folder: Path, log: Log) -> str:
     kept = [proposal for proposal in proposals if not proposal.left_out]
     if not kept:
         fix = "check the column significant, or write a model file with typed weights."
-        log.error("No study found any variable significant, so there is no model to draft.", Place(str(source)), fix)
+        message = "No study found any variable significant, so there is no model to draft."
+        log.error("nothing-significant", message, Place(str(source)), fix)
     log.stop_on_errors()
-    log.note(f"The draft uses {len(kept)} of {plural(len(proposals), 'ranked variable')}. The rest are commented out.")
+    message = f"The draft uses {len(kept)} of {plural(len(proposals), 'ranked variable')}. The rest are commented out."
+    log.note("drafted", message)
     if names := [proposal.variable.name for proposal in kept if proposal.is_placeholder]:
-        log.warn(f"The states of {quoted(names)} are only placeholders.", fix="type your own in the model file.")
+        message = f"The states of {quoted(names)} are only placeholders."
+        log.warn("placeholder-states", message, fix="type your own in the model file.")
     if names := [proposal.variable.name for proposal in kept if proposal.needs_check]:
-        log.warn(f"The draft has lines marked CHECK for {quoted(names)}.", fix="settle them in the model file.")
+        message = f"The draft has lines marked CHECK for {quoted(names)}."
+        log.warn("unfinished-draft", message, fix="settle them in the model file.")
     twins = {proposal.variable.name: proposal.twin for proposal in kept if proposal.twin}
     for first, second in combinations((proposal.variable.name for proposal in kept), 2):
         if second == twins.get(first) or first == twins.get(second) or _may_be_one(first, second):
             twins.setdefault(first, second)
             fix = "if so, spell them alike in the sheet, or use the line of aliases in the model file."
-            log.warn(f'"{first}" and "{second}" may be one factor, which the draft would count twice.', fix=fix)
+            message = f'"{first}" and "{second}" may be one factor, which the draft would count twice.'
+            log.warn("similar-names", message, fix=fix)
     is_taken = any(fold(finding.variable) == "outcome" for finding in findings)
     return render(
         "review.toml.j2",

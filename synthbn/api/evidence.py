@@ -7,6 +7,7 @@ from synthbn.api.loading import ModelSource, open_model
 from synthbn.api.result import File, Result
 from synthbn.api.review import read_review
 from synthbn.api.writing import Content, table_files, write_results
+from synthbn.evidence.weights import warn_of_disputes, weigh
 from synthbn.files.sheet.reader import read_findings
 from synthbn.model.evidence import LeftOut, Weight
 from synthbn.model.finding import Finding
@@ -14,7 +15,6 @@ from synthbn.model.network import Network
 from synthbn.model.problems import InputError, Log, Place, refusal
 from synthbn.model.variable import Variable
 from synthbn.report.tables import finding_rows, vote_rows, weight_rows
-from synthbn.synthesis.weights import warn_of_disputes, weigh
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,8 @@ def read_studies(source: ModelSource, sheet: str | None, log: Log) -> Studies:
         found = Studies(read_findings(path, log, sheet=sheet), (path,))
     log.stop_on_errors()
     if not found.findings:
-        raise refusal("This model has no sheet of studies.", fix='give the sheet, or a model with evidence = "FILE".')
+        fix = 'give the sheet, or a model with evidence = "FILE".'
+        raise refusal("no-sheet", "This model has no sheet of studies.", fix=fix)
     return found
 
 
@@ -74,10 +75,11 @@ def _check_marking(source: Path, mark: Path, out: File | None) -> None:
     from synthbn.files.sheet.marking import check_copy_name
 
     if source.suffix.lower() in (".toml", ".json"):
-        raise refusal("Only a sheet can be marked, not a model.", Place(str(source)), "give the sheet itself.")
+        message = "Only a sheet can be marked, not a model."
+        raise refusal("not-a-sheet", message, Place(str(source)), "give the sheet itself.")
     if mark.resolve() in (source.resolve(), out and Path(out).resolve()):
         message = "The marked copy needs a name of its own."
-        raise refusal(message, Place(str(mark)), "choose another name with --mark.")
+        raise refusal("would-replace", message, Place(str(mark)), "choose another name with --mark.")
     check_copy_name(mark)
 
 
@@ -92,9 +94,9 @@ def _mark_errors(source: Path, mark: Path, log: Log) -> None:
         write_results(_marked(source, mark, log), [], [source])
     except InputError as error:
         log.extend(error.problems)
-        log.note("No marked copy was written.")
+        log.note("not-marked", "No marked copy was written.")
     else:
-        log.note(f"Wrote {mark}, with the problems marked.")
+        log.note("marked", f"Wrote {mark}, with the problems marked.")
 
 
 def rank(
@@ -117,6 +119,7 @@ def rank(
     assert ranking
     weights = ranking.weights[:top]
     warn_of_disputes(weights, log)
-    log.note(f"Weights are relative to {ranking.patients:,} patients in {ranking.studies:,} independent studies.")
-    log.note("A weight measures how much evidence there is, not how large the effect is.")
+    message = f"Weights are relative to {ranking.patients:,} patients in {ranking.studies:,} independent studies."
+    log.note("weight-total", message)
+    log.note("weight-meaning", "A weight measures how much evidence there is, not how large the effect is.")
     return Result(weights, (vote_rows if votes else weight_rows)(weights), log.problems)

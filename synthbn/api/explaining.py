@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from synthbn.api.loading import Horizon, ModelSource, for_scoring, open_model
 from synthbn.api.result import Result, Rows
 from synthbn.api.scenarios import with_given
+from synthbn.evidence.stability import RESAMPLES
 from synthbn.inference.explain import NOBODY, drivers
 from synthbn.inference.explain_patient import MOST_EXACT, ORDERS
 from synthbn.inference.score import ImpossibleEvidence
 from synthbn.model.network import Network
 from synthbn.model.problems import Log, Place, refusal, suggest
 from synthbn.report.explanation import Explanation, explanation
-from synthbn.synthesis.stability import RESAMPLES
 
 _NEEDS = {
     "factors": "a model with factors",
@@ -34,16 +34,17 @@ def explain(
     network = for_scoring(open_model(model, log).network, horizon, log)
     patient = with_given(NOBODY, given or {}, network, log)
     if table is not None and table not in _NEEDS:
-        log.error(f'There is no table "{table}".', Place(key="--table"), suggest(table, _NEEDS))
+        log.error("not-a-choice", f'There is no table "{table}".', Place(key="--table"), suggest(table, _NEEDS))
     log.stop_on_errors()
     try:
         found = explanation(network, patient, drivers(network))
     except ImpossibleEvidence as error:
         message = "The network gives no chance to this patient's states, or to some of them without the others."
-        raise refusal(message, Place(key="--set"), "leave one of the factors unknown.") from error
+        raise refusal("impossible-patient", message, Place(key="--set"), "leave one of the factors unknown.") from error
     tables, of_patient = found.tables(), bool(found.breakdown.contributions)
     if table and not tables[table]:
-        raise refusal(f'The table "{table}" needs {_NEEDS[table]}.', Place(key="--table"), "choose another table.")
+        message = f'The table "{table}" needs {_NEEDS[table]}.'
+        raise refusal("no-such-table", message, Place(key="--table"), "choose another table.")
     _add_notes(network, found, log, alpha=table == "alpha" or not (table or of_patient))
     if table:
         return Result(found, tables[table], log.problems)
@@ -83,11 +84,13 @@ def _ranks_by_alpha(found: Explanation) -> Rows:
 
 
 def _add_notes(network: Network, found: Explanation, log: Log, *, alpha: bool) -> None:
-    log.note(network.risk_meaning)
+    log.note("risk-meaning", network.risk_meaning)
     if not network.calibrated:
-        log.note("Every figure here is about that score, and follows from the model's weights and not from patients.")
-    log.note("These are associations: they do not say what changing a factor would do.")
+        message = "Every figure here is about that score, and follows from the model's weights and not from patients."
+        log.note("score-only", message)
+    log.note("associations", "These are associations: they do not say what changing a factor would do.")
     if len(found.breakdown.contributions) > MOST_EXACT:
-        log.note(f"With over {MOST_EXACT} known factors, contributions are estimated from {ORDERS} seeded orders.")
+        message = f"With over {MOST_EXACT} known factors, contributions are estimated from {ORDERS} seeded orders."
+        log.note("sampled-orders", message)
     if alpha and (kept := [f"{at.undecided} of {at.rows} at {at.alpha:g}" for at in found.alphas if at.undecided]):
-        log.note(f"Rows that no p value can decide keep the study's own verdict: {', '.join(kept)}.")
+        log.note("own-verdict", f"Rows that no p value can decide keep the study's own verdict: {', '.join(kept)}.")

@@ -38,7 +38,8 @@ def named_groupings(
         if grouping := next(same, None) or (_by_value(Column(table, column), log) if column else None):
             found[grouping.name] = grouping
         elif not column:
-            log.error(f'There is no column "{name}".', Place(key="--subgroup"), suggest(name, table.headers))
+            message = f'There is no column "{name}".'
+            log.error("no-column", message, Place(key="--subgroup"), suggest(name, table.headers))
     return list(found.values())
 
 
@@ -46,11 +47,9 @@ def _by_value(column: Column, log: Log) -> Grouping | None:
     """Rare values are pooled, since a value that few patients have could point to them."""
     keys = [None if is_missing(text) else fold(text) for text in column.texts]
     if (count := len(set(keys) - {None})) > _MOST_GROUPS:
-        log.error(
-            f'"{column.name}" has {count:,} different values, and subgroups can have at most {_MOST_GROUPS}.',
-            column.table.place(column=column.name),
-            "add a column that puts its values in a few bands, and give that to --subgroup.",
-        )
+        message = f'"{column.name}" has {count:,} different values, and subgroups can have at most {_MOST_GROUPS}.'
+        fix = "add a column that puts its values in a few bands, and give that to --subgroup."
+        log.error("past-limit", message, column.table.place(column=column.name), fix)
         return None
     sizes: dict[str, int] = {}
     labels: dict[str, str] = {}

@@ -11,18 +11,18 @@ from synthbn.api.result import File, Result, Rows
 from synthbn.api.workers import Progress, workers
 from synthbn.api.writing import Content, table_files, write_results
 from synthbn.files.cohort.ids import check_ids
-from synthbn.files.learning.cohort import is_in_plan, read_sample
-from synthbn.files.learning.plan import At, check_plan, matched, named_columns, read_plan
 from synthbn.files.model_file import beside
 from synthbn.files.source import fingerprint
 from synthbn.files.table.reader import Table
-from synthbn.learning.analyses.profiles import LEAST_BOOTSTRAPS
-from synthbn.learning.analyses.questions import read_questions
-from synthbn.learning.analysis import analyse
-from synthbn.learning.fitted import Fit
-from synthbn.learning.from_cohort import fit_network
-from synthbn.learning.literature import Literature, match_literature
-from synthbn.learning.plan import MOST_RUNS, OutcomePlan, Plan
+from synthbn.methods.learned.analyses.profiles import LEAST_BOOTSTRAPS
+from synthbn.methods.learned.analyses.questions import read_questions
+from synthbn.methods.learned.analysis import analyse
+from synthbn.methods.learned.fitted import Fit
+from synthbn.methods.learned.from_cohort import fit_network
+from synthbn.methods.learned.literature import Literature, match_literature
+from synthbn.methods.learned.plan import MOST_RUNS, OutcomePlan, Plan
+from synthbn.methods.learned.reading.cohort import is_in_plan, read_sample
+from synthbn.methods.learned.reading.plan import At, check_plan, matched, named_columns, read_plan
 from synthbn.model.learned import Learned
 from synthbn.model.network import Network
 from synthbn.model.problems import Log, Place, refusal, suggest
@@ -71,9 +71,10 @@ def learn(
     if literature:
         literature = replace(literature, names={k: v for k, v in literature.names.items() if k in sample.names})
     if is_simulated(name):
-        kept.warn(f"{name} is simulated: a network learned from it says nothing about real patients.")
+        kept.warn("simulated", f"{name} is simulated: a network learned from it says nothing about real patients.")
     if bootstrap and asked.method == "em":
-        kept.note(f"With EM, arc frequencies come from the {asked.starts} starts; bootstraps serve only the intervals.")
+        message = f"With EM, arc frequencies come from the {asked.starts} starts; bootstraps serve only the intervals."
+        kept.note("em-bootstraps", message)
 
     with workers(jobs, dask, progress) as run_all:
         fit = fit_network(sample, asked, at, literature, seed, run_all, kept)
@@ -92,7 +93,7 @@ def learn(
     files = network_files(network, Path(out)) | _arcs_file(learned, Path(out, "arcs.csv")) if out is not None else {}
     written = write_results(files, sources, read)
     log.extend(kept.problems)
-    log.note(network.risk_meaning)
+    log.note("risk-meaning", network.risk_meaning)
     details = {"Cross-validated performance": [asdict(each) for each in learned.performance]}
     return Result(network, _arc_rows(network, learned), log.problems, written, details)
 
@@ -111,7 +112,8 @@ def _with_outcomes(plan: Plan, typed: Sequence[str], table: Table, log: Log) -> 
     for text in typed:
         name, _, event = (text, "", "") if table.find(text) else text.partition("=")
         if (column := table.find(name)) is None:
-            log.error(f'The cohort has no column "{name}".', Place(key="--outcome"), suggest(name, table.headers))
+            message = f'The cohort has no column "{name}".'
+            log.error("no-column", message, Place(key="--outcome"), suggest(name, table.headers))
             continue
         own = plan.outcomes.get(column, OutcomePlan())
         first[column] = own.model_copy(update={"event": event.strip() or own.event})
@@ -121,7 +123,7 @@ def _with_outcomes(plan: Plan, typed: Sequence[str], table: Table, log: Log) -> 
 def _literature(source: Loaded, plan: Plan, at: At, table: Table, log: Log) -> Literature:
     if not plan.outcomes:
         message = "With a literature network, the outcome that its risk is about must be named."
-        raise refusal(message, at("literature"), "add --outcome COLUMN, or an [outcomes.COLUMN] section.")
+        raise refusal("no-outcome", message, at("literature"), "add --outcome COLUMN, or an [outcomes.COLUMN] section.")
     columns = [name for name in sorted(table.headers) if is_in_plan(name, plan) and name not in plan.outcomes]
     literature = match_literature(source.network, columns, next(iter(plan.outcomes)), plan.literature_weight, log)
     log.stop_on_errors()

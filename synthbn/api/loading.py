@@ -70,7 +70,7 @@ def _open(path: Path, target: str | None, log: Log) -> Loaded:
     if path.suffix.lower() not in READERS:
         fix = f"give a model file (.toml), a built network.json, or another program's network ({', '.join(READERS)})."
         fix += " To draft a model file from a sheet of studies, run synthbn init FOLDER --from SHEET."
-        raise refusal("This is not a model.", Place(str(path)), fix)
+        raise refusal("not-a-model", "This is not a model.", Place(str(path)), fix)
     return Loaded(import_network(path, target), (path,))
 
 
@@ -84,19 +84,20 @@ def for_scoring(network: Network, horizon: Horizon, log: Log) -> Network:
     """The network at the time asked for. A time that the model cannot answer to is refused, not ignored."""
     if horizon is not None and not network.timeline:
         covers = f"its risk covers {network.period}" if network.period else "it has no baseline survival curve"
-        raise refusal(f"This model has no time axis: {covers}.", Place(key="--horizon"), "leave out --horizon.")
+        message = f"This model has no time axis: {covers}."
+        raise refusal("no-time-axis", message, Place(key="--horizon"), "leave out --horizon.")
     return at_horizon(network, None if horizon is None else Duration.parse(horizon), log)
 
 
 def _build(path: Path, log: Log) -> Loaded:
     from synthbn.api.review import read_review
-    from synthbn.synthesis.network import build_network
+    from synthbn.methods.building import build_network
 
     own = Log()
     review = read_review(path, own)
     if path.read_bytes() == STARTER_MODEL.read_bytes():
         fix = "to have yours drafted, run in its folder: synthbn init . --from studies.xlsx"
-        log.warn("This model file holds only the two example variables.", Place(path.name), fix)
+        log.warn("starter-model", "This model file holds only the two example variables.", Place(path.name), fix)
     # Remarks on the reference patients can quote their cells, so they go to the user and not into the network.
     network = build_network(review.model, review.findings, review.left_out, review.reference(log), own)
     # With no folders in it, the network is the same wherever it is built.
@@ -115,7 +116,9 @@ def _pass_on_notes(network: Network, log: Log, every_note: bool) -> None:
     folded = on_rows.union(on_sheet)
     log.extend(note for note in network.notes if note not in folded)
     if on_sheet:
-        log.note(f"synthbn build lists {plural(len(on_sheet), 'note')} on how {on_sheet[0].place.file} was read.")
+        message = f"synthbn build lists {plural(len(on_sheet), 'note')} on how {on_sheet[0].place.file} was read."
+        log.note("sheet-notes", message)
     if warnings := [note for note in network.notes if note in on_rows and note.level == "warning"]:
         sheet = warnings[0].place.file
-        log.warn(f"{sheet} has {plural(len(warnings), 'doubtful cell')}.", fix="synthbn build lists each one.")
+        message = f"{sheet} has {plural(len(warnings), 'doubtful cell')}."
+        log.warn("doubtful-cells", message, fix="synthbn build lists each one.")

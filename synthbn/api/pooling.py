@@ -6,11 +6,11 @@ from typing import Any, get_args
 from synthbn.api.evidence import read_studies
 from synthbn.api.loading import ModelSource
 from synthbn.api.result import Result, Rows
+from synthbn.evidence.pooling import pool_findings
 from synthbn.model.pooled import Member, Method, Pooled, Pooling
 from synthbn.model.problems import Log, Place
 from synthbn.model.text import plural
 from synthbn.report.tables import left_out_rows
-from synthbn.synthesis.pooling import pool_findings
 
 _METHODS = {"reml": "random effects (REML)", "dl": "random effects (DerSimonian-Laird)", "fixed": "a fixed effect"}
 
@@ -37,32 +37,34 @@ def pool(
     )
     if not pooling.contrasts:
         fix = 'give rows a comparison ("A vs B" or "per 10") and an estimate with its interval. For votes, use rank.'
-        log.error("No row can be pooled.", Place(found.findings[0].place.file), fix)
+        log.error("nothing-to-pool", "No row can be pooled.", Place(found.findings[0].place.file), fix)
         log.stop_on_errors()
     dropped = sorted((*found.left_out, *pooling.left_out), key=lambda row: row.place.row or 0)
     pooling = replace(pooling, left_out=tuple(dropped))
     _explain(pooling, log)
     rows = _leave_one_out_rows(pooling) if leave_one_out else pooled_rows(pooling)
     if not rows:
-        log.note("No contrast has a second study, so none can be left out.")
+        log.note("one-study", "No contrast has a second study, so none can be left out.")
     return Result(pooling, rows, log.problems, details={"Left out": left_out_rows(dropped)})
 
 
 def _explain(pooling: Pooling, log: Log) -> None:
     contrasts = pooling.contrasts
     interval = "Hartung-Knapp" if pooling.hartung_knapp else "Wald"
-    log.note(f"Pooled with {_METHODS[pooling.method]} and 95% {interval} intervals. I2 is in percent.")
+    message = f"Pooled with {_METHODS[pooling.method]} and 95% {interval} intervals. I2 is in percent."
+    log.note("pooling-method", message)
     members = [member for one in contrasts for member in one.members]
     for done, rows in (
         ("Inverted to the commonest direction", [m.place.row for m in members if m.inverted]),
         ("Rescaled to the commonest step", [m.place.row for m in members if m.rescaled]),
     ):
         if rows:
-            log.note(f"{done}: {'row' if len(rows) == 1 else 'rows'} {', '.join(map(str, rows))}.")
+            log.note("converted", f"{done}: {'row' if len(rows) == 1 else 'rows'} {', '.join(map(str, rows))}.")
     if single := sum(len(one.members) == 1 for one in contrasts):
-        log.note(f"For {plural(single, 'contrast')} there is one study: the result is that study's own.")
+        log.note("one-study", f"For {plural(single, 'contrast')} there is one study: the result is that study's own.")
     if any(one.egger and len(one.members) < 10 for one in contrasts):
-        log.note("egger_p is Egger's classical regression test, which says little with fewer than 10 studies.")
+        message = "egger_p is Egger's classical regression test, which says little with fewer than 10 studies."
+        log.note("few-for-egger", message)
 
 
 def _name(one: Pooled) -> dict[str, Any]:

@@ -70,8 +70,9 @@ def predict(
         files[path] = scoring.writer(path) if frame is None else table_writer(frame, path, like=parts.like)
     written = write_results(files, [loaded], paths)
     if incomplete := scoring.incomplete:
-        log.note(f"An unknown factor was averaged over for {incomplete:,} of {plural(parts.size, 'patient')}.")
-    log.note(network.risk_meaning)
+        message = f"An unknown factor was averaged over for {incomplete:,} of {plural(parts.size, 'patient')}."
+        log.note("averaged-over", message)
+    log.note("risk-meaning", network.risk_meaning)
     return Result(frame, [{"patients": parts.size, "incomplete": incomplete}], log.problems, written)
 
 
@@ -109,7 +110,7 @@ class _Scoring:
         if self._impossible:
             raise impossible(self._impossible, self._parts.like)
         for column, kept in renamed.items():
-            self._log.warn(f'The cohort has its own column "{column}", which is kept as "{kept}".')
+            self._log.warn("column-renamed", f'The cohort has its own column "{column}", which is kept as "{kept}".')
 
     def _risks(self, patients: Patients, table: Table) -> dict[str, Floats]:
         """In the same batches however the table came: a risk's last digit can depend on who is scored with it."""

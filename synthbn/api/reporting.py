@@ -10,7 +10,7 @@ from synthbn.api.writing import WRITTEN_LIST, Content
 from synthbn.files.network_file import network_text, read_network
 from synthbn.files.source import fingerprint
 from synthbn.files.table.writing import csv_bytes
-from synthbn.learning.updating.record import updated_on
+from synthbn.methods.updating.record import updated_on
 from synthbn.model.network import Network
 from synthbn.model.problems import Log, Place, refusal
 from synthbn.report.figures import png
@@ -38,10 +38,10 @@ def check_network_beside(network: Network, out: Path) -> None:
     fix = f"choose another folder, as in -o {out / 'validation'}."
     if network_text(read_network(path)) != network_text(network):
         message = f'This folder holds another network than "{network.title}" as it is now, with a report of its own.'
-        raise refusal(message, Place(str(out)), fix)
+        raise refusal("would-replace", message, Place(str(out)), fix)
     if updated_on(network) and (out / "report.html").exists():
         message = "The report in this folder has the update's cross-validation, which a validation's report would lose."
-        raise refusal(message, Place(str(out)), fix)
+        raise refusal("would-replace", message, Place(str(out)), fix)
 
 
 def _in_place_of_earlier(made: dict[str, bytes], out: Path) -> dict[Path, Content]:
@@ -53,12 +53,14 @@ def _in_place_of_earlier(made: dict[str, bytes], out: Path) -> dict[Path, Conten
         present = {name: fingerprint(out / name) for name in earlier | digests if (out / name).is_file()}
     except OSError as error:
         message = f"The file cannot be written: {error.strerror}."
-        raise refusal(message, Place(str(error.filename)), "close it in other programs, or use another -o.") from error
+        fix = "close it in other programs, or use another -o."
+        raise refusal("cannot-write", message, Place(str(error.filename)), fix) from error
     for name, digest in present.items():
         if name in made and digest not in (earlier.get(name), digests[name]):
             why = "has been changed since synthbn wrote it" if name in earlier else "is not one that synthbn wrote here"
             fix = "move, rename or delete it, or choose another folder with -o."
-            log.error(f"The results would replace this file, which {why}.", Place(str(out / name)), fix)
+            message = f"The results would replace this file, which {why}."
+            log.error("would-replace", message, Place(str(out / name)), fix)
     log.stop_on_errors()
     files: dict[Path, Content] = {out / name: content for name, content in made.items()}
     files |= {out / name: None for name in present if name not in made and present[name] == earlier[name]}

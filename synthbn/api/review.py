@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from synthbn.evidence.filtering import filter_findings
+from synthbn.evidence.selection import named_as_in
 from synthbn.files.cohort.header import find_column
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.headers import field_of, key
@@ -16,8 +18,6 @@ from synthbn.model.finding import Finding
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, quoted
 from synthbn.model.spec import Model
-from synthbn.synthesis.filtering import filter_findings
-from synthbn.synthesis.selection import named_as_in
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,8 @@ class Review:
             fix = (
                 f"add the column, set the variable's column to one of {quoted(table.headers)}, or type its prevalence."
             )
-            log.error(f"The reference patients have no column for {quoted(lacking)}.", self.model.at("reference"), fix)
+            message = f"The reference patients have no column for {quoted(lacking)}."
+            log.error("no-column", message, self.model.at("reference"), fix)
         patients = read_patients(table, [v for v in variables if v.name not in absent], log)
         log.stop_on_errors()
         return patients
@@ -57,7 +58,8 @@ def read_review(path: Path, log: Log) -> Review:
     model = read_model(path, log)
     for entry, name in (("evidence", model.spec.evidence), ("reference", model.spec.reference)):
         if name and not beside(path, name).is_file():
-            log.error(f'There is no file "{name}".', model.at(entry), "give its path from the model file's folder.")
+            fix = "give its path from the model file's folder."
+            log.error("no-file", f'There is no file "{name}".', model.at(entry), fix)
     log.stop_on_errors()
     findings: tuple[Finding, ...] = ()
     if model.spec.evidence:

@@ -38,7 +38,7 @@ def scenario(
     patients = with_given(patients, given or {}, network, log)
     log.stop_on_errors()
     scenarios = scored(network, names, patients)
-    log.note(network.risk_meaning)
+    log.note("risk-meaning", network.risk_meaning)
     return Result(scenarios, scenario_rows(scenarios), log.problems)
 
 
@@ -49,19 +49,19 @@ def with_given(patients: Patients, given: Mapping[str, object], network: Network
         text = "" if value is None else str(value).strip()
         place = Place(key=f"--set {name}={text}")
         if (variable := known.get(fold(name))) is None:
-            log.error(
-                f'"{name}" is not a factor of this model.', place, suggest(name, (v.name for v in network.factors))
-            )
+            fix = suggest(name, (v.name for v in network.factors))
+            log.error("not-a-factor", f'"{name}" is not a factor of this model.', place, fix)
             continue
         try:
             as_number(text, "." if "," not in text else "")
         except CellError as error:
-            log.error(error.message, place, error.fix)
+            log.error("bad-cell", error.message, place, error.fix)
         code = variable.match(text)
         if code is None and not is_missing(text):
-            log.error(f'"{text}" is in no state of "{variable.name}".', place, suggest(text, variable.states))
+            message = f'"{text}" is in no state of "{variable.name}".'
+            log.error("not-a-state", message, place, suggest(text, variable.states))
         if variable.name in seen:
-            log.error(f'"{variable.name}" is set twice.', place, "give it one value.")
+            log.error("given-twice", f'"{variable.name}" is set twice.', place, "give it one value.")
         seen.add(variable.name)
         codes[variable.name] = np.full(patients.size, UNKNOWN if code is None else code, dtype=np.int16)
         numbers[variable.name] = np.full(patients.size, variable.measurement(text))

@@ -18,7 +18,7 @@ def _contents(folder: Path, target: Path) -> dict[Path, bytes]:
 def _example(name: str, folder: Path) -> dict[Path, bytes]:
     names = sorted(path.name for path in LITERATURE.iterdir() if path.is_dir())
     if name.lower() not in names:
-        raise refusal(f'There is no example "{name}".', Place(key="--example"), suggest(name, names))
+        raise refusal("no-example", f'There is no example "{name}".', Place(key="--example"), suggest(name, names))
     return _contents(LITERATURE / name.lower(), folder) | _contents(SCENARIOS / name.lower(), folder / "scenarios")
 
 
@@ -52,9 +52,8 @@ def init(
         files = _example(example, folder) if example else _blank(folder)
     for path, content in files.items():
         if path.exists() and not (path.is_file() and path.read_bytes() in (content, blank)):
-            log.error(
-                "This file already exists, and would be lost.", Place(str(path)), "move it, or choose a new folder."
-            )
+            message = "This file already exists, and would be lost."
+            log.error("would-replace", message, Place(str(path)), "move it, or choose a new folder.")
     log.stop_on_errors()
     write_files(files, inputs=[Path(source)] if source else [])
     return Result(folder, [{"file": str(path)} for path in files], log.problems, tuple(files))

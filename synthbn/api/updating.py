@@ -16,8 +16,8 @@ from synthbn.files.cohort.ids import check_ids
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.source import fingerprint
 from synthbn.inference.horizon import at_horizon
-from synthbn.learning.updating.record import inputs_after, updated_on
-from synthbn.learning.updating.update import update_network
+from synthbn.methods.updating.record import inputs_after, updated_on
+from synthbn.methods.updating.update import update_network
 from synthbn.model.network import Network
 from synthbn.model.problems import Log, Place
 from synthbn.report.tables import change_rows
@@ -58,12 +58,13 @@ def update(
     name, digest = Path(table.name).name, rows_hash(table)
     if digest in updated_on(network):
         message = "The network has already been updated on these patients, who would count twice."
-        log.error(message, Place(table.name), "give only new patients, or update the original model with all of them.")
+        fix = "give only new patients, or update the original model with all of them."
+        log.error("counted-twice", message, Place(table.name), fix)
     # Remarks on the cohort's cells can quote them, so the network gets a log of its own.
     kept = Log()
     outcomes = read_outcomes(table, asked, [network], log, kept)
     if is_simulated(name):
-        kept.warn(f"{name} is simulated: a network updated on it says nothing about real patients.")
+        kept.warn("simulated", f"{name} is simulated: a network updated on it says nothing about real patients.")
     result = update_network(
         network,
         patients,
@@ -80,5 +81,5 @@ def update(
     files = network_files(updated, Path(out), result.performance) if out is not None else {}
     written = write_results(files, [loaded], paths)
     log.extend(kept.problems)
-    log.note(at_horizon(updated, outcomes.horizon, Log()).risk_meaning)
+    log.note("risk-meaning", at_horizon(updated, outcomes.horizon, Log()).risk_meaning)
     return Result(updated, change_rows(result.performance), log.problems, written)

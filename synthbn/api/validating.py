@@ -18,7 +18,7 @@ from synthbn.files.cohort.ids import check_ids
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.source import fingerprint
 from synthbn.inference.cases import standard_scenarios
-from synthbn.learning.updating.record import OF_ROWS, updated_on
+from synthbn.methods.updating.record import OF_ROWS, updated_on
 from synthbn.model.problems import Log
 from synthbn.report.wording import is_simulated
 from synthbn.validation.roc import SeMethod
@@ -53,7 +53,7 @@ def validate(
     """Judge one model, or several on the same patients. The folder `out` gets report.html, plots and tables."""
     log = Log()
     if (follow_up or start) and se != "delong":
-        log.error(f'The standard error "{se}" does not allow for censoring.', fix="leave out --se.")
+        log.error("wrong-call", f'The standard error "{se}" does not allow for censoring.', fix="leave out --se.")
     sources = models if isinstance(models, Sequence) and not isinstance(models, str) else [models]
     loaded = [open_model(source, log) for source in sources]
     networks = [about_column(source, each.network, outcome) for source, each in zip(sources, loaded, strict=True)]
@@ -88,15 +88,13 @@ def validate(
     seen = [bool(updated_on(network)) and digest() in updated_on(network) for network in networks]
     for prediction, network, is_seen in zip(predictions, networks, seen, strict=True):
         if network.learned and network.learned.rows_hash == digest():
-            judged.warn(
-                f'"{prediction.name}" was learned from these same patients, so these figures flatter it.',
-                fix="validate on other patients, or quote the cross-validated figures from synthbn learn.",
-            )
+            message = f'"{prediction.name}" was learned from these same patients, so these figures flatter it.'
+            fix = "validate on other patients, or quote the cross-validated figures from synthbn learn."
+            judged.warn("same-patients", message, fix=fix)
         if is_seen:
-            judged.warn(
-                f'"{prediction.name}" was updated on these same patients, so these figures flatter it.',
-                fix="validate on other patients, or quote the cross-validated figures from synthbn update.",
-            )
+            message = f'"{prediction.name}" was updated on these same patients, so these figures flatter it.'
+            fix = "validate on other patients, or quote the cross-validated figures from synthbn update."
+            judged.warn("same-patients", message, fix=fix)
     assessment = assess(
         predictions,
         outcomes.observed,
@@ -110,11 +108,12 @@ def validate(
         subgroups=subgroups,
     )
     if is_simulated(name := Path(table.name).name):
-        log.warn(f"{name} is simulated: these figures say nothing about real patients.")
+        log.warn("simulated", f"{name} is simulated: these figures say nothing about real patients.")
     log.extend(judged.problems)
     for prediction, network in zip(predictions, networks, strict=True):
         if network.period and not outcomes.horizon:
-            log.note(f"{prediction.name}: {network.risk_meaning} The outcome must cover the same period.")
+            message = f"{prediction.name}: {network.risk_meaning} The outcome must cover the same period."
+            log.note("same-period", message)
     log.stop_on_errors()
     # Remarks on the cohort's cells can quote them, so they stay out of the report.
     notes = [*judged.problems, *(note for note in log.problems if note in about_models)]

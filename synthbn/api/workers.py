@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
-from synthbn.learning.searching import Run, Runner, attempt
-from synthbn.learning.structure.graph import Graph
+from synthbn.methods.learned.searching import Run, Runner, attempt
+from synthbn.methods.learned.structure.graph import Graph
 from synthbn.model.problems import Place, refusal
 
 Progress = Callable[[str, int, int], None]
@@ -45,7 +45,8 @@ def workers(jobs: int, dask: str | None, progress: Progress | None) -> Iterator[
         try:
             yield run_all
         except BrokenExecutor as error:
-            raise refusal("A process was stopped, probably for lack of memory.", fix="use fewer --jobs.") from error
+            message = "A process was stopped, probably for lack of memory."
+            raise refusal("worker-stopped", message, fix="use fewer --jobs.") from error
 
 
 def _batch(run: Run, numbers: Sequence[int]) -> list[Graph | None]:
@@ -56,11 +57,10 @@ def _client(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
-        raise refusal(
-            "Dask is not installed.", _DASK, 'in synthbn\'s own folder, run pip install ".[dask]".'
-        ) from error
+        fix = 'in synthbn\'s own folder, run pip install ".[dask]".'
+        raise refusal("not-installed", "Dask is not installed.", _DASK, fix) from error
     try:
         return Client(address, timeout=10)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         fix = "give the address that the scheduler prints when it starts, or use --jobs."
-        raise refusal(f'No Dask scheduler answers at "{address}".', _DASK, fix) from error
+        raise refusal("no-scheduler", f'No Dask scheduler answers at "{address}".', _DASK, fix) from error

@@ -15,6 +15,7 @@ from typing import Any, TextIO
 import click
 
 from synthbn.api.result import Result, Rows
+from synthbn.cli import flags
 from synthbn.model.problems import Problem
 
 _COLOURS = {"note": None, "warning": "yellow", "error": "red"}
@@ -33,10 +34,15 @@ def _wrap(text: str, width: int, indent: str = "") -> list[str]:
 
 
 def _worded(problem: Problem, label: str, room: int | None) -> str:
+    """Answers are never wrapped, so that they can be pasted."""
+    statement = replace(problem, place=flags.place(problem.place), fix="", answers=())
+    parts = [f"{label} {statement}", f"  Fix: {problem.fix}" if problem.fix else ""]
     if room is None:
-        return _CONTROL.sub(" ", f"{label} {problem}")
-    parts = [f"{label} {replace(problem, fix='')}", f"  Fix: {problem.fix}" if problem.fix else ""]
-    return "\n".join(line for part in parts for line in _wrap(_CONTROL.sub(" ", part), room, "  "))
+        lines = [" ".join(part.strip() for part in parts if part)]
+    else:
+        lines = [line for part in parts for line in _wrap(part, room, "  ")]
+    lines += [f"    {line}" for answer in problem.answers for line in flags.lines(answer)]
+    return "\n".join(_CONTROL.sub(" ", line) for line in lines)
 
 
 def _down_the_sheet(errors: Sequence[Problem]) -> list[Problem]:

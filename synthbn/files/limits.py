@@ -17,11 +17,8 @@ STREAMED_ROWS = 100_000_000
 
 def check(amount: int, limit: int, what: str, place: Place) -> None:
     if amount > limit:
-        raise refusal(
-            f"The file has {amount:,} {what}, and the limit is {limit:,}.",
-            place,
-            "keep only the rows and columns that are needed, or split the file.",
-        )
+        fix = "keep only the rows and columns that are needed, or split the file."
+        raise refusal("past-limit", f"The file has {amount:,} {what}, and the limit is {limit:,}.", place, fix)
 
 
 def check_shape(rows: int, columns: int, place: Place, *, streamed: bool = False) -> None:

@@ -67,16 +67,17 @@ def read_toml(path: Path, kind: type[Spec], log: Log, wanted: Wanted = dict) -> 
         text = read_source(path, MAX_BYTES).decode("utf-8-sig")
         content = tomllib.loads(text)
     except UnicodeDecodeError as error:
-        raise refusal("The file is not UTF-8 text.", Place(path.name), "save it with the encoding UTF-8.") from error
+        fix = "save it with the encoding UTF-8."
+        raise refusal("encoding", "The file is not UTF-8 text.", Place(path.name), fix) from error
     except tomllib.TOMLDecodeError as error:
-        raise refusal(*_syntax_error(error, path, text)) from error
+        raise refusal("syntax", *_syntax_error(error, path, text)) from error
     at = partial(_place, path.name, _key_lines(text))
     try:
         return kind.model_validate(wanted(content)), at
     except ValidationError as error:
         for detail in _causes(error.errors()):
             message, fix = _explain(detail, kind)
-            log.error(message, at(*_key_of(detail)), fix)
+            log.error("bad-key", message, at(*_key_of(detail)), fix)
         raise InputError(log.problems) from error
 
 

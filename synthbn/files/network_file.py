@@ -13,7 +13,7 @@ from synthbn.model.problems import InputError, Place, Problem, refusal
 from synthbn.model.version import __version__
 
 FORMAT = "synthbn network"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_BYTES = 300_000_000
 
 _NETWORK = TypeAdapter(Network)
@@ -35,14 +35,17 @@ def read_network(path: Path) -> Network:
     try:
         content = json.loads(read_source(path, MAX_BYTES))
     except (ValueError, RecursionError) as error:
-        raise refusal(f"This is not a whole JSON file ({error}).", place, _REBUILD) from error
+        raise refusal("damaged", f"This is not a whole JSON file ({error}).", place, _REBUILD) from error
     version = content.get("format_version") if isinstance(content, dict) else None
     if not isinstance(version, int) or content.get("format") != FORMAT:
-        raise refusal("This is not a network that synthbn built.", place, "give a model file, or its network.json.")
+        message = "This is not a network that synthbn built."
+        raise refusal("not-a-model", message, place, "give a model file, or its network.json.")
     if version > FORMAT_VERSION:
         message = f"The network has format version {version}, and this synthbn reads up to version {FORMAT_VERSION}."
-        raise refusal(message, place, "upgrade synthbn to a newer release.")
+        raise refusal("newer-format", message, place, "upgrade synthbn to a newer release.")
     stored = {key: value for key, value in content.items() if key not in _HEAD}
+    if version == 1:
+        stored["notes"] = [{"code": "stored"} | note for note in stored.get("notes", [])]
     try:
         network = _NETWORK.validate_python(stored, extra="forbid")
     except ValidationError as error:
@@ -64,6 +67,6 @@ def _in_words(detail: ErrorDetails) -> str:
 
 def _damaged(path: Path, found: list[tuple[str, str]]) -> InputError:
     return InputError(
-        Problem("error", f"The network is damaged: {fault}.", Place(str(path), key=key), _REBUILD)
+        Problem("error", "damaged", f"The network is damaged: {fault}.", Place(str(path), key=key), _REBUILD)
         for key, fault in found[:20]
     )

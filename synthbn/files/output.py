@@ -44,7 +44,8 @@ def write_files(
             undo.pop_all()
     except OSError as error:
         fix = "close it in other programs, check that the disk has room, or choose another place with -o."
-        raise refusal(f"The file cannot be written: {error.strerror or error}.", Place(str(path)), fix) from error
+        message = f"The file cannot be written: {error.strerror or error}."
+        raise refusal("cannot-write", message, Place(str(path)), fix) from error
     for path in obsolete:
         _delete(path, [*sources, *files], digests)
 
@@ -80,22 +81,25 @@ def _delete(path: Path, kept: list[Path], digests: set[str]) -> None:
             path.unlink()
     except OSError as error:
         message = f"The results were written, but this file of an earlier run cannot be deleted: {error.strerror}."
-        raise refusal(message, Place(str(path)), "close it in other programs, and delete it.") from error
+        fix = "close it in other programs, and delete it."
+        raise refusal("cannot-delete", message, Place(str(path)), fix) from error
 
 
 def _check_target(path: Path, inputs: list[Path], digests: set[str]) -> None:
     place, target = Place(str(path)), path.resolve()
     if blocker := next((folder for folder in target.parents if folder.is_file()), None):
-        raise refusal(f'"{blocker.name}" is a file, so it cannot hold results.', place, "choose another name with -o.")
+        message = f'"{blocker.name}" is a file, so it cannot hold results.'
+        raise refusal("cannot-write", message, place, "choose another name with -o.")
     if not target.exists():
         return
     if source := next((source for source in inputs if target.samefile(source)), None):
-        raise refusal(f'Writing here would replace the input "{source}".', place, "choose another name with -o.")
+        message = f'Writing here would replace the input "{source}".'
+        raise refusal("would-replace", message, place, "choose another name with -o.")
     if not target.is_file():
-        raise refusal("This is a folder or a device, not a file.", place, "give a file's name with -o.")
+        raise refusal("cannot-write", "This is a folder or a device, not a file.", place, "give a file's name with -o.")
     if digests and fingerprint(target) in digests:
         message = "Writing here would replace a file that the network was built from."
-        raise refusal(message, place, "choose another name with -o.")
+        raise refusal("would-replace", message, place, "choose another name with -o.")
     # A file that is read-only, or open in Excel, must stop the job before any other has been replaced.
     target.open("r+b").close()
 

@@ -12,10 +12,10 @@ def read_source(path: Path, limit: int) -> bytes:
             content = file.read(limit + 1) if path.stat().st_size <= limit else None
     except OSError as error:
         message = f"The file cannot be read: {error.strerror}."
-        raise refusal(message, Place(str(path)), "check its name and folder.") from error
+        raise refusal("cannot-read", message, Place(str(path)), "check its name and folder.") from error
     if content is None or len(content) > limit:
         message = f"The file is larger than the limit of {limit // 1_000_000} MB for its kind."
-        raise refusal(message, Place(str(path)), "check that this is the file you meant.")
+        raise refusal("past-limit", message, Place(str(path)), "check that this is the file you meant.")
     return content
 
 

@@ -66,7 +66,7 @@ def scored(network: Network, names: Sequence[str], patients: Patients) -> list[S
         found = risks(network, patients)
     except ImpossibleEvidence as error:
         message = f"The network gives no chance to the combination of states in {quoted(names[i] for i in error.rows)}."
-        raise refusal(message, fix="leave one of the factors unknown.") from error
+        raise refusal("impossible-patient", message, fix="leave one of the factors unknown.") from error
     codes = [(v, patients.codes_of(v.name)) for v in network.factors]
     return [
         Scenario(

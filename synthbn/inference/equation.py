@@ -122,10 +122,9 @@ def _batches(
     ways, series_ways = completions(factors), completions([node for node in factors if node.name in modifying])
     forest = all(len(node.parents) < 2 for node in factors)
     if ((series_ways if forest else ways) > MAX_COMPLETIONS).any():
-        raise refusal(
-            "The factors interact in too many ways for a risk to be computed with so many values unknown.",
-            fix="give more of each patient's values, or use a model with fewer interactions.",
-        )
+        message = "The factors interact in too many ways for a risk to be computed with so many values unknown."
+        fix = "give more of each patient's values, or use a model with fewer interactions."
+        raise refusal("past-limit", message, fix=fix)
     listing = len(equation.terms) * (_PER_TERM + _PER_TERM_VALUE * ways) + _PER_COMPLETION * ways * counts
     series = _PER_SERIES_STATE * sum(len(node.states) for node in factors) * series_ways * counts
     only_listing_is_exact = not forest or equation.link == "log"

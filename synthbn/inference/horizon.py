@@ -21,23 +21,23 @@ def at_horizon(network: Network, horizon: Duration | None, log: Log) -> Network:
         return network
     listed = ", ".join(f"{time:g}" for time in timeline.shown)
     if horizon is None and len(timeline.times) > 1:
-        raise refusal(
-            f"The model gives risks at several times ({listed} {timeline.unit}).", fix="choose one with --horizon."
-        )
+        message = f"The model gives risks at several times ({listed} {timeline.unit})."
+        raise refusal("no-horizon", message, fix="choose one with --horizon.")
     time = horizon.in_unit(timeline.unit) if horizon else float(timeline.times[0])
     nearest = float(timeline.times[np.abs(timeline.times - time).argmin()])
     if not timeline.covers(time) and abs(time - nearest) < _SAME_TIME * nearest:
-        log.note(f"The horizon was taken as the model's own time of {timeline.label(nearest)}.")
+        log.note("nearest-time", f"The horizon was taken as the model's own time of {timeline.label(nearest)}.")
         time = nearest
     if time > timeline.times[-1] and not timeline.covers(time):
         message = f"The baseline survival ends at {timeline.label(timeline.times[-1])}, before {timeline.label(time)}."
-        raise refusal(message, _OPTION, f"choose a time in {timeline.unit} up to that one.")
+        raise refusal("late-horizon", message, _OPTION, f"choose a time in {timeline.unit} up to that one.")
     if not timeline.covers(time):
         fix = f'choose one of {listed}, or set between = "interpolate" in the model file.'
-        raise refusal(f"The model has no baseline survival at {timeline.label(time)}.", _OPTION, fix)
+        raise refusal("unlisted-time", f"The model has no baseline survival at {timeline.label(time)}.", _OPTION, fix)
     if timeline.between == "interpolate" and not timeline.is_listed(time):
         log.note(
-            f"The baseline at {timeline.label(time)} is interpolated, taking the hazard as constant between its times."
+            "interpolated",
+            f"The baseline at {timeline.label(time)} is interpolated, taking the hazard as constant between its times.",
         )
     return replace(
         network, equation=equation_at(network.equation, timeline, time), period=timeline.label(time), timeline=None

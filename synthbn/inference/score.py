@@ -73,10 +73,8 @@ def _solve(network: Network, evidence: Mapping[str, Codes], count: int, targets:
     if by_row and (by_row.cost <= _PLANNING_COST * chunk or not query.partly_known):
         return query.row_by_row(by_row, count)
     if not query.partly_known:
-        raise refusal(
-            "The network is too densely connected to be computed exactly with so many values unknown.",
-            fix="give more of each patient's values, or use a model with fewer arcs.",
-        )
+        message = "The network is too densely connected to be computed exactly with so many values unknown."
+        raise refusal("past-limit", message, fix="give more of each patient's values, or use a model with fewer arcs.")
     # A value known for everyone cuts the graph. The harder group goes first, so that a refusal comes early.
     unknown = evidence[query.partly_known[0]] == UNKNOWN
     result = np.empty((count, *shape))

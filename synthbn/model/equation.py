@@ -8,6 +8,8 @@ import numpy as np
 from synthbn.model.arrays import Floats, StoredFloats
 
 Link = Literal["logit", "cloglog", "log"]
+TOLERANCE = 0.001
+"""No patient's risk in the tables is further than this from the equation's at the states' typical values."""
 
 
 def to_risk(link: Link, predictor: Floats) -> tuple[Floats, Floats]:

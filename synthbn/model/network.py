@@ -10,7 +10,7 @@ from synthbn.model.arrays import StoredFloats
 from synthbn.model.equation import Equation
 from synthbn.model.evidence import Evidence
 from synthbn.model.learned import Learned
-from synthbn.model.problems import Problem
+from synthbn.model.problems import Problem, check_shareable
 from synthbn.model.timeline import Timeline
 from synthbn.model.variable import Variable
 
@@ -77,6 +77,7 @@ class Network:
     learned: Learned | None = None
 
     def __post_init__(self) -> None:
+        check_shareable(self.notes)
         sizes: dict[str, int] = {}
         for node in self.nodes:
             if node.name in sizes:

@@ -2,21 +2,24 @@
 
 import difflib
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
+
+from synthbn.model.answers import Answer
 
 Level = Literal["error", "warning", "note"]
 
 
 @dataclass(frozen=True)
 class Place:
-    """A spot in a user's file: a cell (`C7`), a row, or a key of a model file."""
+    """A spot in a user's file: a cell (`C7`), a row, or a key of a model file. Or an option, by its keyword."""
 
     file: str = ""
     sheet: str = ""
     row: int | None = None
     column: str = ""
     key: str = ""
+    option: str = ""
 
     def __str__(self) -> str:
         if self.key:
@@ -25,7 +28,8 @@ class Place:
             spot = f"cell {self.column}{self.row}" if self.column else f"row {self.row}"
         else:
             spot = f"column {self.column}" if self.column else ""
-        return ", ".join(part for part in (self.file, self.sheet and f"sheet {self.sheet}", spot) if part)
+        parts = (self.file, self.sheet and f"sheet {self.sheet}", spot, self.option)
+        return ", ".join(part for part in parts if part)
 
 
 NOWHERE = Place()
@@ -33,16 +37,31 @@ NOWHERE = Place()
 
 @dataclass(frozen=True)
 class Problem:
-    """One error, warning or note. The message quotes the value at fault."""
+    """One error, warning or note. The message quotes the value at fault, and the `code` names the kind, for programs.
+
+    Where the user must decide, each of the `answers` settles it. No sentence names a flag or a button.
+    """
 
     level: Level
+    code: str
     message: str
     place: Place = NOWHERE
     fix: str = ""
+    answers: tuple[Answer, ...] = field(default=(), compare=False)
 
     def __str__(self) -> str:
         text = f"{self.place}: {self.message}" if self.place != NOWHERE else self.message
-        return f"{text} Fix: {self.fix}" if self.fix else text
+        text += f" Fix: {self.fix}" if self.fix else ""
+        return "\n".join([text, *map(str, self.answers)])
+
+
+class PatientRemark(Problem):
+    """A problem that may quote a patient's cell. It is for the user's own screen: no network or report takes one."""
+
+
+def check_shareable(problems: Iterable[Problem]) -> None:
+    if any(isinstance(problem, PatientRemark) for problem in problems):
+        raise ValueError("a remark on a patient's cell cannot be kept with results")
 
 
 class InputError(Exception):
@@ -56,9 +75,9 @@ class InputError(Exception):
         return "\n".join(str(problem) for problem in self.problems if problem.level == "error")
 
 
-def refusal(message: str, place: Place = NOWHERE, fix: str = "") -> InputError:
+def refusal(code: str, message: str, place: Place = NOWHERE, fix: str = "", *answers: Answer) -> InputError:
     """The exception for one error after which nothing more can be checked."""
-    return InputError([Problem("error", message, place, fix)])
+    return InputError([Problem("error", code, message, place, fix, answers)])
 
 
 @dataclass
@@ -66,22 +85,33 @@ class Log:
     """Collects problems, so that the user gets all of them at once."""
 
     _seen: dict[Problem, None] = field(default_factory=dict)
+    _kind: type[Problem] = Problem
 
     @property
     def problems(self) -> tuple[Problem, ...]:
         return tuple(self._seen)
 
+    @property
+    def shareable(self) -> tuple[Problem, ...]:
+        return tuple(problem for problem in self._seen if not isinstance(problem, PatientRemark))
+
+    @property
+    def private(self) -> "Log":
+        """The same log, in which whatever is said is a `PatientRemark`. Each reader of patients' cells takes it."""
+        return replace(self, _kind=PatientRemark)
+
     def extend(self, problems: Iterable[Problem]) -> None:
-        self._seen.update(dict.fromkeys(problems))
+        for problem in problems:
+            self._seen[problem if isinstance(problem, self._kind) else self._kind(**vars(problem))] = None
 
-    def error(self, message: str, place: Place = NOWHERE, fix: str = "") -> None:
-        self._seen[Problem("error", message, place, fix)] = None
+    def error(self, code: str, message: str, place: Place = NOWHERE, fix: str = "", *answers: Answer) -> None:
+        self.extend([Problem("error", code, message, place, fix, answers)])
 
-    def warn(self, message: str, place: Place = NOWHERE, fix: str = "") -> None:
-        self._seen[Problem("warning", message, place, fix)] = None
+    def warn(self, code: str, message: str, place: Place = NOWHERE, fix: str = "", *answers: Answer) -> None:
+        self.extend([Problem("warning", code, message, place, fix, answers)])
 
-    def note(self, message: str, place: Place = NOWHERE, fix: str = "") -> None:
-        self._seen[Problem("note", message, place, fix)] = None
+    def note(self, code: str, message: str, place: Place = NOWHERE, fix: str = "", *answers: Answer) -> None:
+        self.extend([Problem("note", code, message, place, fix, answers)])
 
     def stop_on_errors(self) -> None:
         if any(problem.level == "error" for problem in self._seen):

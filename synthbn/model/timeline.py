@@ -33,7 +33,8 @@ class Duration:
     def in_unit(self, unit: str) -> float:
         factor = units.factor(self.unit, unit)
         if factor is None:
-            raise refusal(f'{self} cannot be converted to "{unit}".', Place(key="--horizon"), "give a bare number.")
+            message = f'{self} cannot be converted to "{unit}".'
+            raise refusal("horizon-unit", message, Place(key="--horizon"), "give a bare number.")
         return self.amount * factor
 
     def __str__(self) -> str:

@@ -4,21 +4,20 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
+from synthbn.evidence.stability import (
+    AtAlpha,
+    RankStability,
+    alpha_sensitivity,
+    rank_stability,
+)
 from synthbn.inference.cases import from_profiles
 from synthbn.inference.explain import Driver, drivers
 from synthbn.inference.explain_patient import Breakdown, break_down
 from synthbn.inference.extremes import extreme_cases
+from synthbn.methods.ranked.variance import AtVariance, variance_sensitivity
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
 from synthbn.report.tables import Rows
-from synthbn.synthesis.stability import (
-    AtAlpha,
-    AtVariance,
-    RankStability,
-    alpha_sensitivity,
-    rank_stability,
-    variance_sensitivity,
-)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from synthbn.files.bundled import TEMPLATES
-from synthbn.learning.updating.record import updated_on
+from synthbn.methods.updating.record import updated_on
 from synthbn.model.text import plural
 from synthbn.model.version import __version__
 from synthbn.report import wording

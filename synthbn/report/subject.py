@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from synthbn.inference.horizon import at_last_time
-from synthbn.learning.updating.cross_validation import CrossValidation
+from synthbn.methods.updating.cross_validation import CrossValidation
 from synthbn.model.network import Network
 from synthbn.model.problems import Problem
 from synthbn.model.scenario import Scenario

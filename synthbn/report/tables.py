@@ -12,7 +12,7 @@ from synthbn.model.network import Network
 from synthbn.model.scenario import Scenario
 
 if TYPE_CHECKING:
-    from synthbn.learning.updating.cross_validation import CrossValidation
+    from synthbn.methods.updating.cross_validation import CrossValidation
 
 Rows = list[dict[str, Any]]
 

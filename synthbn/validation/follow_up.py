@@ -32,21 +32,18 @@ class FollowUp:
         """Stops unless the horizon can be judged."""
         if len(self.time) and self.time.max() < self.horizon.amount:
             longest = Duration(float(f"{self.time.max():.4g}"), self.horizon.unit)
-            log.error(
-                f"Nobody was followed to the horizon of {self.horizon}: the longest follow-up is {longest}.",
-                fix="choose an earlier --horizon, or give the follow-up's true unit with --follow-up-unit.",
-            )
+            message = f"Nobody was followed to the horizon of {self.horizon}: the longest follow-up is {longest}."
+            fix = "choose an earlier --horizon, or give the follow-up's true unit with --follow-up-unit."
+            log.error("late-horizon", message, fix=fix)
         elif self.event.any() and not self.case.any() and self.time[self.event].min() > 3 * self.horizon.amount:
-            log.error(
-                f"Every event came long after the horizon of {self.horizon}.",
-                fix="check that --horizon and the follow-up are in the units that you mean.",
-            )
+            fix = "check that --horizon and the follow-up are in the units that you mean."
+            log.error("early-horizon", f"Every event came long after the horizon of {self.horizon}.", fix=fix)
         elif 0 < (left := int((self.time >= self.horizon.amount).sum())) < _FEW and self.lost.sum() > left:
-            log.warn(
+            message = (
                 f"Only {plural(left, 'patient')} reached the horizon of {self.horizon}, standing for the "
-                f"{self.lost.sum():,} censored before it, so the figures are unsteady.",
-                fix="choose an earlier --horizon.",
+                f"{self.lost.sum():,} censored before it, so the figures are unsteady."
             )
+            log.warn("few-at-horizon", message, fix="choose an earlier --horizon.")
         log.stop_on_errors()
 
     @cached_property

@@ -189,7 +189,8 @@ def assess(
     The `factors` describe the patients, and are the subgroups too unless others are given.
     """
     if threshold is not None and not 0 <= threshold <= 1:
-        log.error(f"The threshold {threshold:g} is not between 0 and 1.", fix="Give a fraction, such as 0.2 for 20%.")
+        message = f"The threshold {threshold:g} is not between 0 and 1."
+        log.error("bad-threshold", message, fix="Give a fraction, such as 0.2 for 20%.")
     kept, exclusions = exclude(_reasons(predictions, observed, follow_up, complete_only), rows)
     event = observed[kept] == 1
     if follow_up:
@@ -246,8 +247,9 @@ def assess(
         models.append(model)
     if scores := [model.name for model in models if not model.calibrated]:
         log.note(
+            "score-only",
             f"There is no Brier score, calibration or decision curve for {quoted(scores)}: these judge probabilities "
-            "of the event, and a ranked score only orders patients. synthbn update maps such a score to a risk."
+            "of the event, and a ranked score only orders patients. synthbn update maps such a score to a risk.",
         )
     pairs = (
         censored_paired_test((a.name, b.name), a.risk[kept], b.risk[kept], follow_up)
@@ -285,38 +287,40 @@ def _check_patients(event: Flags, exclusions: Sequence[Exclusion], log: Log) -> 
     why = "; ".join(f"{exclusion.reason} for {plural(exclusion.count, 'patient')}" for exclusion in exclusions)
     if n == 0:
         message = f"No patient is left to validate on: {why or 'the cohort has no rows'}."
-        log.error(message, fix="Check the cohort's outcome and factor columns.")
+        log.error("no-patients", message, fix="Check the cohort's outcome and factor columns.")
     elif events in (0, n):
         log.error(
+            "no-events",
             f"{'Every' if events else 'No'} patient had the event ({events:,} of {n:,}), so there is nothing to tell "
             "apart." + (f" Left out: {why}." if why else ""),
             fix="Check --outcome, --positive and any --horizon. Patients are needed with and without the event.",
         )
     elif min(events, n - events) < ENOUGH_EVENTS:
         log.warn(
+            "few-events",
             f"The cohort has few {'events' if events <= n - events else 'patients without the event'}: "
             f"{plural(events, 'patient')} had the event and {n - events:,} did not. At least {ENOUGH_EVENTS} of each "
-            "are advised for a validation, so read the intervals rather than the estimates."
+            "are advised for a validation, so read the intervals rather than the estimates.",
         )
 
 
 def _check_order(model: Validation, log: Log) -> None:
     if len(model.roc.thresholds) == 2:
-        log.warn(
-            f'"{model.name}" gives every patient the same risk, so its AUC is 0.5 by definition.',
-            fix="check that the cohort's columns hold the model's factors.",
-        )
+        message = f'"{model.name}" gives every patient the same risk, so its AUC is 0.5 by definition.'
+        log.warn("constant", message, fix="check that the cohort's columns hold the model's factors.")
         return
     if model.auc.estimate < 0.5:
         log.warn(
+            "reversed-order",
             f'The AUC of "{model.name}" is {model.auc.estimate:.3f}, under 0.5: patients with the event tend to get '
             "lower risks. It is reported as it is, never flipped.",
             fix="check that --positive names the event, and that each variable's states run from low to high risk.",
         )
     if model.auc.se == 0:
         log.warn(
+            "separated",
             f'"{model.name}" separates these patients completely, so the standard error of its AUC is 0 and the '
-            "interval understates the uncertainty."
+            "interval understates the uncertainty.",
         )
 
 
@@ -324,8 +328,8 @@ def _check_threshold(model: Validation, log: Log) -> None:
     positives = model.table.tp + model.table.fp
     if not positives or not model.table.tn + model.table.fn:
         who, undefined = ("Every", "negative") if positives else ("No", "positive")
-        log.warn(
+        message = (
             f'{who} patient reaches the threshold of {model.threshold:g} under "{model.name}", so its {undefined} '
-            "predictive value is undefined. The AUC does not depend on the threshold.",
-            fix=f"choose a {'higher' if positives else 'lower'} --threshold.",
+            "predictive value is undefined. The AUC does not depend on the threshold."
         )
+        log.warn("idle-threshold", message, fix=f"choose a {'higher' if positives else 'lower'} --threshold.")

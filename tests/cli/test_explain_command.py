@@ -13,15 +13,15 @@ from support import BARRETTS, ROOT, write
 
 import synthbn
 from synthbn.api import reporting
+from synthbn.evidence.selection import cohort_keys
+from synthbn.evidence.stability import alpha_sensitivity, rank_stability
+from synthbn.evidence.weights import weigh
 from synthbn.files.network_file import network_text
 from synthbn.inference.risk import risks
 from synthbn.model.finding import Finding, PValue
 from synthbn.model.problems import Log
 from synthbn.report.page import make_report
 from synthbn.report.subject import Subject
-from synthbn.synthesis.selection import cohort_keys
-from synthbn.synthesis.stability import alpha_sensitivity, rank_stability
-from synthbn.synthesis.weights import weigh
 from synthbn.validation import top_variables as top
 from synthbn.validation.summary import Prediction, assess
 

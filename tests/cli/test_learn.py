@@ -10,7 +10,7 @@ from support import DATA, ROOT, write
 import synthbn
 from synthbn.cli.learn import progress_lines
 from synthbn.files.network_file import network_text
-from synthbn.learning import from_cohort, searching
+from synthbn.methods.learned import from_cohort, searching
 
 PBC = ROOT / "literature" / "pbc"
 

@@ -25,10 +25,11 @@ def lost(stored, now, key=""):
     return [] if stored == now else [key]
 
 
-def test_the_present_format_has_examples_of_every_kind():
-    paths = (STORED / str(FORMAT_VERSION)).glob("*.json")
-    kinds = {json.loads(path.read_text(encoding="utf-8")).get("method") for path in paths}
-    assert kinds >= {"ranked", "effects", "cox", "learned", "imported"}
+def test_each_earlier_format_has_examples_of_every_kind():
+    for version in range(1, FORMAT_VERSION):
+        paths = (STORED / str(version)).glob("*.json")
+        kinds = {json.loads(path.read_text(encoding="utf-8")).get("method") for path in paths}
+        assert kinds >= {"ranked", "effects", "cox", "learned", "imported"}
 
 
 @pytest.mark.parametrize(("path", "cases"), NETWORKS)

@@ -8,9 +8,9 @@ import statsmodels.api as sm
 from learned_networks import VARIABLES, as_patients, network_of, simulated_codes, simulated_fit
 from support import DATA
 
-from synthbn.learning.analyses.information import blanket, indices, modifiers
-from synthbn.learning.analyses.odds import ALIKE, SEPARATED, logistic, odds_ratios
-from synthbn.learning.analysis import analyse
+from synthbn.methods.learned.analyses.information import blanket, indices, modifiers
+from synthbn.methods.learned.analyses.odds import ALIKE, SEPARATED, logistic, odds_ratios
+from synthbn.methods.learned.analysis import analyse
 from synthbn.model.problems import InputError, Log
 from synthbn.model.variable import Variable
 

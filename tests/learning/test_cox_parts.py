@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from synthbn.learning.cox.bands import closed_bands
-from synthbn.learning.cox.fit import MOST_STEPS, thinned
+from synthbn.methods.cox.fitting.bands import closed_bands
+from synthbn.methods.cox.fitting.fit import MOST_STEPS, thinned
 from synthbn.model.variable import Variable
 
 

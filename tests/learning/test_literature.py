@@ -5,10 +5,10 @@ import pytest
 from learned_networks import GRAPH, VARIABLES, as_patients, literature_network, simulated_codes
 from scipy.special import expit
 
-from synthbn.learning.analyses.agreement import against_literature
-from synthbn.learning.literature import match_literature
-from synthbn.learning.structure.graph import Rules
-from synthbn.learning.structure.tables import Prior, family_counts
+from synthbn.methods.learned.analyses.agreement import against_literature
+from synthbn.methods.learned.literature import match_literature
+from synthbn.methods.learned.structure.graph import Rules
+from synthbn.methods.learned.structure.tables import Prior, family_counts
 from synthbn.model.problems import Log
 
 COLUMNS = [it.name for it in VARIABLES]

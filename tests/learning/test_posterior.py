@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from synthbn.learning.updating.posterior import Normal, collapsed, kept_positive, posterior_mixture
+from synthbn.methods.updating.posterior import Normal, collapsed, kept_positive, posterior_mixture
 
 
 def normal(mean, variance):

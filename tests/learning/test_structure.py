@@ -8,7 +8,7 @@ import pytest
 from simulated_networks import simulate, skeleton_f1, with_gaps
 from support import DATA
 
-from synthbn.learning.structure.graph import (
+from synthbn.methods.learned.structure.graph import (
     Rules,
     arcs_of,
     averaged,
@@ -19,9 +19,9 @@ from synthbn.learning.structure.graph import (
     markov_blanket,
     random_graph,
 )
-from synthbn.learning.structure.runs import resample, search_complete, structural_em
-from synthbn.learning.structure.scores import Scorer
-from synthbn.learning.structure.tables import Prior, expected_counts, family_counts
+from synthbn.methods.learned.structure.runs import resample, search_complete, structural_em
+from synthbn.methods.learned.structure.scores import Scorer
+from synthbn.methods.learned.structure.tables import Prior, expected_counts, family_counts
 
 FROM_R = json.loads((DATA / "learning.json").read_text())
 NAMES, SIZES = ["age", "arrest", "fin", "mar", "wexp"], (3, 2, 2, 2, 2)

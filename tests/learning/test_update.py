@@ -14,13 +14,13 @@ from support import write
 
 import synthbn
 from synthbn.files.network_file import network_text
+from synthbn.methods.shared.equation_nodes import outcome_nodes
 from synthbn.model.effects import Effect, FittedFinding, JointFit
 from synthbn.model.equation import Equation, Part
 from synthbn.model.evidence import Evidence
 from synthbn.model.network import Network
 from synthbn.model.problems import Place
 from synthbn.model.variable import Variable
-from synthbn.synthesis.equation_nodes import outcome_nodes
 
 NO_YES = ("No", "Yes")
 TRUTH = np.array([-2.0, 1.0, 0.7])

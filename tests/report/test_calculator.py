@@ -16,6 +16,7 @@ from synthbn.api.loading import open_model
 from synthbn.inference.horizon import at_horizon
 from synthbn.inference.risk import risks
 from synthbn.inference.score import posterior
+from synthbn.methods.shared.equation_nodes import timed_nodes
 from synthbn.model.equation import Part
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log
@@ -24,7 +25,6 @@ from synthbn.report.calculator_data import calculator_data, node_places
 from synthbn.report.calculator_page import calculator_page
 from synthbn.report.page import make_report
 from synthbn.report.subject import Subject, Validated
-from synthbn.synthesis.equation_nodes import timed_nodes
 from synthbn.validation.summary import Prediction, assess
 
 EXACT = {"abs": 1e-9, "rel": 0}

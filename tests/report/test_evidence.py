@@ -8,13 +8,13 @@ from support import BARRETTS, write
 
 from synthbn.api.loading import load
 from synthbn.api.pooling import pool
+from synthbn.evidence.appraisal import read_appraisal
 from synthbn.files.network_file import network_text, read_network
 from synthbn.model.appraisal import DOMAINS
 from synthbn.model.finding import Finding
 from synthbn.model.problems import InputError, Log, Place
 from synthbn.report.page import make_report
 from synthbn.report.subject import Subject
-from synthbn.synthesis.appraisal import read_appraisal
 
 HEAD = "study,n,events,variable,comparison,measure,estimate,se,source,Overall risk of bias\n"
 ROWS = """Study A,100,30,smoking,Yes vs No,OR,2,0.2,https://example.invalid/a,Low

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 from learned_networks import LAYERS, VARIABLES, literature_network, simulated_fit
 
-from synthbn.learning.analysis import analyse
-from synthbn.learning.literature import match_literature
+from synthbn.methods.learned.analysis import analyse
+from synthbn.methods.learned.literature import match_literature
 from synthbn.model.problems import Log
 from synthbn.report.graph import draw
 from synthbn.report.page import make_report

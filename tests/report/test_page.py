@@ -45,7 +45,7 @@ def network(text="age"):
         node("event", "outcome", ("partial sum", "habits"), ("Low", "High")),
     )
     evidence = Evidence((), Ranking(weights, 5, 1500), (LeftOut(Place(row=12), "Study B", text, "univariable"),))
-    notes = (Problem("warning", text, Place(text), text),)
+    notes = (Problem("warning", "odd", text, Place(text), text),)
     return Network(text, "ranked", False, nodes, text, evidence=evidence, notes=notes, inputs={text: "ab" * 32})
 
 
@@ -108,7 +108,10 @@ def test_the_graph_joins_nodes_through_helpers_and_no_boxes_overlap():
 
 def test_users_text_stays_text_and_a_page_refers_to_nothing_outside_it():
     scenario = Scenario(MARKUP, 0.5, {MARKUP: 0.5}, {MARKUP: MARKUP})
-    pages = model_report(network(MARKUP), [scenario]), validation((MARKUP, "模型"), notes=[Problem("note", MARKUP)])
+    pages = (
+        model_report(network(MARKUP), [scenario]),
+        validation((MARKUP, "模型"), notes=[Problem("note", "odd", MARKUP)]),
+    )
     for page in pages:
         assert "</style><script>" not in page
         assert MARKUP in words(page)
@@ -124,7 +127,7 @@ def test_page_and_plot_say_when_the_cohort_is_simulated(cohort, marked):
 
 
 def test_the_validation_report_counts_patients_and_shows_none_of_them():
-    text = words(validation(notes=[Problem("warning", 'The age "117" is odd.', Place("clinic.csv", row=5))]))
+    text = words(validation(notes=[Problem("warning", "odd", 'The age "117" is odd.', Place("clinic.csv", row=5))]))
     assert "In the cohort 41 Excluded: the outcome is unknown 1 Analysed 40 With the event 20" in text
     assert "Not shown: 1 message" in text
     assert '"117"' not in text

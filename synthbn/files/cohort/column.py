@@ -153,10 +153,11 @@ class Tally:
         listed = sorted(self._wrong.items(), key=lambda item: item[1].rows[0])[:_MOST_VALUES]
         for text, value in listed:
             fault = value.fault if isinstance(value.fault, CellError) else value.fault(text)
-            log.error(fault.message + value.also(), value.place, fault.fix)
+            log.error("bad-cell", fault.message + value.also(), value.place, fault.fix)
         if more := len(self._hashes) - len(listed):
             message = f'"{self._name}" has {plural(more, "more value")} that cannot be read.'
-            log.error(message, self._place, "check that this is the right column.")
+            log.error("bad-cell", message, self._place, "check that this is the right column.")
         if self._unknown:
             cells = plural(self._unknown.total(), "cell")
-            log.note(f'{quoted(self._unknown)} in "{self._name}" was read as unknown ({cells}).', self._place)
+            message = f'{quoted(self._unknown)} in "{self._name}" was read as unknown ({cells}).'
+            log.note("read-as-unknown", message, self._place)

@@ -52,9 +52,11 @@ def read_dates(cells: Column, order: Order | None, log: Log) -> Floats:
     _check_half_converted(cells, texts, numeric, days, log)
     if any(len(found[4]) == 2 for found in numeric.values()):
         last = date.today().year + _YEARS_AHEAD
-        log.note(f"Two-digit years were read as {last - 99} to {last}.", cells.table.place(column=cells.name))
+        message = f"Two-digit years were read as {last - 99} to {last}."
+        log.note("short-years", message, cells.table.place(column=cells.name))
     for k in np.flatnonzero(days > date.today().toordinal())[:1].tolist():
-        log.warn(f"{shown(cells.texts[k])} is in the future.", cells.first_place(k), "check this column's years.")
+        message = f"{shown(cells.texts[k])} is in the future."
+        log.warn("future-date", message, cells.first_place(k), "check this column's years.")
     cells.report(log)
     return days[cells.index]
 
@@ -66,7 +68,8 @@ def _proved_order(cells: Column, numeric: dict[int, re.Match[str]], log: Log) ->
     if day_first and month_first:
         one, other = (shown(cells.texts[spots[0]]) for spots in (day_first, month_first))
         message = f'"{cells.name}" has dates with the day first, as {one}, and with the month first, as {other}.'
-        log.error(message, cells.first_place(min(day_first, month_first, key=len)[0]), "type them all in one order.")
+        fix = "type them all in one order."
+        log.error("mixed-dates", message, cells.first_place(min(day_first, month_first, key=len)[0]), fix)
         return None
     if month_first:
         return "mdy"
@@ -78,11 +81,9 @@ def _proved_order(cells: Column, numeric: dict[int, re.Match[str]], log: Log) ->
         doubt = "whether the day or the month comes first"
     if not unclear:
         return "dmy"
-    log.error(
-        f'{shown(cells.texts[unclear[0]])} is ambiguous: no date in "{cells.name}" shows {doubt}.',
-        cells.first_place(unclear[0]),
-        "add --dates dmy for day, month, year, or --dates mdy for month, day, year; or type dates as 2021-03-25.",
-    )
+    message = f'{shown(cells.texts[unclear[0]])} is ambiguous: no date in "{cells.name}" shows {doubt}.'
+    fix = "add --dates dmy for day, month, year, or --dates mdy for month, day, year; or type dates as 2021-03-25."
+    log.error("date-order", message, cells.first_place(unclear[0]), fix)
     return None
 
 
@@ -99,12 +100,12 @@ def _check_half_converted(
         and all(max(int(found[1]), int(found[3])) > 12 for found in numeric.values())
         and all(date.fromordinal(int(days[k])).day <= 12 for k in real)
     ):
-        log.error(
+        message = (
             f'In "{cells.name}", only the dates with a day up to 12 are real dates, such as '
-            f"{shown(cells.texts[real[0]])}, and the others are text. Excel has probably swapped their day and month.",
-            cells.first_place(real[0]),
-            "check them against the source, and type the whole column in one way.",
+            f"{shown(cells.texts[real[0]])}, and the others are text. Excel has probably swapped their day and month."
         )
+        fix = "check them against the source, and type the whole column in one way."
+        log.error("swapped-dates", message, cells.first_place(real[0]), fix)
 
 
 def _day(text: str, order: Order | None) -> int:

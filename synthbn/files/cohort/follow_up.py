@@ -55,21 +55,22 @@ def read_follow_up(table: Table, columns: TimeColumns, unit: str | None, log: Lo
     if columns.follow_up:
         return _read_times(table, columns.follow_up, unit, log)
     if unit:
-        log.error("Follow-up from dates needs no unit.", Place(key="--follow-up-unit"), "leave the option out.")
+        message = "Follow-up from dates needs no unit."
+        log.error("wrong-call", message, Place(key="--follow-up-unit"), "leave the option out.")
     start, end = (table.require(name, log) for name in columns.names)
     if start and start == end:
-        log.error(f'--start and --end are both the column "{start}".', table.place(), "name two columns.")
+        message = f'--start and --end are both the column "{start}".'
+        log.error("given-twice", message, table.place(), "name two columns.")
     if not start or not end:
         return np.full(len(table), np.nan), "days"
     first, last = (read_dates(Column(table, column), columns.dates, log) for column in (start, end))
     backwards = np.flatnonzero(last < first)
     for i in backwards[:_MOST_ROWS].tolist():
-        log.error(
+        message = (
             f"Follow-up ends on {shown(table.cells(end)[i])}, before it starts on {shown(table.cells(start)[i])} "
-            f"({plural(len(backwards), 'row')} of this kind).",
-            table.place(i, end),
-            "correct the date that is wrong, or leave it blank.",
+            f"({plural(len(backwards), 'row')} of this kind)."
         )
+        log.error("negative-time", message, table.place(i, end), "correct the date that is wrong, or leave it blank.")
     return last - first, "days"
 
 
@@ -91,7 +92,7 @@ def _read_times(table: Table, name: str, unit: str | None, log: Log) -> tuple[Fl
     """The times, NaN where unknown, and the unit that `unit` or the header gives, if either does."""
     option, given = Place(key="--follow-up-unit"), time_unit(unit or "")
     if unit and not given:
-        log.error(f'"{unit}" is not a unit of time.', option, suggest(unit, TIME_UNITS))
+        log.error("not-a-unit", f'"{unit}" is not a unit of time.', option, suggest(unit, TIME_UNITS))
     with_unit = [
         column
         for column, header in table.headers.items()
@@ -102,7 +103,7 @@ def _read_times(table: Table, name: str, unit: str | None, log: Log) -> tuple[Fl
     stated = _header_unit(table.headers[column])
     if given and stated and given != stated:
         message = f'The column "{column}" is in {stated} by its header, not in {given}.'
-        log.error(message, option, "leave the option out, or correct the header.")
+        log.error("unit-conflict", message, option, "leave the option out, or correct the header.")
     cells = Column(table, column)
     times = cells.parse(parse_number)
     cells.missing = [k for k in np.flatnonzero(np.isnan(times)).tolist() if k not in cells.faults]
@@ -147,14 +148,16 @@ def read_endings(
         return observed, np.zeros_like(other)
     if not named and not (other != (observed == 0)).any():
         if len(values) == 1 and not competing:
-            log.note(f'{held} in "{column}" was read as censored: follow-up ended without any event.', place)
+            message = f'{held} in "{column}" was read as censored: follow-up ended without any event.'
+            log.note("read-as-censored", message, place)
         else:
             message = f'Besides the event, "{column}" holds {held}, and it is not clear what means censored.'
-            log.error(message, place, "name the value for no event so far with --censored VALUE.")
+            log.error("which-censored", message, place, "name the value for no event so far with --censored VALUE.")
         return observed, np.zeros_like(other)
     who = f"{held} ({plural(int(other.sum()), 'patient')})"
     if competing is None:
         log.error(
+            "which-competing",
             f'"{column}" holds {who}, which is neither the event nor censoring. How should this competing event count?',
             place,
             "add --competing compete if it rules the event out, as death does, for the real chance of the event; "
@@ -163,7 +166,7 @@ def read_endings(
         )
     else:
         meaning = {"censor": "censored", "compete": "a competing event", "event": "the event"}[competing]
-        log.note(f'{who} in "{column}" counts as {meaning}.', place)
+        log.note("competing", f'{who} in "{column}" counts as {meaning}.', place)
     return observed + (other & (competing == "event")), other & (competing == "compete")
 
 

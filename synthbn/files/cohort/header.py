@@ -64,15 +64,15 @@ def header_scale(table: Table, column: str, variable: Variable, log: Log) -> flo
         if is_usual or key(header) in map(key, _names(variable)):
             return 1.0
         message = f'The column "{header}" is in {unit}, but the model does not say what unit "{variable.name}" is in.'
-        log.error(message, place, f'give this variable the unit of its states, such as unit = "{unit}".')
+        log.error("no-unit", message, place, f'give this variable the unit of its states, such as unit = "{unit}".')
         return None
     if (scale := units.factor(unit, own, variable.convert)) is None:
-        log.error(
-            f'The column "{header}" is in {unit}, which does not convert to the {own} of "{variable.name}".',
-            place,
+        message = f'The column "{header}" is in {unit}, which does not convert to the {own} of "{variable.name}".'
+        fix = (
             f'correct the header, or add convert = {{ "{unit}" = NUMBER }} to this variable in the model file, '
-            f"where 1 {unit} is NUMBER {own}.",
+            f"where 1 {unit} is NUMBER {own}."
         )
+        log.error("unit-conflict", message, place, fix)
     elif scale != 1:
-        log.note(f'The column "{header}" was converted to {own}: 1 {unit} is {scale:.6g} {own}.', place)
+        log.note("converted", f'The column "{header}" was converted to {own}: 1 {unit} is {scale:.6g} {own}.', place)
     return scale

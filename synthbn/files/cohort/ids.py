@@ -68,7 +68,7 @@ def _id_columns(table: Table, names: list[str], log: Log) -> list[list[str]]:
         return []
     for name in names:
         if not table.find(name):
-            log.error(f'There is no column "{name}".', table.place(), suggest(name, table.headers))
+            log.error("no-column", f'There is no column "{name}".', table.place(), suggest(name, table.headers))
             return []
     if names:
         return [[table.find(name) or name for name in names]]
@@ -134,6 +134,16 @@ def _report(
         rows = ", ".join(str(found[at][1]) for at in positions[:_MOST_SHOWN])
         message = f"The patient {shown(found[positions[0]][0])} is in rows {rows}"
         message += " and more" * (len(positions) > _MOST_SHOWN)
-        say(message + (", and would count more than once." if counted else "."), found[positions[1]][2], fix)
+        say(
+            "repeated-patient",
+            message + (", and would count more than once." if counted else "."),
+            found[positions[1]][2],
+            fix,
+        )
     if (more := count - _MOST_SHOWN) > 0:
-        say(f"The same holds for {plural(more, 'more patient')}.", table.place(column=columns[-1]), fix)
+        say(
+            "repeated-patient",
+            f"The same holds for {plural(more, 'more patient')}.",
+            table.place(column=columns[-1]),
+            fix,
+        )

@@ -59,7 +59,8 @@ class PatientReader:
         known_as |= {key(v.name): v.name for v in variables}
         for name in unknown:
             if key(name) not in known_as:
-                self._log.error(f'The model has no variable "{name}".', fix=suggest(name, [v.name for v in variables]))
+                fix = suggest(name, [v.name for v in variables])
+                self._log.error("not-a-factor", f'The model has no variable "{name}".', fix=fix)
         self._skipped = {known_as.get(key(name)) for name in unknown}
         self._logs = {v.name: Log() for v in variables}
         self._readers: dict[str, StateReader] = {}
@@ -67,7 +68,7 @@ class PatientReader:
     def read(self, table: Table) -> Patients:
         if not len(table) and not self._may_be_empty:
             fix = "add a row for each patient under the column names."
-            self._log.error("The table has no patients.", table.place(), fix)
+            self._log.error("no-patients", "The table has no patients.", table.place(), fix)
         barred = {table.find(name) for name in self._reserved} - {None}
         taken = {find_column(table, v) for v in self._variables}
         spare = [column for column in table.headers if column not in taken and column not in barred]
@@ -103,17 +104,18 @@ def _column_of(
     if usable := candidates(table, variable, barred):
         if len(usable) > 1:
             message = f'The columns {quoted(usable)} could each be "{variable.name}".'
-            log.error(message, table.place(), 'name one with column = "..." in the model file, or delete the others.')
+            fix = 'name one with column = "..." in the model file, or delete the others.'
+            log.error("which-column", message, table.place(), fix)
         return table.claim(usable[0], log)
     found = find_column(table, variable)
     argument = variable.name if re.fullmatch(r"[\w.-]+", variable.name) else f'"{variable.name}"'
     or_unknown = f"To treat it as unknown for every patient, add --unknown {argument}."
     if found:
-        log.error(
-            f'The column "{found}" is what is being predicted, so it cannot also give the factor "{variable.name}".',
-            table.place(column=found),
-            f'name the factor\'s own column with column = "..." in the model file. {or_unknown}',
+        message = (
+            f'The column "{found}" is what is being predicted, so it cannot also give the factor "{variable.name}".'
         )
+        fix = f'name the factor\'s own column with column = "..." in the model file. {or_unknown}'
+        log.error("outcome-as-factor", message, table.place(column=found), fix)
         return None
     wanted = variable.column or variable.name
     words = set(re.findall(r"[^\W_]+", fold(wanted)))
@@ -123,7 +125,7 @@ def _column_of(
     else:
         fix = f'add it, or name one of {quoted(table.headers)} with column = "..." in the model file.'
     whose = f' for the variable "{variable.name}"' if variable.column else ""
-    log.error(f'There is no column "{wanted}"{whose}.', table.place(), f"{fix} {or_unknown}")
+    log.error("no-column", f'There is no column "{wanted}"{whose}.', table.place(), f"{fix} {or_unknown}")
     return None
 
 
@@ -175,7 +177,8 @@ def _labelled_event(cells: Column, positive: str | None, log: Log) -> str | None
     if not codes or (labels <= set(_BINARY) if positive is None else _outcome_label(positive) in labels):
         return positive
     if positive is None and set(held) == {"0", "1"}:
-        log.note(f"The event is {shown(held['1'])}, which has the code 1.", cells.table.place(column=cells.name))
+        message = f"The event is {shown(held['1'])}, which has the code 1."
+        log.note("event-code", message, cells.table.place(column=cells.name))
         return held["1"]
     return held.get(_outcome_label(positive), positive) if positive else None
 
@@ -194,13 +197,15 @@ def _meanings(cells: Column, labels: dict[int, str], positive: str | None, log: 
             return _BINARY
         stray = cells.first_place(next(k for k, label in labels.items() if label not in _BINARY))
         fix = "say which value is the event with --positive VALUE, or correct a value that is mistyped."
-        log.error(f'The outcome "{cells.name}" holds {held}, so it is not clear which is the event.', stray, fix)
+        message = f'The outcome "{cells.name}" holds {held}, so it is not clear which is the event.'
+        log.error("which-event", message, stray, fix)
         return {}
     event = _outcome_label(positive)
     events = {label for label in spelt if label == event or _BINARY.get(label, -1) == _BINARY.get(event, -2)}
     if not events:
         message = f'No patient has the value "{positive}" in the outcome "{cells.name}".'
-        log.error(message, place, suggest(positive, sorted(spelt.values())) if spelt else "fill in the column.")
+        fix = suggest(positive, sorted(spelt.values())) if spelt else "fill in the column."
+        log.error("no-events", message, place, fix)
         return {}
     rest = spelt.keys() - events
     slips = {label for label in rest if (len(spelt) > 2 and _misspells(label, event)) or _shuffles(label, event)}
@@ -217,9 +222,8 @@ def _meanings(cells: Column, labels: dict[int, str], positive: str | None, log: 
                 "leave the cell blank if the outcome is unknown, or type it as for the other patients.",
             )
     if len(others := sorted(spelt[label] for label in spelt.keys() - events - strays)) > 1:
-        log.warn(
-            f'"{positive}" is the event, and {plural(len(others), "value")} count as none: {quoted(others)}.', place
-        )
+        message = f'"{positive}" is the event, and {plural(len(others), "value")} count as none: {quoted(others)}.'
+        log.warn("several-values", message, place)
     return {label: float(label in events) for label in spelt.keys() - strays}
 
 

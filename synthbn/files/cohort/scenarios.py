@@ -31,15 +31,16 @@ def read_scenarios(path: Path, factors: Sequence[Variable], log: Log) -> tuple[l
     spare = [header for header in table.headers if header != named and header not in columns.values()]
     for header in spare:
         if guess := nearest(header, absent, cutoff=0.75):
-            log.error(
-                f'The column "{header}" is not a factor of this model.', Place(table.name), f'did you mean "{guess}"?'
-            )
+            message = f'The column "{header}" is not a factor of this model.'
+            log.error("not-a-factor", message, Place(table.name), f'did you mean "{guess}"?')
     if len(absent) == len(factors):
-        log.error("No column is a factor of this model.", Place(table.name), f"head the columns {quoted(absent)}.")
+        message = "No column is a factor of this model."
+        log.error("no-column", message, Place(table.name), f"head the columns {quoted(absent)}.")
     if spare:
-        log.note(f"Not factors of this model, so not used: {quoted(spare)}.", Place(table.name))
+        log.note("unused-columns", f"Not factors of this model, so not used: {quoted(spare)}.", Place(table.name))
     if absent:
-        log.note(f"Unknown for every patient, having no column: {quoted(absent)}.", Place(table.name))
+        message = f"Unknown for every patient, having no column: {quoted(absent)}."
+        log.note("unknown-factors", message, Place(table.name))
     present = [v for v in factors if columns[v.name]]
     table = _without_empty(table, named, {column: v for v in factors if (column := columns[v.name])}, log)
     typed = table.frame[named].tolist() if named else [""] * len(table)
@@ -57,5 +58,7 @@ def _without_empty(table: Table, named: str | None, factors: dict[str, Variable]
         empty[empty] = [is_missing(cell.strip("=_*")) and variable.named(cell) is None for cell in cells]
     if len(rows := np.flatnonzero(empty)):
         message = f"Skipped {plural(len(rows), 'row')} with no name and nothing known."
-        log.note(f"{message} To score such a patient, give the row a name.", table.place(int(rows[0])))
+        log.note(
+            "blank-scenario", f"{message} To score such a patient, give the row a name.", table.place(int(rows[0]))
+        )
     return table.without(rows)

@@ -113,11 +113,11 @@ def _choose_codes(column: Column, variable: Variable, log: Log) -> None:
         listed = next((i for i, it in enumerate(variable.states) if code in variable.values.get(it, ())), None)
         if (own := variable.match(label)) is not None:
             if listed not in (None, own):
-                log.error(
-                    f"The code {code} is labelled {shown(label)}, but the model's values give it to another state.",
-                    column.first_place(column.texts.index(label)),
-                    f'correct the values of "{variable.name}" in the model file.',
+                message = (
+                    f"The code {code} is labelled {shown(label)}, but the model's values give it to another state."
                 )
+                fix = f'correct the values of "{variable.name}" in the model file.'
+                log.error("code-conflict", message, column.first_place(column.texts.index(label)), fix)
             return False
         if listed is not None:
             return True

@@ -1,8 +1,8 @@
 """Where another program, which has only the tables, will not answer as synthbn does."""
 
+from synthbn.model.equation import TOLERANCE
 from synthbn.model.network import Network
 from synthbn.model.problems import Problem, quoted
-from synthbn.synthesis.chain import TOLERANCE
 
 
 def caveats(network: Network) -> list[Problem]:
@@ -13,17 +13,17 @@ def caveats(network: Network) -> list[Problem]:
                 "The tables only approximate the model's equation: it is spread over helper nodes, which change a "
                 f"risk by up to {TOLERANCE}. Set no evidence on them."
             )
-            found.append(Problem("warning", message))
+            found.append(Problem("warning", "approximate", message))
         if measured := dict.fromkeys(part.variable for term in equation.terms for part in term if part.state is None):
             message = (
                 f"The tables only approximate the model's equation: each band of {quoted(measured)} stands at one "
                 "typical value, where synthbn uses the patient's own number."
             )
-            found.append(Problem("warning", message))
+            found.append(Problem("warning", "approximate", message))
         if equation.covariance is not None:
-            found.append(Problem("note", "The tables give each risk without its interval."))
+            found.append(Problem("note", "no-interval", "The tables give each risk without its interval."))
     for node in network.nodes:
         if node.role == "time":
             message = f'In another program, always set "{node.name}": an average over times means nothing.'
-            found.append(Problem("warning", message))
+            found.append(Problem("warning", "time-node", message))
     return found

@@ -49,7 +49,7 @@ def unpacked(text: str, place: Place) -> Extras:
     try:
         return _EXTRAS.validate_json(b32decode(text + "=" * (-len(text) % 8))) if text else Extras()
     except ValueError as error:
-        raise refusal('The property "extras" is damaged.', place, "export the network again.") from error
+        raise refusal("damaged", 'The property "extras" is damaged.', place, "export the network again.") from error
 
 
 def digest(nodes: Sequence[Node], about: About) -> str:

@@ -85,9 +85,7 @@ def export_text(network: Network, path: Path) -> str:
     """The text that a file of this name should hold."""
     writer = WRITERS.get(path.suffix.lower())
     if writer is None:
-        raise refusal(
-            f'"{path.name}" does not end in the extension of a format that a network can be exported to.',
-            Place(str(path)),
-            f'end the name in one of these: {quoted(WRITERS)}, or ".html" for a calculator.',
-        )
+        message = f'"{path.name}" does not end in the extension of a format that a network can be exported to.'
+        fix = f'end the name in one of these: {quoted(WRITERS)}, or ".html" for a calculator.'
+        raise refusal("wrong-extension", message, Place(str(path)), fix)
     return writer(network)

@@ -53,7 +53,8 @@ def number(word: str, place: Place) -> float:
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise refusal(f'"{word[:40]}" stands where a probability should.', place, "write a number such as 0.25.")
+        message = f'"{word[:40]}" stands where a probability should.'
+        raise refusal("damaged", message, place, "write a number such as 0.25.")
     return value
 
 
@@ -62,8 +63,6 @@ def numbers(words: Sequence[str], place: Place) -> Floats:
 
 
 def unsupported(kind: str, name: str, place: Place) -> InputError:
-    return refusal(
-        f'"{name}" is of the type "{kind}", and only discrete chance nodes with tables can be read.',
-        place,
-        "in the program that made the file, remove the node or convert it to a chance node with a full table.",
-    )
+    message = f'"{name}" is of the type "{kind}", and only discrete chance nodes with tables can be read.'
+    fix = "in the program that made the file, remove the node or convert it to a chance node with a full table."
+    return refusal("unsupported", message, place, fix)

@@ -38,7 +38,8 @@ def _variable(words: Scanner) -> Declared:
         words.skip(";")
         if count != str(len(states)):
             fix = "correct the number, and put a state that holds a space or a comma in double quotes."
-            raise refusal(f'"{name}" is said to have {count[:20]} states, and lists {len(states)}.', place, fix)
+            message = f'"{name}" is said to have {count[:20]} states, and lists {len(states)}.'
+            raise refusal("damaged", message, place, fix)
     return Declared(name, states, place, properties=properties)
 
 
@@ -60,5 +61,5 @@ def _probability(words: Scanner) -> Stated:
         else:
             raise words.unexpected("a row of the table")
     if table.numbers is not None and table.rows:
-        raise refusal(f'The table of "{child}" is given both whole and row by row.', place, MEND)
+        raise refusal("damaged", f'The table of "{child}" is given both whole and row by row.', place, MEND)
     return table

@@ -57,5 +57,5 @@ def _potential(words: Scanner) -> Stated:
     found = _attributes(words)
     if "data" not in found:
         fix = "have the program that made the file turn any expression into a table, and save it again."
-        raise refusal(f'"{child}" has no table of numbers.', place, fix)
+        raise refusal("damaged", f'"{child}" has no table of numbers.', place, fix)
     return Stated(child, parents, place, numbers(found["data"], place))

@@ -13,14 +13,16 @@ def parse_xml(content: bytes, file: str) -> Parsed:
         return _xdsl(root, file)
     if root.tag == "bif":
         return _xmlbif(root, file)
-    raise refusal(f"This XML file holds <{root.tag}>, not a network.", Place(file), "give an XDSL or XMLBIF file.")
+    message = f"This XML file holds <{root.tag}>, not a network."
+    raise refusal("not-a-model", message, Place(file), "give an XDSL or XMLBIF file.")
 
 
 def _tree(content: bytes, place: Place) -> Element:
     """With tags in lower case. An entity can hide text or swell without limit, and no network needs one."""
 
     def refuse_entity(name: str, *_: object) -> None:
-        raise refusal(f'The file uses the XML entity "{name}", and entities are not read.', place, "write it out.")
+        message = f'The file uses the XML entity "{name}", and entities are not read.'
+        raise refusal("unsupported", message, place, "write it out.")
 
     builder, parser = TreeBuilder(), expat.ParserCreate()
     parser.buffer_text = parser.specified_attributes = True
@@ -31,13 +33,14 @@ def _tree(content: bytes, place: Place) -> Element:
     try:
         parser.Parse(content.lstrip(), True)
     except (expat.ExpatError, ValueError, LookupError) as error:
-        raise refusal(f"This is not a whole XML file ({error}).", place, MEND) from error
+        raise refusal("damaged", f"This is not a whole XML file ({error}).", place, MEND) from error
     return builder.close()
 
 
 def _xdsl(root: Element, file: str) -> Parsed:
     if root.find("dynamic") is not None:
-        raise refusal("This is a dynamic network.", Place(file), "unroll it in GeNIe, and save the result.")
+        fix = "unroll it in GeNIe, and save the result."
+        raise refusal("unsupported", "This is a dynamic network.", Place(file), fix)
     genie = root.find("extensions/genie")
     parsed = Parsed(root.get("id", "") if genie is None else genie.get("name", ""))
     captions = {node.get("id"): node.findtext("name", "") for node in root.iterfind("extensions//node")}
@@ -59,11 +62,10 @@ def _xdsl(root: Element, file: str) -> Parsed:
     if others:
         raise InputError(others)
     if genie is not None and "aGrUM" in genie.get("app", "") and any(len(t.parents) > 1 for t in parsed.tables):
-        raise refusal(
-            "pyAgrum wrote this file, and it can order a table's rows differently from GeNIe, with nothing to show it.",
-            Place(file),
-            "save the network from pyAgrum as .bif.",
+        message = (
+            "pyAgrum wrote this file, and it can order a table's rows differently from GeNIe, with nothing to show it."
         )
+        raise refusal("unsupported", message, Place(file), "save the network from pyAgrum as .bif.")
     return parsed
 
 

@@ -50,7 +50,7 @@ def import_network(path: Path, target: str | None = None) -> Network:
     if not any(node.role == "outcome" for node in nodes):
         if target is None:
             fix = f"add --target VARIABLE, or --target VARIABLE=STATE. It has {quoted(node.name for node in nodes)}."
-            raise refusal("The file does not say which variable is the outcome.", place, fix)
+            raise refusal("no-outcome", "The file does not say which variable is the outcome.", place, fix)
         nodes = aimed(nodes, target)
     title = path.stem if fold(parsed.title) in _NO_TITLES else parsed.title
     network = Network(title, "imported", True, nodes, inputs={path.name: hashlib.sha256(content).hexdigest()})
@@ -76,7 +76,8 @@ def _check_labels(variables: Sequence[Variable], place: Place, log: Log) -> None
         first: dict[str, int] = {}
         for code, label in enumerate(labels):
             if (other := first.setdefault(fold(label), code)) != code:
-                log.error(f'"{labels[other]}" and "{label}" differ only in letter case or spacing.', place, MEND)
+                message = f'"{labels[other]}" and "{label}" differ only in letter case or spacing.'
+                log.error("name-taken", message, place, MEND)
     log.stop_on_errors()
 
 
@@ -86,7 +87,8 @@ def _restored(network: Network, about: About, log: Log) -> Network:
         return replace(network, equation=about.equation, timeline=about.timeline)
     outcome = network.outcome
     if about.event not in outcome.states:
-        log.warn(f'The event was "{about.event}" when the network was exported, and is now "{outcome.states[-1]}".')
+        message = f'The event was "{about.event}" when the network was exported, and is now "{outcome.states[-1]}".'
+        log.warn("other-event", message)
         return network
     return replace(network, nodes=with_event_last(network.nodes, outcome, outcome.states.index(about.event)))
 
@@ -94,15 +96,15 @@ def _restored(network: Network, about: About, log: Log) -> Network:
 def _check_time(network: Network, place: Place, log: Log) -> None:
     for node in network.nodes:
         if node.role == "time" and not network.timeline:
-            raise refusal(
+            message = (
                 f'The network has the time node "{node.name}", and has been changed since it was exported, so its '
-                "risk at a horizon is not known.",
-                place,
-                "make the change in the model file, or export a model that has one time.",
+                "risk at a horizon is not known."
             )
+            fix = "make the change in the model file, or export a model that has one time."
+            raise refusal("time-node", message, place, fix)
         if node.role == "factor" and not node.parents and fold(node.name) == "time":
-            log.warn(
+            message = (
                 f'"{node.name}" is read as a factor. If it is the time at which the outcome is asked, a risk that '
-                "leaves it unknown means nothing.",
-                fix="give it for every patient.",
+                "leaves it unknown means nothing."
             )
+            log.warn("time-node", message, fix="give it for every patient.")

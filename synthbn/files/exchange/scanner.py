@@ -16,7 +16,8 @@ class Scanner:
         try:
             self._text = content.decode(chardet.detect(content)["encoding"] or "utf-8").lstrip("\ufeff")
         except UnicodeError:
-            raise refusal("The file's letters cannot be read.", Place(file), "save it as UTF-8 text.") from None
+            message = "The file's letters cannot be read."
+            raise refusal("encoding", message, Place(file), "save it as UTF-8 text.") from None
         signs = re.escape(signs)
         pattern = rf'{comment}|("(?>[^"\\]|\\.)*+"?|[{signs}]|(?>(?!{comment})[^\s,"{signs}])++)'
         self._words = (found for found in re.finditer(pattern, self._text, re.DOTALL) if found[1])
@@ -37,7 +38,8 @@ class Scanner:
     def take(self) -> str:
         """The next word, without its quotes."""
         if self._next is None:
-            raise refusal("The file ends in the middle of the network.", Place(self._file), "copy or save it again.")
+            message = "The file ends in the middle of the network."
+            raise refusal("damaged", message, Place(self._file), "copy or save it again.")
         word, self._start = self._next[1], self._next.start()
         self._next = next(self._words, None)
         return re.sub(r'\\(["\\])', r"\1", word[1:-1]) if word[0] == '"' else word
@@ -63,4 +65,4 @@ class Scanner:
 
     def unexpected(self, wanted: str) -> InputError:
         word = self.take()[:40]
-        return refusal(f"The file has {word!r} where {wanted} should be.", self.place("syntax"), MEND)
+        return refusal("damaged", f"The file has {word!r} where {wanted} should be.", self.place("syntax"), MEND)

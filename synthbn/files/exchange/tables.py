@@ -42,22 +42,26 @@ def checked_nodes(parsed: Parsed, place: Place, log: Log) -> list[Checked]:
 def _check_names(parsed: Parsed, place: Place, log: Log) -> None:
     if not 0 < len(parsed.nodes) <= MAX_NODES:
         message = f"The file has {plural(len(parsed.nodes), 'node')}, and a network may have 1 to {MAX_NODES:,}."
-        raise refusal(message, place, "check that this is the file you meant.")
+        raise refusal("past-limit", message, place, "check that this is the file you meant.")
     names, tables = Counter(node.name for node in parsed.nodes), Counter(table.child for table in parsed.tables)
     for node in parsed.nodes:
         if names[node.name] > 1 or not node.name:
-            log.error(f'The name "{node.name}" does not tell this node from the others.', node.place, MEND)
+            message = f'The name "{node.name}" does not tell this node from the others.'
+            log.error("name-taken", message, node.place, MEND)
         elif tables[node.name] != 1:
-            log.error(f'"{node.name}" has {plural(tables[node.name], "table")}, and needs one.', node.place, MEND)
+            message = f'"{node.name}" has {plural(tables[node.name], "table")}, and needs one.'
+            log.error("damaged", message, node.place, MEND)
         if not 0 < len(node.states) <= MAX_STATES:
-            log.error(f'"{node.name}" has {len(node.states):,} states, not 1 to {MAX_STATES:,}.', node.place, MEND)
+            message = f'"{node.name}" has {len(node.states):,} states, not 1 to {MAX_STATES:,}.'
+            log.error("past-limit", message, node.place, MEND)
         elif len(set(node.states) - {""}) < len(node.states):
-            log.error(f'Each state of "{node.name}" needs its own name: {quoted(node.states)}.', node.place, MEND)
+            message = f'Each state of "{node.name}" needs its own name: {quoted(node.states)}.'
+            log.error("name-taken", message, node.place, MEND)
     for table in parsed.tables:
         if unknown := [name for name in (table.child, *table.parents) if name not in names]:
-            log.error(f"A table names {quoted(unknown)}, and the file has no such node.", table.place, MEND)
+            log.error("damaged", f"A table names {quoted(unknown)}, and the file has no such node.", table.place, MEND)
         if len(set(table.parents)) < len(table.parents):
-            log.error(f'"{table.child}" lists a parent twice.', table.place, MEND)
+            log.error("damaged", f'"{table.child}" lists a parent twice.', table.place, MEND)
     log.stop_on_errors()
 
 
@@ -67,10 +71,10 @@ def _check_size(nodes: Mapping[str, Declared], tables: Sequence[Stated], place: 
         cells = math.prod(len(nodes[name].states) for name in (*table.parents, table.child))
         if cells > MAX_TABLE_CELLS or len(table.parents) > MAX_PARENTS:
             message = f'"{table.child}" is past the limit of {MAX_TABLE_CELLS:,} numbers or {MAX_PARENTS} parents.'
-            raise refusal(message, table.place, fix)
+            raise refusal("past-limit", message, table.place, fix)
         total += cells
     if total > MAX_CELLS:
-        raise refusal(f"The tables hold {total:,} numbers, and the limit is {MAX_CELLS:,}.", place, fix)
+        raise refusal("past-limit", f"The tables hold {total:,} numbers, and the limit is {MAX_CELLS:,}.", place, fix)
 
 
 def _ordered(parents: Mapping[str, tuple[str, ...]], place: Place) -> list[str]:
@@ -78,7 +82,8 @@ def _ordered(parents: Mapping[str, tuple[str, ...]], place: Place) -> list[str]:
         TopologicalSorter(parents).prepare()
     except CycleError as error:
         circle = " -> ".join(error.args[1])
-        raise refusal(f"The arcs form a cycle: {circle}.", place, "remove or turn one of these arcs.") from error
+        message = f"The arcs form a cycle: {circle}."
+        raise refusal("cycle", message, place, "remove or turn one of these arcs.") from error
     order: dict[str, None] = {}
     waiting = list(parents)[::-1]
     while waiting:
@@ -114,31 +119,33 @@ def _rows_by_label(stated: Stated, family: Sequence[Declared], count: int) -> Fl
                 f'The row ({", ".join(labels)}) of "{child.name}" should name {plural(len(parents), "state")} and '
                 f"hold {len(child.states)} numbers. It holds {len(values)}."
             )
-            raise refusal(message, stated.place, MEND)
+            raise refusal("damaged", message, stated.place, MEND)
         row = 0
         for parent, known, label in zip(parents, codes, labels, strict=True):
             row = row * len(known) + _code(known, label, parent.name, stated)
         if given[row]:
-            raise refusal(f'"{child.name}" has two rows{_for(row, parents)}.', stated.place, "keep the right one.")
+            message = f'"{child.name}" has two rows{_for(row, parents)}.'
+            raise refusal("damaged", message, stated.place, "keep the right one.")
         rows[row], given[row] = values, True
     if stated.default is not None:
         _check_count(len(stated.default), len(child.states), stated)
         rows[~given] = stated.default
     elif not given.all():
-        raise refusal(f'"{child.name}" has no row{_for(int(given.argmin()), parents)}.', stated.place, "add it.")
+        message = f'"{child.name}" has no row{_for(int(given.argmin()), parents)}.'
+        raise refusal("damaged", message, stated.place, "add it.")
     return rows
 
 
 def _code(codes: Mapping[str, int], state: str, name: str, stated: Stated) -> int:
     if state not in codes:
-        raise refusal(f'"{state}" is not a state of "{name}".', stated.place, suggest(state, codes))
+        raise refusal("not-a-state", f'"{state}" is not a state of "{name}".', stated.place, suggest(state, codes))
     return codes[state]
 
 
 def _check_count(found: int, wanted: int, stated: Stated) -> None:
     if found != wanted:
         message = f'The table of "{stated.child}" has {plural(found, "value")} where it needs {wanted:,}.'
-        raise refusal(message, stated.place, MEND)
+        raise refusal("damaged", message, stated.place, MEND)
 
 
 def _for(row: int, parents: Sequence[Declared]) -> str:
@@ -160,8 +167,8 @@ def _normalised(rows: Floats, stated: Stated, family: Sequence[Declared], log: L
         shown = ", ".join(f"{value:g}" for value in rows[row, :10]) + ", ..." * (rows.shape[1] > 10)
         more = f" {plural(int(wrong.sum()), 'row')} in all are at fault." if wrong.sum() > 1 else ""
         message = f'The probabilities of "{stated.child}"{_for(row, family[:-1])} are {shown}.{more}'
-        raise refusal(message, stated.place, "make each row numbers from 0 to 1 that sum to 1.")
+        raise refusal("bad-sum", message, stated.place, "make each row numbers from 0 to 1 that sum to 1.")
     if gaps.max() > 1e-5:
-        log.note("Some rows of the tables miss 1 through rounding, and were scaled to sum to 1.")
+        log.note("rescaled", "Some rows of the tables miss 1 through rounding, and were scaled to sum to 1.")
     rows = np.where(gaps[:, None] > 1e-12, rows / rows.sum(axis=1, keepdims=True), rows)
     return np.ascontiguousarray(rows).reshape([len(node.states) for node in family])

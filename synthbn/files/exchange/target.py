@@ -34,13 +34,15 @@ def aimed(nodes: Sequence[Node], target: str) -> tuple[Node, ...]:
     """The nodes with the target as the one outcome. A former outcome is computed still, and is never evidence."""
     if (found := find_target(nodes, target)) is None:
         name, shown = target.partition("=")[0], [node.name for node in nodes if node.role not in ("helper", "time")]
-        raise refusal(f'"{name}" is not a variable that can be the outcome.', _OPTION, suggest(name, shown))
+        message = f'"{name}" is not a variable that can be the outcome.'
+        raise refusal("no-outcome", message, _OPTION, suggest(name, shown))
     outcome, typed = found
     if len(outcome.states) < 2:
-        raise refusal(f'"{outcome.name}" has only one state.', _OPTION, "name a variable with two or more.")
+        raise refusal("constant", f'"{outcome.name}" has only one state.', _OPTION, "name a variable with two or more.")
     event = _usual_event(outcome) if typed is None else outcome.variable.named(typed)
     if event is None:
-        raise refusal(f'"{typed}" is not a state of "{outcome.name}".', _OPTION, suggest(typed or "", outcome.states))
+        message = f'"{typed}" is not a state of "{outcome.name}".'
+        raise refusal("not-a-state", message, _OPTION, suggest(typed or "", outcome.states))
     others = [replace(node, role="group") if node.role == "outcome" else node for node in nodes]
     return with_event_last(
         [replace(n, role="outcome") if n.name == outcome.name else n for n in others], outcome, event
@@ -72,7 +74,7 @@ def retargeted(network: Network, target: str) -> Network:
         return network
     if network.equation:
         message = f'This model is an equation for {before.name} = {before.states[-1]}, and cannot give "{target}".'
-        raise refusal(message, _OPTION, "leave out --target.")
+        raise refusal("fixed-outcome", message, _OPTION, "leave out --target.")
     return replace(network, nodes=nodes, period=network.period if after.name == before.name else "")
 
 
@@ -84,8 +86,5 @@ def _usual_event(node: Node) -> int:
     for known in (names.split("/") for names in _EVENTS):
         if sorted(states) == sorted(known):
             return states.index(known[0])
-    raise refusal(
-        f'It is not plain which of {quoted(node.states)} is the event of "{node.name}".',
-        _OPTION,
-        f'name it, as in --target "{node.name}={node.states[-1]}".',
-    )
+    message = f'It is not plain which of {quoted(node.states)} is the event of "{node.name}".'
+    raise refusal("which-event", message, _OPTION, f'name it, as in --target "{node.name}={node.states[-1]}".')

@@ -19,13 +19,15 @@ _CLOSELY_COMPARED = 500
 
 def check_finding(row: Row, finding: Finding, log: Log) -> None:
     if finding.n == 0:
-        log.error("A study cannot have 0 patients.", row.place("n"), "give its size, or leave the cell blank.")
+        fix = "give its size, or leave the cell blank."
+        log.error("bad-count", "A study cannot have 0 patients.", row.place("n"), fix)
     elif finding.n and finding.events and finding.events > finding.n:
         message = f"{finding.events:,} events among {finding.n:,} patients is impossible."
-        log.error(message, row.place("events"), _CHECK)
+        log.error("bad-count", message, row.place("events"), _CHECK)
     if finding.estimate is not None and not finding.measure and not row.text("measure"):
         message = f"The estimate {finding.estimate:g} has no measure."
-        log.warn(message, row.place("estimate"), 'say whether it is an OR, HR or RR in the column "measure".')
+        fix = 'say whether it is an OR, HR or RR in the column "measure".'
+        log.warn("no-measure", message, row.place("estimate"), fix)
     if finding.lower is not None and finding.upper is not None:
         _check_interval(row, finding.estimate, finding.lower, finding.upper, log)
     # A p printed as 0.05 may have been rounded from either side.
@@ -33,20 +35,22 @@ def check_finding(row: Row, finding: Finding, log: Log) -> None:
     if {below, finding.significant} == {True, False}:
         verdict = "significant" if finding.significant else "not significant"
         message = f'The verdict is "{verdict}", but p is {finding.p}. The verdict was used.'
-        log.warn(message, row.place("significant"), _CHECK)
+        log.warn("verdict-conflict", message, row.place("significant"), _CHECK)
 
 
 def _check_interval(row: Row, estimate: float | None, lower: float, upper: float, log: Log) -> None:
     interval = f"{lower:g} to {upper:g}"
     if lower > upper:
-        log.error(f"The interval {interval} runs backwards.", row.place("lower", "interval", "estimate"), _CHECK)
+        message = f"The interval {interval} runs backwards."
+        log.error("bad-interval", message, row.place("lower", "interval", "estimate"), _CHECK)
     elif estimate is None:
         return
     elif not lower <= estimate <= upper:
-        log.error(f"The estimate {estimate:g} is outside its interval, {interval}.", row.place("estimate"), _CHECK)
+        message = f"The estimate {estimate:g} is outside its interval, {interval}."
+        log.error("bad-interval", message, row.place("estimate"), _CHECK)
     elif _is_off_centre(estimate, lower, upper):
         message = f"The interval {interval} is off-centre around {estimate:g} by more than rounding explains."
-        log.warn(message, row.place("estimate"), _CHECK)
+        log.warn("off-centre", message, row.place("estimate"), _CHECK)
 
 
 def _is_off_centre(estimate: float, lower: float, upper: float) -> bool:
@@ -73,9 +77,7 @@ def check_names(read: Sequence[tuple[Row, Finding]], log: Log) -> None:
         near = [other for cut in cuts if (other := shortened.setdefault(cut, name)) != name][:3]
         near += alike[-_MOST_NEIGHBOURS:] if len(seen) <= _CLOSELY_COMPARED else []
         if near and (twin := nearest(name, near, cutoff=0.85)):
-            log.warn(
-                f'"{name}" is nearly "{twin}", and was kept as a separate variable.',
-                row.place("variable"),
-                "if they are one, spell them alike or list one under the other's aliases in the model file.",
-            )
+            message = f'"{name}" is nearly "{twin}", and was kept as a separate variable.'
+            fix = "if they are one, spell them alike or list one under the other's aliases in the model file."
+            log.warn("similar-names", message, row.place("variable"), fix)
         alike.append(name)

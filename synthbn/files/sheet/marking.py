@@ -31,10 +31,12 @@ _EXCEL_ROWS = 1_048_576
 
 def check_copy_name(path: Path) -> None:
     if path.suffix.lower() != ".xlsx":
-        raise refusal("A marked copy's name ends in .xlsx.", Place(str(path)), "give such a name with --mark.")
+        message = "A marked copy's name ends in .xlsx."
+        raise refusal("wrong-extension", message, Place(str(path)), "give such a name with --mark.")
     if path.exists() and not is_untouched(path):
         message = "This file exists, and may hold work that is nowhere else."
-        raise refusal(message, Place(str(path)), "choose another name with --mark, or delete it first.")
+        fix = "choose another name with --mark, or delete it first."
+        raise refusal("would-replace", message, Place(str(path)), fix)
 
 
 def marked_copy(source: Path, problems: Sequence[Problem]) -> bytes:
@@ -95,7 +97,7 @@ def _from_grids(grids: Iterable[Grid]) -> Any:
     for grid in grids:
         sheet = book.create_sheet(grid.sheet or "findings")
         if grid.columns and len(grid.columns[0]) > _EXCEL_ROWS:
-            raise refusal("The sheet has too many rows for a workbook.", fix="leave out --mark.")
+            raise refusal("past-limit", "The sheet has too many rows for a workbook.", fix="leave out --mark.")
         for row, cells in enumerate(zip(*grid.columns, strict=True), 1):
             _put(sheet, row, cells)
         for column in sheet.iter_cols(max_row=200):

@@ -40,7 +40,8 @@ def findings_in(table: Table, log: Log, model: Model | None = None) -> tuple[Fin
     check_names(read, log)
     check_together(read, model, log)
     if not read and not any(problem.level == "error" for problem in log.problems):
-        log.error("The sheet has no findings.", table.place(), "add a row for each finding under the column names.")
+        fix = "add a row for each finding under the column names."
+        log.error("no-findings", "The sheet has no findings.", table.place(), fix)
     log.stop_on_errors()
     return tuple(finding for _, finding in read)
 
@@ -54,7 +55,8 @@ def _find_columns(table: Table, log: Log) -> dict[str, str]:
             columns[field] = table.claim(column, log) or column
         elif field_of(column) == field_of(first := columns[field]) and any(table.cells(column) != table.cells(first)):
             message = f'Both "{first}" and "{column}" look like the column "{field}".'
-            log.error(message, table.place(column=column), "put their values in one column, or rename one.")
+            fix = "put their values in one column, or rename one."
+            log.error("which-column", message, table.place(column=column), fix)
     spare = [column for column in table.headers if column not in columns.values()]
     _check_unused_intervals(table, columns, spare, log)
     # "Reference" is a citation or a level, not a slip for "reference_n".
@@ -65,12 +67,14 @@ def _find_columns(table: Table, log: Log) -> dict[str, str]:
             guess = nearest(field, spare)
             fix = f"add it, or name it under [columns] in the model file. The columns are {quoted(table.headers)}."
             fix = f'rename "{guess}" to "{field}".' if guess else fix
-            log.error(f'There is no column "{field}".', table.place(), fix)
+            log.error("no-column", f'There is no column "{field}".', table.place(), fix)
         elif field not in columns and (guess := nearest(field, spare, cutoff=0.85)):
             message = f'The column "{guess}" is nearly "{field}", and would not be used.'
-            log.error(message, table.place(column=guess), f'rename it to "{field}", or to something plainly different.')
+            fix = f'rename it to "{field}", or to something plainly different.'
+            log.error("similar-header", message, table.place(column=guess), fix)
     if not columns.keys() & set(RESULTS):
-        log.error("No column holds a result.", table.place(), 'add a column "significant", "p" or "estimate".')
+        fix = 'add a column "significant", "p" or "estimate".'
+        log.error("no-column", "No column holds a result.", table.place(), fix)
     return columns
 
 
@@ -83,7 +87,8 @@ def _check_unused_intervals(table: Table, columns: dict[str, str], spare: list[s
     for column in spare:
         if _INTERVAL.search(fold(column)) and any(text.strip(" ([")[:1].isdigit() for text in table.cells(column)):
             fix = 'if it is the 95% interval, name it "95% CI", "lower" or "upper". If not, leave "CI" out of its name.'
-            log.error(f'"{column}" looks like an interval, and would not be used.', table.place(column=column), fix)
+            message = f'"{column}" looks like an interval, and would not be used.'
+            log.error("similar-header", message, table.place(column=column), fix)
 
 
 def _typed(table: Table, column: str, has_dittos: bool) -> Iterator[str]:
@@ -118,13 +123,15 @@ def _read_rows(table: Table, columns: dict[str, str], log: Log) -> Iterator[tupl
             year, cohort = finding.year or above.year, finding.cohort or above.cohort
             finding = replace(finding, study=above.study, year=year, n=n, cohort=cohort)
         else:
-            log.error("The study is blank, and there is none above to continue.", row.place("study"), "name the study.")
+            message = "The study is blank, and there is none above to continue."
+            log.error("no-study", message, row.place("study"), "name the study.")
         if not is_missing(finding.variable):
             yield row, finding
         elif any(row.text(field) for field in (*RESULTS, "comparison")):
-            log.error("This finding names no variable.", row.place("variable"), "type the variable in every row.")
+            message = "This finding names no variable."
+            log.error("no-variable", message, row.place("variable"), "type the variable in every row.")
         else:
-            log.note("This row has no variable and no result, so it is not a finding.", row.place())
+            log.note("unused-row", "This row has no variable and no result, so it is not a finding.", row.place())
 
 
 def _one_spelling(read: list[tuple[Row, Finding]], log: Log) -> list[tuple[Row, Finding]]:
@@ -150,12 +157,13 @@ def _one_spelling(read: list[tuple[Row, Finding]], log: Log) -> list[tuple[Row, 
 
 def _with_year(study: str, year: int | None, row: Row, log: Log) -> str:
     if year is None:
-        log.error(f'"{study}" has several years, and this row has none.', row.place("year"), "type its year.")
+        message = f'"{study}" has several years, and this row has none.'
+        log.error("which-year", message, row.place("year"), "type its year.")
     elif "author" in fold(row.columns["study"]):
-        log.note("The author and the year together identify a study.", row.table.place())
+        log.note("study-years", "The author and the year together identify a study.", row.table.place())
     else:
         message = f'"{study}" has several years, and each was read as a study of its own.'
-        log.warn(message, row.table.place(), "if they are one study, give all its rows the same year.")
+        log.warn("study-years", message, row.table.place(), "if they are one study, give all its rows the same year.")
     return f"{study} ({year})"
 
 
@@ -170,7 +178,8 @@ def _apply_references(read: list[tuple[Row, Finding]], log: Log) -> list[tuple[R
     levels: dict[tuple[str, str], dict[str, str]] = {}
     for row, finding in read:
         if row.is_reference:
-            log.note("Reference rows give the other levels their comparison, and are not findings.", row.table.place())
+            message = "Reference rows give the other levels their comparison, and are not findings."
+            log.note("reference-rows", message, row.table.place())
             if finding.comparison and finding.contrast.kind != "levels":
                 levels.setdefault((finding.study, finding.variable), {})[fold(finding.comparison)] = finding.comparison
     kept = []
@@ -181,7 +190,8 @@ def _apply_references(read: list[tuple[Row, Finding]], log: Log) -> list[tuple[R
         is_level = bool(references) and finding.contrast.kind in ("text", "rising")
         if is_level and len(references) > 1:
             message = f'"{finding.comparison}" has more than one reference row: {quoted(references)}.'
-            log.error(message, row.place("comparison"), f'type it in full, as "{finding.comparison} vs ...".')
+            fix = f'type it in full, as "{finding.comparison} vs ...".'
+            log.error("which-reference", message, row.place("comparison"), fix)
         elif is_level and finding.contrast.kind == "text":
             finding = replace(finding, comparison=f"{finding.comparison} vs {references[0]}")
         kept.append((row, finding))
@@ -198,5 +208,5 @@ def _drop_repeats(read: list[tuple[Row, Finding]], log: Log) -> list[tuple[Row, 
         }
         earlier = first.setdefault(tuple(same.values()), (row, finding))[1]
         if earlier is not finding:
-            log.note(f"This row repeats row {earlier.place.row}, and was counted once.", row.place())
+            log.note("repeated-row", f"This row repeats row {earlier.place.row}, and was counted once.", row.place())
     return list(first.values())

@@ -58,7 +58,7 @@ class Row:
         except CellError as error:
             # A formula with no value was reported when its column was claimed.
             if self.i not in self.table.uncomputed.get(self.columns[field], ()):
-                self.log.error(error.message, self.place(field), error.fix)
+                self.log.error("bad-cell", error.message, self.place(field), error.fix)
             return None
 
     def name(self, field: str) -> str:
@@ -127,12 +127,13 @@ def _interval(row: Row, estimate: Estimate | None) -> tuple[float | None, float 
     ends = (row.number("lower", cells.parse_positive), row.number("upper", cells.parse_positive))
     if cells.is_missing(row.text("lower")) != cells.is_missing(row.text("upper")):
         message = f"The interval has only one end, {shown(row.text('lower') + ' ' + row.text('upper'))}."
-        row.log.error(message, row.place("lower", "upper"), "give both lower and upper, or neither.")
+        row.log.error("bad-interval", message, row.place("lower", "upper"), "give both lower and upper, or neither.")
     given = [estimate.interval if estimate else None, row.number("interval", cells.parse_interval)]
     intervals = list(dict.fromkeys(pair for pair in (*given, ends) if pair and None not in pair))
     if len(intervals) > 1:
         listed = " and ".join(f"{lower:g} to {upper:g}" for lower, upper in intervals)
-        row.log.error(f"The row gives different intervals: {listed}.", row.place("interval", "lower"), "keep one.")
+        message = f"The row gives different intervals: {listed}."
+        row.log.error("bad-interval", message, row.place("interval", "lower"), "keep one.")
     return intervals[0] if intervals else (None, None)
 
 
@@ -140,10 +141,10 @@ def _measure(row: Row, estimate: Estimate | None) -> Measure:
     stated, inside = row.read("measure", cells.parse_measure), estimate.measure if estimate else ""
     if stated and inside and stated != cells.parse_measure(inside):
         message = f"The measure is {shown(row.text('measure'))}, but the estimate is {shown(row.text('estimate'))}."
-        row.log.error(message, row.place("measure"), "make them agree.")
+        row.log.error("contradiction", message, row.place("measure"), "make them agree.")
     typed = row.text("measure") if stated else inside or (estimate and measure_in(row.columns["estimate"])) or ""
     if cells.is_rate_ratio(typed):
-        row.log.note(f'The rate ratio "{typed.upper()}" was read as a hazard ratio.', row.table.place())
+        row.log.note("rate-ratio", f'The rate ratio "{typed.upper()}" was read as a hazard ratio.', row.table.place())
     return stated or cells.parse_measure(typed) or ""
 
 
@@ -152,13 +153,13 @@ def _counts(row: Row) -> Counts | None:
         return None
     blank = [field for field in COUNTS if cells.is_missing(row.text(field))]
     if 0 < len(blank) < len(COUNTS):
-        row.log.warn(f'The 2x2 table lacks "{blank[0]}", so it was not used.', row.place(blank[0]), "give all four.")
+        message = f'The 2x2 table lacks "{blank[0]}", so it was not used.'
+        row.log.warn("partial-counts", message, row.place(blank[0]), "give all four.")
     counts = [count for field in COUNTS if (count := row.number(field, cells.parse_count)) is not None]
     if len(counts) < len(COUNTS):
         return None
     for field, events, n in zip(COUNTS[::2], counts[::2], counts[1::2], strict=True):
         if events > n or n == 0:
-            row.log.error(
-                f"{events:,} events among {n:,} patients is impossible.", row.place(field), "check the paper."
-            )
+            message = f"{events:,} events among {n:,} patients is impossible."
+            row.log.error("bad-count", message, row.place(field), "check the paper.")
     return Counts(*counts)

@@ -43,11 +43,9 @@ def _check_size(rows: Read, log: Log) -> None:
     if len(sizes) > 1:
         usual = sizes.most_common(1)[0][0]
         row, odd = next(pair for pair in rows if pair[1].n != usual)
-        log.warn(
-            f'"{odd.study}" has n = {odd.n:,} here and {usual:,} elsewhere. Its largest n weights its votes.',
-            row.place("n"),
-            "check the paper. If these are different analyses, nothing is wrong.",
-        )
+        message = f'"{odd.study}" has n = {odd.n:,} here and {usual:,} elsewhere. Its largest n weights its votes.'
+        fix = "check the paper. If these are different analyses, nothing is wrong."
+        log.warn("several-sizes", message, row.place("n"), fix)
 
 
 def _z_range(lower: float, upper: float) -> tuple[float, float]:
@@ -98,11 +96,12 @@ def _check_tests(rows: Read, log: Log) -> None:
     for row, f in rows:
         if not shares_p and _p_disagrees(f):
             message = f"The p value {f.p} does not fit the interval {f.lower:g} to {f.upper:g}."
-            log.warn(message, row.place("p", "estimate"), "check both in the paper.")
+            log.warn("p-conflict", message, row.place("p", "estimate"), "check both in the paper.")
         elif f.significant is not None and not shares_verdict and _verdict_disagrees(f, f.significant):
             verdict, holds = ("significant", "includes") if f.significant else ("not significant", "excludes")
             message = f'The verdict is "{verdict}", but the interval {f.lower:g} to {f.upper:g} {holds} 1.'
-            log.warn(f"{message} The verdict was used.", row.place("significant"), "check both in the paper.")
+            fix = "check both in the paper."
+            log.warn("verdict-conflict", f"{message} The verdict was used.", row.place("significant"), fix)
 
 
 def _check_reversal(rows: Read, log: Log) -> None:
@@ -118,12 +117,12 @@ def _check_reversal(rows: Read, log: Log) -> None:
         others = sides.get((contrast, not way), {}).keys() - studies.keys()
         if len(studies) == 1 and len(others) >= 2:
             [(row, f)] = studies.values()
-            log.warn(
+            message = (
                 f'{f.estimate:g} for "{f.comparison}" may be reversed: it points the other way from '
-                f"{plural(len(others), 'study', 'studies')} of that contrast.",
-                row.place("comparison", "estimate"),
-                f'check the paper\'s reference group. It may be "{f.contrast.reference} vs {f.contrast.exposed}".',
+                f"{plural(len(others), 'study', 'studies')} of that contrast."
             )
+            fix = f'check the paper\'s reference group. It may be "{f.contrast.reference} vs {f.contrast.exposed}".'
+            log.warn("maybe-reversed", message, row.place("comparison", "estimate"), fix)
 
 
 def _check_direction(rows: Read, model: Model | None, log: Log) -> None:
@@ -145,8 +144,6 @@ def _check_direction(rows: Read, model: Model | None, log: Log) -> None:
         usual = balance if abs(balance) > 1 or (scale and len(found) > 2) else 0 if scale else 1
         for row, f, agrees in found:
             if agrees * usual < 0:
-                log.warn(
-                    f'The direction "{row.text("direction")}" goes against {f.estimate:g} for "{f.comparison}".',
-                    row.place("direction"),
-                    "check which group was the reference. A row with an estimate needs no direction.",
-                )
+                message = f'The direction "{row.text("direction")}" goes against {f.estimate:g} for "{f.comparison}".'
+                fix = "check which group was the reference. A row with an estimate needs no direction."
+                log.warn("direction-conflict", message, row.place("direction"), fix)

@@ -79,7 +79,8 @@ class Layout:
             if len(rows):
                 held.append(rows)
         if not held:
-            raise refusal("The file is empty.", self._place(), "give it a row of column names, then the data.")
+            fix = "give it a row of column names, then the data."
+            raise refusal("empty-file", "The file is empty.", self._place(), fix)
         yield Rows.join(held), True
 
     def _place(self, row: int | None = None) -> Place:
@@ -93,7 +94,7 @@ class Layout:
         self._width = 0 if grid.widths is None else int(grid.widths[top])
         if top:
             message = f"This row was read as the column names, and the {plural(top, 'row')} above it as a title."
-            self._remarks.note(message, self._place(rows.numbers[top]))
+            self._remarks.note("title-rows", message, self._place(rows.numbers[top]))
             self.above = {letter(j): text for j, text in enumerate(grid.row(top - 1))}
         return rows.take(slice(top + 1, None))
 
@@ -105,7 +106,7 @@ class Layout:
         for i in range(end, len(rows)):
             message = f"{shown(' '.join(rows.grid.row(i)))} was read as a note under the table, not as data."
             fix = "if it is data, move it above the table's last row."
-            self._remarks.warn(message, self._place(rows.numbers[i]), fix)
+            self._remarks.warn("footnote-row", message, self._place(rows.numbers[i]), fix)
         return rows.take(slice(end))
 
     def _without_filler(self, rows: Rows) -> Rows:
@@ -148,23 +149,22 @@ class Layout:
         log.extend(self._remarks.problems)
         counts, first = self._counts, self._first
         if counts["empty"]:
-            log.note(f"Skipped {plural(counts['empty'], 'empty row')} within the table.", self._place())
+            log.note("skipped-rows", f"Skipped {plural(counts['empty'], 'empty row')} within the table.", self._place())
         for kind, what in (("repeats", "that only repeated the column names"), ("rules", "of dashes")):
             if counts[kind]:
-                log.note(f"Skipped {plural(counts[kind], 'row')} {what}.", first[kind])
+                log.note("skipped-rows", f"Skipped {plural(counts[kind], 'row')} {what}.", first[kind])
         for row, width, last in self._long:
-            log.error(
+            message = (
                 f"This row has {width} cells for {plural(self._width, 'column name')}, ending in "
-                f"{shown(last)} ({plural(counts['long'], 'row')} of this kind).",
-                self._place(row),
-                f'put quotation marks around a cell that holds "{self._delimiter}", or give the last column a name.',
+                f"{shown(last)} ({plural(counts['long'], 'row')} of this kind)."
             )
+            fix = f'put quotation marks around a cell that holds "{self._delimiter}", or give the last column a name.'
+            log.error("long-row", message, self._place(row), fix)
         if counts["short"]:
-            log.warn(
+            message = (
                 f"This row has {plural(self._short_width, 'cell')} for {self._named} column names "
-                f"({plural(counts['short'], 'row')} of this kind). The last cells were read as blank.",
-                first["short"],
-                "check that no cell is missing from the middle of the row.",
+                f"({plural(counts['short'], 'row')} of this kind). The last cells were read as blank."
             )
+            log.warn("short-row", message, first["short"], "check that no cell is missing from the middle of the row.")
         if self._long:
             log.stop_on_errors()

@@ -107,7 +107,8 @@ def _text_parts(
             for rows in _evenly(pieces, part_rows(len(layout.used))):
                 yield Part(replace(table_from_rows(rows, layout, place.file), sample=like))
             if (path.stat().st_mtime_ns, path.stat().st_size) != (before.st_mtime_ns, before.st_size):
-                raise refusal("The file changed while it was being read.", place, "try again once it is saved.")
+                message = "The file changed while it was being read."
+                raise refusal("file-changed", message, place, "try again once it is saved.")
 
     return Parts(like, size, read)
 

@@ -122,17 +122,19 @@ class Table:
         for twin in [twin for twin in twins if self.headers[twin] == name] or twins:
             if twin != column and not np.array_equal(self.cells(twin), self.cells(column)):
                 message = f"Two columns are called {shown(self.headers[twin])}, and their values differ."
-                log.error(message, self.place(column=twin), "rename or delete the one that is not to be used.")
+                fix = "rename or delete the one that is not to be used."
+                log.error("same-header", message, self.place(column=twin), fix)
         for i in self.uncomputed.get(column, [])[:1]:
             count = plural(len(self.uncomputed[column]), "such cell")
             message = f"The formula {shown(self.cells(column)[i])} was saved with no value ({count} in this column)."
-            log.error(message, self.place(i, column), "open the workbook in your spreadsheet program and save it.")
+            fix = "open the workbook in your spreadsheet program and save it."
+            log.error("no-value", message, self.place(i, column), fix)
         return column
 
     def require(self, name: str, log: Log) -> str | None:
         """As `claim`, and it is an error if there is no such column."""
         if (column := self.claim(name, log)) is None:
-            log.error(f'There is no column "{name}".', self.place(), suggest(name, self.headers))
+            log.error("no-column", f'There is no column "{name}".', self.place(), suggest(name, self.headers))
         return column
 
     @cached_property
@@ -173,7 +175,8 @@ def is_workbook(start: bytes) -> bool:
 
 def warn_of_no_sheet(sheet: str | None, place: Place, log: Log) -> None:
     if sheet is not None:
-        log.warn(f'The file is not a workbook, so it has no sheet "{sheet}". All of it was read.', place)
+        message = f'The file is not a workbook, so it has no sheet "{sheet}". All of it was read.'
+        log.warn("no-such-sheet", message, place)
 
 
 def read_table(path: Path, log: Log, *, sheet: str | None = None, expect: Iterable[str] = ()) -> Table:
@@ -260,7 +263,7 @@ def _frame(cells: dict[str, Cells], size: int) -> pd.DataFrame:
 @contextmanager
 def opened(path: Path, place: Place, *, streamed: bool = False) -> Iterator[BinaryIO]:
     if path.is_dir():
-        raise refusal("This is a folder, not a file.", place, "name the .xlsx or .csv file in it.")
+        raise refusal("cannot-read", "This is a folder, not a file.", place, "name the .xlsx or .csv file in it.")
     try:
         limits.check(path.stat().st_size, limits.STREAMED_BYTES if streamed else limits.FILE_BYTES, "bytes", place)
         with path.open("rb") as file:
@@ -268,10 +271,10 @@ def opened(path: Path, place: Place, *, streamed: bool = False) -> Iterator[Bina
     except FileNotFoundError:
         guess = nearest(path.name, (other.name for other in path.parent.glob("*")))
         fix = f'did you mean "{path.with_name(guess)}"?' if guess else "check its name and folder."
-        raise refusal("There is no such file.", place, fix) from None
+        raise refusal("no-file", "There is no such file.", place, fix) from None
     except OSError as error:
         fix = "close it in other programs, and check that you may read it."
-        raise refusal(f"The file cannot be read: {error.strerror}.", place, fix) from None
+        raise refusal("cannot-read", f"The file cannot be read: {error.strerror}.", place, fix) from None
 
 
 def _lay_out(grid: Grid, name: str, expect: Collection[str], log: Log) -> Table:

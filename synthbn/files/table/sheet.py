@@ -29,12 +29,12 @@ class Sheet:
 def check_extent(rows: int, columns: int, sheet: str, place: Place) -> None:
     """One stray cell far from the table makes a small file span a vast area."""
     if columns > limits.COLUMNS or rows > limits.SHEET_ROWS or rows * columns > limits.SHEET_CELLS:
-        raise refusal(
+        message = (
             f"The sheet has values as far as row {rows:,} and column {letter(columns - 1)}, and the limit is "
-            f"{limits.SHEET_ROWS:,} rows, {limits.COLUMNS:,} columns and {limits.SHEET_CELLS:,} cells.",
-            replace(place, sheet=sheet),
-            "delete any stray cell far from the table, or save the table as CSV.",
+            f"{limits.SHEET_ROWS:,} rows, {limits.COLUMNS:,} columns and {limits.SHEET_CELLS:,} cells."
         )
+        fix = "delete any stray cell far from the table, or save the table as CSV."
+        raise refusal("past-limit", message, replace(place, sheet=sheet), fix)
 
 
 def changes_meaning(number_format: str) -> bool:

@@ -58,7 +58,8 @@ def text_grids(file: BinaryIO, place: Place, *, streamed: bool = False) -> Itera
                 limits.check_shape(done, width, place, streamed=streamed)
                 yield grid
         except UnicodeError:
-            raise refusal("The file mixes encodings, so some of its letters cannot be read.", place, _SAVE_AS) from None
+            message = "The file mixes encodings, so some of its letters cannot be read."
+            raise refusal("encoding", message, place, _SAVE_AS) from None
 
 
 def _dialect(stream: TextIO) -> tuple[str, bool]:
@@ -159,7 +160,7 @@ def _encoding(file: BinaryIO, place: Place) -> str:
 
 
 def _not_text(place: Place) -> InputError:
-    return refusal("The file is neither text nor a workbook.", place, _SAVE_AS)
+    return refusal("not-a-table", "The file is neither text nor a workbook.", place, _SAVE_AS)
 
 
 def _parse(text: str, delimiter: str, padded: bool, names: list[int] | None) -> pd.DataFrame:
@@ -194,8 +195,5 @@ def _measure(text: str, delimiter: str, padded: bool, place: Place, before: int)
 
 
 def _open_quote(file: str, row: int) -> InputError:
-    return refusal(
-        'A cell in this row has no end: its quotation mark (") is not closed, or it is far too long.',
-        Place(file, row=row),
-        "remove the quotation mark, or close it.",
-    )
+    message = 'A cell in this row has no end: its quotation mark (") is not closed, or it is far too long.'
+    return refusal("open-quote", message, Place(file, row=row), "remove the quotation mark, or close it.")

@@ -29,7 +29,7 @@ def optional(module: str, kind: str, place: Place) -> Any:
         return import_module(module)
     except ImportError:
         fix = 'in synthbn\'s own folder, run pip install ".[formats]"; or use a CSV file.'
-        raise refusal(f'{kind} files need the optional extra "formats".', place, fix) from None
+        raise refusal("not-installed", f'{kind} files need the optional extra "formats".', place, fix) from None
 
 
 def read_typed(path: Path, kind: str, place: Place) -> tuple[pd.DataFrame, Labels]:
@@ -49,7 +49,7 @@ def _unless_damaged(kind: str, place: Place) -> Iterator[None]:
     except (InputError, MemoryError):
         raise
     except Exception as error:  # Each library has errors of its own, and passes on those of its codecs.
-        raise refusal(f"The {kind} file is damaged.", place, "save it again, or save it as CSV.") from error
+        raise refusal("damaged", f"The {kind} file is damaged.", place, "save it again, or save it as CSV.") from error
 
 
 @contextmanager

@@ -21,7 +21,8 @@ def read_workbook(data: bytes, place: Place, log: Log, sheet: str | None, expect
             return _best([it for it in sheets if it.is_visible] or sheets, expect, place, log)
         named = [it for it in sheets if it.name == sheet] or [it for it in sheets if key(it.name) == key(sheet)]
         if not named:
-            raise refusal(f'There is no sheet "{sheet}".', place, suggest(sheet, [it.name for it in sheets]))
+            fix = suggest(sheet, [it.name for it in sheets])
+            raise refusal("no-such-sheet", f'There is no sheet "{sheet}".', place, fix)
         return named[0].read()
 
 
@@ -38,7 +39,7 @@ def _sheets(data: bytes, place: Place) -> Iterator[list[Sheet]]:
         raise
     except Exception as error:  # A damaged workbook fails in zipfile, zlib, expat or a reader, each in its own way.
         fix = "open it in your spreadsheet program and save it again as .xlsx, with no password."
-        raise refusal("The file is damaged, has a password, or is not a workbook.", place, fix) from error
+        raise refusal("damaged", "The file is damaged, has a password, or is not a workbook.", place, fix) from error
 
 
 def _open(data: bytes, place: Place) -> list[Sheet]:
@@ -90,13 +91,13 @@ def _best(sheets: list[Sheet], expect: Collection[str], place: Place, log: Log) 
         return Grid([])
     if oversized:
         message = f'The sheet "{best.sheet}" was read, and not {quoted(oversized)}, which is past the size limit.'
-        log.warn(message, place, "to see why, name it with --sheet.")
+        log.warn("unread-sheets", message, place, "to see why, name it with --sheet.")
     # Instructions and code lists may name a column here and there, but have no header.
     least = min(2, scores[best.sheet] / 2) if scores[best.sheet] > 0 else 0
     if len(rivals := [name for name, score in scores.items() if score == scores[best.sheet] >= 2]) > 1:
-        log.error(f"The sheets {quoted(rivals)} fit equally well.", place, CHOOSE_SHEET)
+        log.error("which-sheet", f"The sheets {quoted(rivals)} fit equally well.", place, CHOOSE_SHEET)
     elif others := [name for name, score in scores.items() if score >= least and name != best.sheet]:
         say = log.warn if any(scores[name] == scores[best.sheet] for name in others) else log.note
         message = f'The sheet "{best.sheet}" was read, and not {quoted(others)}.'
-        say(message, place, "to read another, name it with --sheet.")
+        say("unread-sheets", message, place, "to read another, name it with --sheet.")
     return best

@@ -41,14 +41,14 @@ def parts_writer(
     suffix, place = path.suffix.lower(), Place(str(path))
     if suffix == ".xlsx":
         if size >= _EXCEL_ROWS:
-            raise refusal(f"{size:,} rows do not fit in a workbook.", place, "write a .csv file.")
+            raise refusal("past-limit", f"{size:,} rows do not fit in a workbook.", place, "write a .csv file.")
         return partial(_write_workbook, frames, like, place)
     if suffix == ".parquet":
         optional("pyarrow", "Parquet", place)
         return lambda draft: write_parquet(map(partial(_arrow_table, _number_types(preview())), frames), draft)
     if suffix not in (".csv", ".tsv"):
         message = f'A table cannot be written as "{path.name}".'
-        raise refusal(message, place, "end the name with .csv, .tsv, .xlsx or .parquet.")
+        raise refusal("wrong-extension", message, place, "end the name with .csv, .tsv, .xlsx or .parquet.")
     has_semicolons = like is not None and like.delimiter == ";"
     decimal = (like.decimal if like and like.delimiter else "") or ("," if has_semicolons else ".")
     delimiter = "\t" if suffix == ".tsv" else ";" if has_semicolons else ","
@@ -204,7 +204,8 @@ def _write_workbook(frames: Iterable[pd.DataFrame], like: Table | None, place: P
     frame = pd.concat(frames)
     rows = frame.astype(object).where(frame.notna(), None).to_numpy()
     if any(isinstance(value, str) and len(value) > _EXCEL_LETTERS for value in rows.flat):
-        raise refusal(f"A cell has over {_EXCEL_LETTERS:,} letters, too many for Excel.", place, "write a .csv file.")
+        message = f"A cell has over {_EXCEL_LETTERS:,} letters, too many for Excel."
+        raise refusal("past-limit", message, place, "write a .csv file.")
     book = Workbook(write_only=True)
     sheet = book.create_sheet("results")
     sheet.freeze_panes = "A2"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from synthbn.evidence.stability import RESAMPLES, SEED
 from synthbn.inference.explain import drivers, example_patient
 from synthbn.inference.score import ImpossibleEvidence
 from synthbn.model.problems import InputError
@@ -10,7 +11,6 @@ from synthbn.report.explanation import Explanation, explanation
 from synthbn.report.firmness_plots import risk_axis, top_variables_figure, tornado_figure
 from synthbn.report.section import Section
 from synthbn.report.subject import Subject
-from synthbn.synthesis.stability import RESAMPLES, SEED
 
 
 def sections(subject: Subject) -> Iterator[Section]:

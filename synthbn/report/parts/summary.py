@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from synthbn.learning.updating.record import updated_on
+from synthbn.methods.updating.record import updated_on
 from synthbn.model.network import Network
 from synthbn.model.text import plural
 from synthbn.report.section import Section

@@ -75,7 +75,8 @@ def _by_analysis(table: Table, log: Log) -> tuple[dict[str, _Column], dict[str, 
 
 def _clash(table: Table, first: str, second: str, log: Log) -> None:
     message = f'Both "{first}" and "{second}" look like the same part of a result.'
-    log.error(message, table.place(column=second), 'start each name with "Univariable" or "Multivariable".')
+    fix = 'start each name with "Univariable" or "Multivariable".'
+    log.error("which-column", message, table.place(column=second), fix)
 
 
 def _merged(table: Table, crude: dict[str, _Column], adjusted: dict[str, _Column], log: Log) -> Table:
@@ -97,7 +98,7 @@ def _merged(table: Table, crude: dict[str, _Column], adjusted: dict[str, _Column
         cells[flag] = ["no" if only else text for only, text in zip(is_crude, typed, strict=True)]
         names = quoted([column.name for column in crude.values()])
         message = f"The results in {names} are univariable. A row with no other result is marked as not adjusted."
-        log.note(message, table.place())
+        log.note("univariable", message, table.place())
     return table.reshaped(cells, rows, origins)
 
 
@@ -126,7 +127,8 @@ def mark_univariable(table: Table, log: Log) -> Table:
         for i, word in enumerate(cells[name]):
             if word in found and is_missing(flags[i]):
                 flags[i] = "no"
-        log.note(f"Rows with {quoted(sorted(found))} are univariable, and marked as not adjusted.", table.place())
+        message = f"Rows with {quoted(sorted(found))} are univariable, and marked as not adjusted."
+        log.note("univariable", message, table.place())
     if variable:
         cells[variable] = [names.get(text, text) for text in cells[variable]]
     return table.reshaped(cells, range(len(table)), table.origins)

@@ -22,7 +22,8 @@ def consensus_only(table: Table, log: Log) -> Table:
         _check_numbers(table, number, study, reviewer, log)
     if not reviewer or not study or not (number or "consensus" in map(fold, table.cells(reviewer))):
         return table
-    log.note("Layout: a Covidence export. Where a study has a Consensus row, only that counts.", table.place())
+    message = "Layout: a Covidence export. Where a study has a Consensus row, only that counts."
+    log.note("layout", message, table.place())
     names, year = filled_down(table, study), column_for(table, "year")
     years = filled_down(table, year) if year else [""] * len(table)
     ids = _numbers(table, number) if number else [key(a + b) for a, b in zip(names, years, strict=True)]
@@ -55,10 +56,11 @@ def _check_numbers(table: Table, number: str, study: str, reviewer: str | None, 
         first, owner = owners.setdefault(paper, (i, key(name)))
         if reviewer and (not paper.isdigit() or owner != key(name)):
             message = f'{shown(table.cells(number)[i])} is not a Covidence number of "{name}" alone.'
-            log.error(message, table.place(i, number), "type the study's number in each of its rows.")
+            log.error("study-number", message, table.place(i, number), "type the study's number in each of its rows.")
         elif first != i and paper and not is_long and not (reviewers[i] and reviewers[first]):
             message = f'"{name}" is also in row {table.rows[first]}, and no reviewer\'s name shows which row counts.'
-            log.error(message, table.place(i, number), 'export again with "Reviewer Name", or keep one row.')
+            fix = 'export again with "Reviewer Name", or keep one row.'
+            log.error("given-twice", message, table.place(i, number), fix)
 
 
 def _unsettled(table: Table, by: dict[str, list[int]], reviewer: str, names: list[str], log: Log) -> list[int]:
@@ -72,8 +74,10 @@ def _unsettled(table: Table, by: dict[str, list[int]], reviewer: str, names: lis
     ]
     if differing:
         message = f'"{name}" has no Consensus row, and its reviewers differ on {quoted(differing)}.'
-        log.error(message, place, "complete the consensus and export again, or keep one reviewer's row.")
+        fix = "complete the consensus and export again, or keep one reviewer's row."
+        log.error("no-consensus", message, place, fix)
     else:
         why = "Its reviewers agree, and it was counted once" if others else "Its only reviewer's row was used"
-        log.warn(f'"{name}" has no Consensus row. {why}.', place, "complete the consensus, if one is due.")
+        message = f'"{name}" has no Consensus row. {why}.'
+        log.warn("no-consensus", message, place, "complete the consensus, if one is due.")
     return first

@@ -34,14 +34,17 @@ def join_sheets(tables: Sequence[Table], is_chosen: bool, log: Log) -> tuple[Tab
         return None
     studies = max(fitting, key=scores.__getitem__)
     if len(rivals := [t.sheet for t in fitting if scores[t] == scores[studies]]) > 1:
-        log.error(f"The sheets {quoted(rivals)} could each be the studies.", findings.place(), "hide all but one.")
+        message = f"The sheets {quoted(rivals)} could each be the studies."
+        log.error("which-sheet", message, findings.place(), "hide all but one.")
     if len(alike := [t.sheet for t in holders if set(t.frame.columns) == set(findings.frame.columns)]) > 1:
-        log.error(f"The sheets {quoted(alike)} could each be the findings.", findings.place(), CHOOSE_SHEET)
+        message = f"The sheets {quoted(alike)} could each be the findings."
+        log.error("which-sheet", message, findings.place(), CHOOSE_SHEET)
     elif others := [t.sheet for t in holders[1:]]:
         message = f'Findings were read from "{findings.sheet}", and not from {quoted(others)}.'
-        log.warn(message, findings.place(), "to read another, name it with --sheet.")
+        log.warn("unread-sheets", message, findings.place(), "to read another, name it with --sheet.")
     by = " and ".join(f'"{column}"' for column, _ in links[studies])
-    log.note(f'Layout: two sheets. Each finding has its study from "{studies.sheet}", by {by}.', findings.place())
+    message = f'Layout: two sheets. Each finding has its study from "{studies.sheet}", by {by}.'
+    log.note("layout", message, findings.place())
     return _join(findings, studies, links[studies], log), [findings.sheet, studies.sheet]
 
 
@@ -77,10 +80,11 @@ def _match(findings: Table, studies: Table, link: Link, log: Log) -> list[int | 
     positions: dict[str, int] = {}
     for i, name in enumerate(names):
         if not studies.cells(there)[i].strip():
-            log.error(f'This study has no "{there}".', studies.place(i, there), "give each study a key of its own.")
+            fix = "give each study a key of its own."
+            log.error("no-study", f'This study has no "{there}".', studies.place(i, there), fix)
         elif (first := positions.setdefault(key(name), i)) != i:
             message = f'"{name}" is also the key of row {studies.rows[first]}.'
-            log.error(message, studies.place(i, there), "give each study one row, and a key of its own.")
+            log.error("given-twice", message, studies.place(i, there), "give each study one row, and a key of its own.")
     wanted = _keys(findings, [a for a, _ in link])
     matched = [positions.get(key(name)) for name in wanted]
     unused = sorted(set(positions.values()) - set(matched))
@@ -89,9 +93,10 @@ def _match(findings: Table, studies: Table, link: Link, log: Log) -> list[int | 
         if matched[i] is None and name not in told:
             told.add(name)
             fix = f'did you mean "{guess}"?' if (guess := nearest(name, spare)) else "add the study there."
-            log.error(f'"{name}" is not on the sheet "{studies.sheet}".', findings.place(i, here), fix)
+            log.error("no-study", f'"{name}" is not on the sheet "{studies.sheet}".', findings.place(i, here), fix)
     for i in unused:
-        log.warn(f'"{names[i]}" has no findings, so it is not counted.', studies.place(i, there), "add its findings.")
+        message = f'"{names[i]}" has no findings, so it is not counted.'
+        log.warn("no-findings", message, studies.place(i, there), "add its findings.")
     return matched
 
 

@@ -27,15 +27,15 @@ def from_lists(table: Table, log: Log) -> Table | None:
         return None  # These are verdicts, not names.
     tested = tested or column_called(table, ["variables", "factors", "risk factors", "predictors"])
     if not tested and not misses:
-        log.error(
-            f'"{hits}" lists what was significant, but no column lists what was tested, so there is no denominator.',
-            table.place(column=hits),
-            'add a column "variables tested", with every variable in each study\'s model.',
+        message = (
+            f'"{hits}" lists what was significant, but no column lists what was tested, so there is no denominator.'
         )
+        fix = 'add a column "variables tested", with every variable in each study\'s model.'
+        log.error("no-column", message, table.place(column=hits), fix)
         log.stop_on_errors()
     used = [table.claim(column, log) or column for column in (tested, hits, misses) if column]
     message = f'Layout: lists. A variable is significant if it is in "{hits}", and not if only in "{tested or misses}".'
-    log.note(message, table.place())
+    log.note("layout", message, table.place())
     entries = [entry for i in range(len(table)) for entry in _study(table, i, tested, hits, misses, log)]
     return lengthened(table, used, entries, log)
 
@@ -44,7 +44,7 @@ def _names(table: Table, i: int, column: str | None, whole: dict[str, str], log:
     """Commas separate names only in a cell with no semicolon or line break, and never split a name in `whole`."""
     text = table.cells(column)[i].strip() if column else ""
     if column and is_excel_error(text):
-        log.error(f"{shown(text)} is a spreadsheet error.", table.place(i, column), "type the list.")
+        log.error("bad-cell", f"{shown(text)} is a spreadsheet error.", table.place(i, column), "type the list.")
     parts = re.split(r"[;\n]", text) if re.search(r"[;\n]", text) or key(text) in whole else _NAME.findall(text)
     names = (" ".join(part.split()).removeprefix("and ").lstrip("• ").removesuffix(".") for part in parts)
     return {key(name): name for name in names if not is_missing(name) and not _NONE.fullmatch(fold(name))}
@@ -60,11 +60,14 @@ def _study(table: Table, i: int, tested: str | None, hits: str, misses: str | No
         for name in (name for k, name in names.items() if k not in listed):
             guess = nearest(name, listed.values())
             fix = f'did you mean "{guess}"?' if guess else f'add it to "{tested}".'
-            log.error(f"{shown(name)} is not among the variables tested.", table.place(i, column or ""), fix)
+            message = f"{shown(name)} is not among the variables tested."
+            log.error("not-tested", message, table.place(i, column or ""), fix)
     for name in (name for k, name in yes.items() if k in no):
-        log.error(f"{shown(name)} is listed as both significant and not.", place, "keep it in one list.")
+        message = f"{shown(name)} is listed as both significant and not."
+        log.error("contradiction", message, place, "keep it in one list.")
     if listed and not typed:
-        log.warn("The list is blank, and was read as none significant.", place, 'type "none", or NR if not reported.')
+        message = "The list is blank, and was read as none significant."
+        log.warn("blank-list", message, place, 'type "none", or NR if not reported.')
     is_unreported = bool(typed) and is_missing(typed) and not _NONE.fullmatch(fold(typed))
     return [
         (

@@ -26,7 +26,8 @@ def read_long(path: Path, log: Log, sheet: str | None, model: Model | None) -> T
     for field, name in mapped.items():
         if model and not any(t.find(name) for t in joined):
             message = f'The sheet has no column "{name}".'
-            log.error(message, model.at("columns", field), suggest(name, [c for t in joined for c in t.headers]))
+            fix = suggest(name, [c for t in joined for c in t.headers])
+            log.error("no-column", message, model.at("columns", field), fix)
             log.stop_on_errors()
     if not column_for(table, "variable"):
         table = join_header_rows(table, log)
@@ -45,12 +46,12 @@ def _column_map(model: Model | None, log: Log) -> dict[str, str]:
     for field, names in model.spec.columns.items():
         if field not in (*_FIELDS, *_WIDE_KEYS):
             fix = suggest(field, (*_WIDE_KEYS, *_FIELDS))
-            log.error(f'"{field}" is not a column that synthbn reads.', model.at("columns", field), fix)
+            log.error("not-a-field", f'"{field}" is not a column that synthbn reads.', model.at("columns", field), fix)
         elif len(names) > 1 and field != "variables":
-            log.error(f'"{field}" names several columns.', model.at("columns", field), "name one.")
+            log.error("given-twice", f'"{field}" names several columns.', model.at("columns", field), "name one.")
     mapped = {field: names[0] for field, names in model.spec.columns.items() if field in _FIELDS}
     if len(set(map(key, mapped.values()))) < len(mapped):
-        log.error("One column is named for two purposes.", model.at("columns"), "name each column once.")
+        log.error("given-twice", "One column is named for two purposes.", model.at("columns"), "name each column once.")
     log.stop_on_errors()
     return mapped
 

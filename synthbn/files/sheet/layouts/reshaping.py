@@ -59,5 +59,6 @@ def lengthened(table: Table, used: Collection[str], entries: Sequence[Entry], lo
             for i, own in entries
         ]
     for i in sorted(set(range(len(table))) - set(rows)):
-        log.warn("This row has no result for any variable, so it is not counted.", table.place(i), "fill it in.")
+        message = "This row has no result for any variable, so it is not counted."
+        log.warn("no-findings", message, table.place(i), "fill it in.")
     return table.reshaped(cells, rows, origins)

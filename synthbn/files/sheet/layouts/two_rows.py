@@ -31,7 +31,7 @@ def join_header_rows(table: Table, log: Log) -> Table:
         is_part = group and part_of(lower) and lower != upper and not is_study_size
         name = f"{group} {lower}" if is_part else lower or upper or column
         names[column] = f"{name} ({table.letters[column]})" if name in names.values() else name
-    log.note("The header has two rows: each variable's name stands above its columns.", table.place())
+    log.note("layout", "The header has two rows: each variable's name stands above its columns.", table.place())
     return renamed(table, names)
 
 

@@ -63,7 +63,8 @@ def _groups(table: Table, spare: list[str], log: Log) -> dict[str, dict[str, tup
                 group = groups.setdefault(names.setdefault(key(name), name), {})
                 if group.setdefault(field, (column, end))[0] != column:
                     message = f'Both "{group[field][0]}" and "{column}" look like the {field} of "{name}".'
-                    log.error(message, table.place(column=column), "keep one, or give each result a row.")
+                    fix = "keep one, or give each result a row."
+                    log.error("which-column", message, table.place(column=column), fix)
                 break
     # "Resting HR" with yes and no under it is a variable's whole name.
     return {
@@ -106,9 +107,8 @@ def _choose(table: Table, kinds: Kinds, grouped: list[str], model: Model | None,
     if model and (listed := model.spec.columns.get("variables")):
         names = {key(name): name for name in (*kinds, *grouped)}
         for name in (name for name in listed if key(name) not in names):
-            log.error(
-                f'The sheet has no column "{name}".', model.at("columns", "variables"), suggest(name, names.values())
-            )
+            message = f'The sheet has no column "{name}".'
+            log.error("no-column", message, model.at("columns", "variables"), suggest(name, names.values()))
         log.stop_on_errors()
         return [name for k, name in names.items() if k in map(key, listed)]
     known = {key(name) for v in model.variables.values() for name in (v.name, *v.aliases)} if model else set()
@@ -133,12 +133,12 @@ def _choose(table: Table, kinds: Kinds, grouped: list[str], model: Model | None,
     doubtful += [c for c in unread if any(_RESULT_WORDS.match(fold(text)) for text in table.cells(c))]
     for column in doubtful:
         example = next(text for text in table.cells(column) if text.strip())
-        log.error(
-            f'"{column}", with cells such as {shown(example)}, could be a variable or could describe the study.',
-            table.place(column=column),
+        message = f'"{column}", with cells such as {shown(example)}, could be a variable or could describe the study.'
+        fix = (
             f'{_LIST_THEM}. Or rename it: "{column} significant", "{column} p" or "{column} HR" '
-            f'for a variable, "study {column}" if not.',
+            f'for a variable, "study {column}" if not.'
         )
+        log.error("which-variables", message, table.place(column=column), fix)
     return [*grouped, *(column for column in candidates if column not in doubtful)]
 
 
@@ -160,7 +160,8 @@ def _style(table: Table, kinds: Kinds, model: Model | None, log: Log) -> _Style:
     seen = set[Kind]().union(*kinds.values())
     minus = fold(model.spec.columns.get("minus", ("",))[0]) if model else ""
     if model and minus and minus not in _MINUS:
-        log.error(f'"{minus}" is no meaning of "-".', model.at("columns", "minus"), suggest(minus, _MINUS))
+        message = f'"{minus}" is no meaning of "-".'
+        log.error("not-a-choice", message, model.at("columns", "minus"), suggest(minus, _MINUS))
         log.stop_on_errors()
     if not minus and {"plus", "minus"} <= seen:
         minus = "better"
@@ -169,13 +170,14 @@ def _style(table: Table, kinds: Kinds, model: Model | None, log: Log) -> _Style:
         ):
             column = next(column for column in kinds if kinds[column]["minus"])
             log.error(
+                "minus-meaning",
                 '"-" could mean a significantly better outcome, no significant result, or not reported.',
                 table.place([kind_of(text, "") for text in table.cells(column)].index("minus"), column),
                 f"type NS for no significant result, or set minus under [columns] to one of {quoted(_MINUS)}.",
             )
     if "minus" in seen:
         meaning = "significant, with a better outcome" if minus == "better" else minus or "not reported"
-        log.note(f'"-" was read as {meaning}.', table.place())
+        log.note("minus-meaning", f'"-" was read as {meaning}.', table.place())
     return _Style(minus, bool(seen & {"ratio", "interval", "number"}), "fraction" in seen)
 
 
@@ -203,7 +205,7 @@ def _bare_entries(table: Table, column: str, style: _Style, log: Log) -> list[En
         try:
             own = _bare_cell(text.strip(), kind_of(text, table.decimal_in(column)), style)
         except CellError as error:
-            log.error(error.message, table.place(i, column), error.fix)
+            log.error("bad-cell", error.message, table.place(i, column), error.fix)
             own = {"significant": ""}
         if own:
             place = table.place(i, column)
@@ -244,7 +246,7 @@ def from_wide(table: Table, model: Model | None, log: Log) -> Table:
     rest = [column for column in spare if column not in used]
     others = f" Not read as variables: {quoted(rest, most=200)}." if rest else ""
     message = f"Layout: wide, with a row for each study. The variables are {quoted(chosen, most=200)}.{others}"
-    log.note(message, table.place(), f"if that is wrong, {_LIST_THEM}.")
+    log.note("layout", message, table.place(), f"if that is wrong, {_LIST_THEM}.")
     for column in used:
         table.claim(column, log)
     style = _style(table, bare, model, log)

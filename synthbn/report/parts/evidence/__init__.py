@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from synthbn.learning.updating.record import current_effects, updated_on
+from synthbn.methods.updating.record import current_effects, updated_on
 from synthbn.model.evidence import Evidence, Ranking
 from synthbn.model.network import Network
 from synthbn.report import tables

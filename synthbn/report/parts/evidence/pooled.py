@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from synthbn.evidence.pooling import pool_findings
 from synthbn.model.evidence import Evidence
 from synthbn.model.pooled import Pooled
 from synthbn.model.problems import Log
@@ -14,7 +15,6 @@ from synthbn.report.parts.evidence.forest_figure import forest_figure, result, t
 from synthbn.report.parts.evidence.trail import share_of_rows
 from synthbn.report.section import Section
 from synthbn.report.tables import Rows
-from synthbn.synthesis.pooling import pool_findings
 
 _MOST_PLOTS = 30
 

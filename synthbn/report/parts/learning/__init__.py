@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from synthbn.learning.analyses.information import blanket
+from synthbn.methods.learned.analyses.information import blanket
 from synthbn.model.learned import Learned
 from synthbn.model.learned_analyses import Analyses
 from synthbn.model.network import Network

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from itertools import product
 from typing import Any
 
-from synthbn.learning.analyses.information import blanket
+from synthbn.methods.learned.analyses.information import blanket
 from synthbn.model.learned import Learned
 from synthbn.model.learned_analyses import Analyses, LiteratureCheck, OutcomeCounts, Profile, Ratio
 from synthbn.model.network import Network

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from importlib.metadata import version
 from platform import python_version
 
+from synthbn.evidence import stability
 from synthbn.inference import explain_patient
 from synthbn.model.version import __version__
 from synthbn.report.parts.manuscript.methods import methods
 from synthbn.report.parts.manuscript.tripod import tripod_rows
 from synthbn.report.section import Section
 from synthbn.report.subject import Subject
-from synthbn.synthesis import stability
 from synthbn.validation import top_variables
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "matplotlib", "pyagrum")

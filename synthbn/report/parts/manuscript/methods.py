@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from synthbn.learning.updating.record import updated_on
+from synthbn.methods.updating.record import updated_on
 from synthbn.model.network import Network
 from synthbn.model.text import plural
 from synthbn.model.version import __version__

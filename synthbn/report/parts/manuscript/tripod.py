@@ -1,6 +1,6 @@
 """The TRIPOD+AI checklist, numbered as in Collins et al. (BMJ 2024;385:e078378), with what a run can answer."""
 
-from synthbn.learning.updating.record import updated_on
+from synthbn.methods.updating.record import updated_on
 from synthbn.model.text import plural
 from synthbn.report.subject import Subject, Validated
 from synthbn.report.tables import Rows

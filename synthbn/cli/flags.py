@@ -1,0 +1,41 @@
+"""An option's keyword as the flag that the user types."""
+
+import re
+from dataclasses import replace
+
+import click
+
+from synthbn.model.answers import Answer, Option, explained
+from synthbn.model.problems import Place
+
+
+def _parameter(keyword: str, command: str = "") -> click.Parameter | None:
+    """In the command that was run, or else in any."""
+    root = click.get_current_context().find_root()
+    assert isinstance(root.command, click.Group)
+    commands = root.command.commands
+    likeliest = commands[command or root.invoked_subcommand or ""]
+    parameters = (parameter for each in (likeliest, *commands.values()) for parameter in each.params)
+    return next((parameter for parameter in parameters if parameter.name == keyword), None)
+
+
+def place(typed: Place) -> Place:
+    parameter = _parameter(typed.option) if typed.option else None
+    return replace(typed, option=parameter.opts[0]) if parameter else typed
+
+
+def _typed(option: Option) -> str:
+    parameter = _parameter(option.name, option.command)
+    assert parameter, option
+    words = ["synthbn", option.command, "..."] if option.command else []
+    words.append(parameter.opts[0])
+    if option.value is None:
+        words.append(parameter.make_metavar(click.get_current_context()))
+    elif option.value is not True:
+        value = f"{option.value:g}" if isinstance(option.value, float) else str(option.value)
+        words.append(value if re.fullmatch(r"[\w./=-]+", value) else f'"{value}"')
+    return " ".join(words)
+
+
+def lines(answer: Answer) -> list[str]:
+    return [explained(_typed(answer), answer.meaning)] if isinstance(answer, Option) else str(answer).split("\n")

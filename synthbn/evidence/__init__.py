@@ -1,0 +1,1 @@
+"""From findings to weights, pooled effects and drafts."""

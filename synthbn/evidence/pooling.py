@@ -1,0 +1,173 @@
+"""From a sheet's findings to a meta-analysis of each contrast."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import isclose
+
+import numpy as np
+
+from synthbn.evidence.meta_analysis import egger, ratio, summarise
+from synthbn.evidence.selection import adjusted_only, cohort_keys, left_out
+from synthbn.evidence.spelling import Reading, Spellings
+from synthbn.model.comparison import polarity
+from synthbn.model.evidence import LeftOut
+from synthbn.model.finding import Z95, Finding
+from synthbn.model.pooled import Member, Method, Pooled, Pooling
+from synthbn.model.problems import Log, quoted
+from synthbn.model.text import fold, plural
+from synthbn.model.variable import Variable
+
+
+@dataclass(frozen=True)
+class _Effect:
+    finding: Finding
+    reading: Reading
+    log_ratio: float
+    se: float
+
+    @property
+    def measure(self) -> str:
+        f = self.finding
+        if f.counts and f.estimate is None:
+            return "RR" if f.measure == "RR" else "OR"  # a 2x2 table holds no hazard ratio
+        return f.measure
+
+    @property
+    def precedence(self) -> tuple[float, int, int, str, float]:
+        """The most precise row speaks for its cohort; of two as precise, the larger, then the later."""
+        f, size = self.finding, self.reading.size
+        return round(self.se / abs(size), 12), -(f.n or 0), -(f.year or 0), fold(f.study), abs(self.log_ratio / size)
+
+
+def pool_findings(
+    findings: Sequence[Finding],
+    variables: Mapping[str, Variable],
+    log: Log,
+    *,
+    method: Method = "reml",
+    hartung_knapp: bool = False,
+    mix_measures: bool = False,
+    leave_one_out: bool = True,
+) -> Pooling:
+    """Pool each contrast. Every finding ends as a member or as left out. `variables` lends spellings and units."""
+    adjusted, univariable = adjusted_only(findings, log)
+    cohorts = cohort_keys(findings)
+    unusable: list[LeftOut] = []
+    repeats: list[LeftOut] = []
+    pooled = []
+    for effects in _contrasts(adjusted, variables, unusable):
+        form = _commonest_form(effects)
+        for alike in _by_measure(effects, form, mix_measures, log):
+            members = _independent(alike, cohorts, repeats)
+            _note_assumed_units(members, form, log)
+            pooled.append(_pool(members, form, method, hartung_knapp, leave_one_out and len(members) > 1, log))
+    for reason, count in Counter(row.reason for row in unusable).items():
+        log.note("rows-left-out", f"Left out: {plural(count, 'row')} with {reason}.")
+    if repeats:
+        message = f"Left out: {plural(len(repeats), 'row')} on the same contrast and patients as a more precise row."
+        log.note("repeated-row", message)
+    pooled.sort(key=lambda one: (fold(one.variable), -len(one.members), fold(one.comparison), one.measure))
+    dropped = sorted(univariable + unusable + repeats, key=lambda row: row.place.row or 0)
+    return Pooling(tuple(pooled), tuple(dropped), method, hartung_knapp)
+
+
+def _contrasts(
+    findings: Sequence[Finding], variables: Mapping[str, Variable], unusable: list[LeftOut]
+) -> Iterator[list[_Effect]]:
+    by_variable: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        by_variable[finding.variable].append(finding)
+    for name, rows in by_variable.items():
+        spellings = Spellings([f.contrast for f in rows], variables.get(name))
+        contrasts: dict[Hashable, list[_Effect]] = defaultdict(list)
+        for f in rows:
+            if f.log_ratio is None:
+                unusable.append(left_out(f, "no estimate"))
+            elif not f.standard_error:
+                unusable.append(left_out(f, "no interval, SE or exact p value"))
+            elif (reading := spellings.read(f.contrast)) is None:
+                unusable.append(left_out(f, 'an uncertain comparison (not "A vs B" or "per N")'))
+            else:
+                contrasts[reading.key].append(_Effect(f, reading, f.log_ratio, f.standard_error))
+        yield from contrasts.values()
+
+
+def _commonest_form(effects: Sequence[_Effect]) -> Reading:
+    """The direction or step that most studies typed, in its commonest spelling. A tie looks up the scale."""
+    studies = Counter(size for size, _ in {(round(e.reading.size, 9), e.finding.study) for e in effects})
+    labels = Counter(e.reading.label for e in effects)
+
+    def commonness(effect: _Effect) -> tuple[int, bool, float, int]:
+        size = round(effect.reading.size, 9)
+        return studies[size], polarity(effect.finding.contrast) != ("", -1), -abs(size), labels[effect.reading.label]
+
+    return max(effects, key=commonness).reading
+
+
+def _by_measure(effects: list[_Effect], form: Reading, mix: bool, log: Log) -> list[list[_Effect]]:
+    groups: dict[str, list[_Effect]] = defaultdict(list)
+    for effect in effects:
+        groups[effect.measure].append(effect)
+    if len(groups) > 1:
+        name = f'"{effects[0].finding.variable}", {form.label},'
+        measures = ", ".join(measure or "unstated" for measure in sorted(groups))
+        if mix:
+            log.warn("mixed-measures", f"{name} mixes measures ({measures}), which agree only when the event is rare.")
+            return [effects]
+        message = f"{name} is split by measure ({measures}). If the event is rare, --mix-measures pools them as one."
+        log.note("split-measures", message)
+    return list(groups.values())
+
+
+def _independent(effects: Sequence[_Effect], cohorts: Mapping[str, str], repeats: list[LeftOut]) -> list[_Effect]:
+    speakers: dict[str, _Effect] = {}
+    for effect in sorted(effects, key=lambda e: e.precedence):
+        speaker = speakers.setdefault(cohorts[effect.finding.study], effect)
+        if speaker is not effect:
+            kept = speaker.finding
+            same = "same study" if kept.study == effect.finding.study else f"same cohort as {kept.study}"
+            repeats.append(left_out(effect.finding, f"{same}: row {kept.place.row} is at least as precise"))
+    return [effect for effect in effects if speakers[cohorts[effect.finding.study]] is effect]
+
+
+def _note_assumed_units(effects: Sequence[_Effect], form: Reading, log: Log) -> None:
+    bare = [e for e in effects if e.reading.assumed_unit]
+    if bare and (len(bare) < len(effects) or not form.assumed_unit):
+        f, unit, labels = bare[0].finding, bare[0].reading.assumed_unit, dict.fromkeys(e.reading.label for e in bare)
+        message = f'{quoted(labels)} of "{f.variable}" has no unit, and was read in "{unit}".'
+        log.warn("assumed-unit", message, f.place, "type the unit.")
+
+
+def _pool(
+    effects: Sequence[_Effect], form: Reading, method: Method, hartung_knapp: bool, refit: bool, log: Log
+) -> Pooled:
+    scale = np.array([form.size / e.reading.size for e in effects])
+    y = scale * [e.log_ratio for e in effects]
+    se = np.abs(scale) * [e.se for e in effects]
+    v = se**2
+    summary = summarise(y, v, method, hartung_knapp)
+    if hartung_knapp and summary.upper < summarise(y, v, method).upper:
+        name = f'"{effects[0].finding.variable}", {form.label},'
+        message = f"For {name} the studies agree so closely that the Hartung-Knapp interval is narrower than Wald's."
+        log.warn("narrow-interval", message, fix="report the wider interval, from pool without --hartung-knapp.")
+    weights = 1 / (v + (summary.tau2 or 0.0))
+    members = tuple(
+        Member(
+            study=effect.finding.study,
+            place=effect.finding.place,
+            typed=effect.finding.comparison,
+            measure=effect.measure,
+            estimate=ratio(y[i]),
+            lower=ratio(y[i] - Z95 * se[i]),
+            upper=ratio(y[i] + Z95 * se[i]),
+            weight=float(100 * weights[i] / weights.sum()),
+            inverted=bool(scale[i] < 0),
+            rescaled=not isclose(abs(scale[i]), 1),
+            without=summarise(np.delete(y, i), np.delete(v, i), method, hartung_knapp) if refit else None,
+        )
+        for i, effect in enumerate(effects)
+    )
+    measures = sorted({e.measure for e in effects})
+    measure = "+".join(name or "unstated" for name in measures) if len(measures) > 1 else measures[0]
+    return Pooled(effects[0].finding.variable, form.label, measure, summary, egger(y, v), members)

@@ -1,0 +1,93 @@
+"""Which findings speak to a model, and which reports are about the same patients."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+from synthbn.model.evidence import LeftOut, Ranking
+from synthbn.model.finding import Finding
+from synthbn.model.problems import Log, Place, nearest, quoted
+from synthbn.model.spec import Model
+from synthbn.model.text import fold, plural
+
+
+def named_as_in(model: Model, findings: Sequence[Finding], log: Log) -> tuple[Finding, ...]:
+    """The findings, with each variable under the model's name for it."""
+    names = {fold(alias): name for name, v in model.variables.items() for alias in (name, *v.aliases)}
+    renamed = tuple(
+        replace(
+            f,
+            variable=names.get(fold(f.variable), f.variable),
+            adjusted_for=tuple(names.get(fold(name), name) for name in f.adjusted_for),
+        )
+        for f in findings
+    )
+    found = {f.variable for f in renamed}
+    unlisted = sorted(found - model.variables.keys(), key=fold)
+    for name in model.variables:
+        if name not in found and (guess := nearest(name, unlisted, cutoff=0.8)):
+            fix = f'rename the variable, or add aliases = ["{guess}"].'
+            message = f'The sheet has no row for "{name}", but has "{guess}".'
+            log.error("similar-names", message, model.at("variables", name), fix)
+    if unlisted:
+        count = plural(len(unlisted), "variable")
+        sheet = Place(findings[0].place.file)
+        message = f"The sheet has {count} that the model does not list: {quoted(unlisted, most=40)}."
+        log.note("unlisted-variables", message, sheet)
+    return renamed
+
+
+def best_ranked(model: Model, weights: Mapping[str, float], log: Log) -> list[str]:
+    """The model's variables that `top` keeps, in the model file's order. Of equal weights, the earlier wins."""
+    top = model.spec.top
+    if top is None or top >= len(model.variables):
+        return list(model.variables)
+    if unranked := [name for name in model.variables if name not in weights]:
+        message = f"top cannot place {quoted(unranked)}, with no weight of their own in the outcome."
+        log.error("cannot-place", message, model.at("top"), "remove top, and list only the variables to keep.")
+        log.stop_on_errors()
+    best = sorted((name for name in weights if name in model.variables), key=lambda name: -round(weights[name], 12))[
+        :top
+    ]
+    dropped = [name for name in model.variables if name not in best]
+    log.note("top", f"top = {top} keeps {quoted(best)}, and leaves out {quoted(dropped)}.")
+    return [name for name in model.variables if name in best]
+
+
+def earned_weights(model: Model, ranking: Ranking | None) -> dict[str, float]:
+    """The two-stage weights, best first. A variable that no study tested has 0."""
+    found = {w.variable: w.weight for w in ranking.weights} if ranking else {}
+    return found | {name: 0.0 for name in model.variables if ranking and name not in found}
+
+
+def left_out(finding: Finding, reason: str) -> LeftOut:
+    return LeftOut(finding.place, finding.study, finding.variable, reason)
+
+
+def adjusted_only(findings: Iterable[Finding], log: Log) -> tuple[list[Finding], list[LeftOut]]:
+    kept, dropped = [], []
+    for finding in findings:
+        if finding.adjusted:
+            kept.append(finding)
+        else:
+            dropped.append(left_out(finding, "a univariable result"))
+    if dropped:
+        message = f"Left out: {plural(len(dropped), 'univariable result')} (adjusted = no)."
+        log.note("univariable", message, Place(dropped[0].place.file))
+    return kept, dropped
+
+
+def cohort_keys(findings: Iterable[Finding]) -> dict[str, str]:
+    """For each study, a key that it shares with every other report on the same patients."""
+    merged: dict[str, str] = {}
+
+    def root(key: str) -> str:
+        while (above := merged.setdefault(key, key)) != key:
+            merged[key] = merged[above]
+            key = above
+        return key
+
+    links = dict.fromkeys((f.study, f.cohort) for f in findings)
+    for study, cohort in links:
+        if cohort:
+            merged[root(fold(study))] = root(fold(cohort))
+    return {study: root(fold(study)) for study, _ in links}

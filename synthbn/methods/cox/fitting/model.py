@@ -1,0 +1,122 @@
+"""A Cox model of a cohort's factors."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from synthbn.methods.cox.fitting.fit import MOST_STEPS, ChiSquare, baseline_hazard, proportional_hazards, thinned
+from synthbn.model.arrays import Flags, Floats
+from synthbn.model.patients import Patients
+from synthbn.model.problems import Log, Place, quoted, refusal
+from synthbn.model.text import plural
+from synthbn.model.variable import Variable
+from synthbn.validation.cox_regression import CoxFit, NoFit, RiskSets, fit_cox
+
+_MOST_TERMS = 500
+_EVENTS_PER_TERM = 10
+
+
+@dataclass(frozen=True)
+class FittedTerm:
+    """A state against the variable's first or, with no state, one unit of its number."""
+
+    variable: Variable
+    state: int | None = None
+
+    def __str__(self) -> str:
+        return self.variable.name + ("" if self.state is None else f" = {self.variable.states[self.state]}")
+
+
+@dataclass(frozen=True, eq=False)
+class FittedCox:
+    """`survival` is that of a patient whose linear predictor is `centre`, or with no centre, at every reference."""
+
+    terms: list[FittedTerm]
+    fit: CoxFit
+    times: Floats
+    survival: Floats
+    centre: float | None
+    prevalences: dict[str, Floats]
+    checks: list[tuple[str, ChiSquare | None]]
+    """Proportional hazards: each variable's test, then that of them all."""
+
+
+def fit_model(
+    variables: Sequence[Variable],
+    per_unit: Collection[str],
+    patients: Patients,
+    time: Floats,
+    event: Flags,
+    place: Place,
+    log: Log,
+) -> FittedCox:
+    """The patients have a value for every variable."""
+    if not time.any():
+        message = "No patient has a follow-up time above 0."
+        raise refusal("no-follow-up", message, place, "check the column of follow-up times.")
+    counts = {v.name: np.bincount(patients.codes[v.name], minlength=len(v.states)) for v in variables}
+    terms = _terms(variables, per_unit, counts, place, log)
+    design = np.column_stack([_column(term, patients) for term in terms])
+    try:
+        fit = fit_cox(design, time, event)
+    except NoFit as error:
+        culprits = f" It concerns {quoted(str(terms[j]) for j in error.columns)}." if error.columns else ""
+        fix = "leave the factor out, or merge its states with --variables." if culprits else "check the outcome."
+        raise refusal("no-fit", f"{error}{culprits}", place, fix) from None
+    if event.sum() < _EVENTS_PER_TERM * len(terms):
+        message = f"With {plural(int(event.sum()), 'event')} for {plural(len(terms), 'coefficient')}, the model"
+        fix = "use fewer factors or states."
+        log.warn("few-events", f"{message} will do worse on new patients than on these.", place, fix)
+    sets = RiskSets(design, time, event)
+    times, hazard = _steps(*baseline_hazard(sets, fit.coefficients), log)
+    centre = float(sets.means @ fit.coefficients)
+    # Far from the patients, as at an age of 0, a survival rounds to 0 or 1.
+    at_means = bool(per_unit) or abs(centre) > 3
+    survival = np.exp(-hazard * (1.0 if at_means else np.exp(-centre)))
+    groups = [[j for j, term in enumerate(terms) if term.variable is variable] for variable in variables]
+    tests = proportional_hazards(sets, fit.coefficients, [*groups, range(len(terms))])
+    return FittedCox(
+        terms,
+        fit,
+        times,
+        np.maximum(survival, np.finfo(float).tiny),
+        centre if at_means else None,
+        {name: count / patients.size for name, count in counts.items()},
+        list(zip([*counts, "all together"], tests, strict=True)),
+    )
+
+
+def _terms(
+    variables: Sequence[Variable], per_unit: Collection[str], counts: dict[str, np.ndarray], place: Place, log: Log
+) -> list[FittedTerm]:
+    terms = []
+    for variable in variables:
+        if variable.name in per_unit:
+            terms.append(FittedTerm(variable))
+            continue
+        terms += [FittedTerm(variable, state) for state in range(1, len(variable.states))]
+        if empty := [state for state, count in zip(variable.states, counts[variable.name], strict=True) if not count]:
+            message = f'None of the patients in the fit is in the state {quoted(empty)} of "{variable.name}".'
+            log.error("empty-state", message, place, "remove that state or merge it with another, with --variables.")
+    if len(terms) > _MOST_TERMS:
+        message = f"The model has {len(terms)} coefficients, and the limit is {_MOST_TERMS}."
+        log.error("past-limit", message, place, "use fewer.")
+    log.stop_on_errors()
+    return terms
+
+
+def _column(term: FittedTerm, patients: Patients) -> Floats:
+    name = term.variable.name
+    return patients.numbers[name] if term.state is None else (patients.codes[name] == term.state).astype(np.float64)
+
+
+def _steps(times: Floats, hazard: Floats, log: Log) -> tuple[Floats, Floats]:
+    if times[0] == 0:
+        times = np.append(times[1] / 1000, times[1:])
+        message = f"A baseline starts at 1, so the events at time 0 were placed just after it, at {times[0]:g}."
+        log.note("events-at-zero", message)
+    if len(times) > MOST_STEPS:
+        message = f"The baseline's {len(times):,} steps were thinned, which lowers its cumulative hazard"
+        log.note("thinned", f"{message} by at most 1/{MOST_STEPS:,} of the last value.")
+    return thinned(times, hazard)

@@ -1,0 +1,205 @@
+"""Each study's own regression, set up on the population."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import exp, inf
+from statistics import median
+
+import numpy as np
+
+from synthbn.evidence.selection import left_out
+from synthbn.methods.effects.observations import Observation
+from synthbn.methods.effects.population import RARE, Population
+from synthbn.model.arrays import Flags, Floats
+from synthbn.model.equation import Link
+from synthbn.model.evidence import LeftOut
+from synthbn.model.finding import Finding
+from synthbn.model.text import fold
+from synthbn.model.variable import Variable
+
+LINKS: dict[str, Link] = {"OR": "logit", "HR": "cloglog", "RR": "log"}
+_OUTSIDE_SHARE, _TESTED_SHARE = 0.25, 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """`contrasts` turns the coefficients of `columns` into a value for each observation.
+
+    `sizes` is the number of patients behind each, and `rate` the share who had the event.
+    """
+
+    observations: list[Observation]
+    columns: list[Floats]
+    contrasts: Floats
+    weights: Floats
+    link: Link
+    rate: float
+    sizes: Floats
+
+
+def independent(
+    observations: Sequence[Observation], cohorts: Mapping[str, str], population: Population
+) -> tuple[list[Observation], list[LeftOut]]:
+    """Without the rows that say again, of the same patients, what another row says."""
+    groups: dict[tuple[str, str], list[Observation]] = defaultdict(list)
+    for observation in observations:
+        groups[cohorts[observation.finding.study], observation.variable].append(observation)
+    kept, dropped = [], []
+    for _, group in sorted(groups.items()):
+        chosen: list[Observation] = []
+        for observation in _in_order_of_use(group, population):
+            if not chosen or _adds_to(observation, chosen, population):
+                chosen.append(observation)
+            else:
+                first = chosen[0].finding
+                reason = f"the same patients and variable as row {first.place.row} ({first.study})"
+                dropped.append(left_out(observation.finding, reason))
+        kept += chosen
+    return kept, dropped
+
+
+def _split(observation: Observation, population: Population) -> list[Flags]:
+    return [population.members(observation.variable, side) for side in observation.sides or ()]
+
+
+def _in_order_of_use(group: Sequence[Observation], population: Population) -> list[Observation]:
+    """Printed estimates first, then larger reports; but the most precise report of a contrast before the others."""
+    if len(group) == 1:
+        return list(group)
+
+    def precision(o: Observation) -> float:
+        se = o.finding.standard_error if o.estimate is not None else None
+        return se / (o.step or 1) if se else inf
+
+    def contrast(o: Observation) -> tuple[bool, frozenset[bytes]]:
+        return o.is_trend, frozenset(members.tobytes() for members in _split(o, population))
+
+    best: dict[object, float] = defaultdict(lambda: inf)
+    for o in group:
+        best[contrast(o)] = min(best[contrast(o)], precision(o))
+    return sorted(
+        group,
+        key=lambda o: (
+            o.estimate is None,
+            precision(o) > best[contrast(o)],
+            o.is_unsigned,
+            -(o.finding.n or 0),
+            o.is_trend,
+            o.sides is None,
+            precision(o),
+            fold(o.finding.study),
+            fold(o.finding.comparison),
+        ),
+    )
+
+
+def _adds_to(observation: Observation, chosen: Sequence[Observation], population: Population) -> bool:
+    """Whether it compares groups that the chosen rows neither cut across nor already connect."""
+    if observation.sides is None or chosen[0].sides is None:
+        return False
+    pairs = [_split(o, population) for o in (*chosen, observation)]
+    groups = {members.tobytes(): members for pair in pairs for members in pair}
+    if np.sum(list(groups.values()), axis=0).max() > 1:
+        return False
+    links = [[int(key == a.tobytes()) - int(key == b.tobytes()) for key in groups] for a, b in pairs]
+    return bool(np.linalg.matrix_rank(links) == len(pairs))
+
+
+def main_measure(observations: Sequence[Observation]) -> str:
+    counts: Counter[str] = Counter(o.finding.measure for o in observations if o.finding.measure)
+    return max(LINKS, key=lambda measure: counts[measure]) if counts else ""
+
+
+def set_up(
+    observations: Sequence[Observation],
+    findings: Sequence[Finding],
+    adjustments: Mapping[str, Sequence[str]],
+    variables: Mapping[str, Variable],
+    population: Population,
+    risk: float,
+) -> list[Analysis]:
+    """One analysis for each study and measure. A study with no n or events is taken to be like the sheet's others."""
+    sizes, rates = {}, {}
+    for f in sorted(findings, key=lambda f: (f.n or 0, f.events or 0)):
+        if f.n:
+            sizes[f.study] = f.n
+            if f.events:
+                rates[f.study] = min(f.events / f.n, 0.9)
+    usual_size, usual_rate = median(sizes.values() or [inf]), median([*rates.values(), risk])
+    studies: dict[str, list[Observation]] = defaultdict(list)
+    for observation in observations:
+        studies[observation.finding.study].append(observation)
+    states = {name: indicators(variable, population) for name, variable in variables.items()}
+    analyses = []
+    for study, rows in sorted(studies.items()):
+        parts: dict[tuple[str, str], list[Observation]] = defaultdict(list)
+        usual = main_measure(rows) or "OR"
+        for o in rows:
+            # A 2x2 table is adjusted for nothing.
+            is_crude = o.finding.counts is not None and o.finding.estimate is None
+            parts[o.finding.measure or ("OR" if is_crude else usual), o.variable if is_crude else ""].append(o)
+        for (measure, alone), part in sorted(parts.items()):
+            others = [
+                states[name] for name in adjustments[study] if not alone and all(o.variable != name for o in part)
+            ]
+            size = np.array([o.finding.n or sizes.get(study, usual_size) for o in part], dtype=np.float64)
+            rate = rates.get(study, min(usual_rate, _highest_rate(part) if measure == "RR" else 1))
+            analyses.append(_analysis(part, others, population, LINKS[measure], rate, size))
+    return analyses
+
+
+def _highest_rate(rows: Sequence[Observation]) -> float:
+    """The event rate at which the largest of these risk ratios, on an even split, gives a risk of 3/4."""
+    return 0.375 * (1 + exp(-max(abs(o.estimate or 0) for o in rows)))
+
+
+def indicators(variable: Variable, population: Population) -> Floats:
+    """A column for each state but the first."""
+    return np.eye(len(variable.states))[population.patients.codes[variable.name], 1:]
+
+
+def _analysis(
+    rows: list[Observation], others: list[Floats], population: Population, link: Link, rate: float, sizes: Floats
+) -> Analysis:
+    weights = population.weights
+    for o in rows:
+        codes = population.patients.codes[o.variable]
+        unusual = [codes != np.bincount(codes, population.weights).argmax()] if o.is_trend else []
+        for members in (*unusual, *_split(o, population)):
+            # The study had enough such patients to test them, however few we have.
+            share = population.weights @ members
+            wanted = _OUTSIDE_SHARE if share < RARE else _TESTED_SHARE if o.estimate is None else 0
+            weights = np.where(members, np.maximum(weights, population.weights * wanted / share), weights)
+    weights = weights / weights.sum()
+    columns = [np.ones((len(weights), 1))]
+    blocks = []
+    for name in dict.fromkeys(o.variable for o in rows):
+        own = [i for i, o in enumerate(rows) if o.variable == name]
+        block, contrasts, covered = _terms([rows[i] for i in own], population, weights)
+        blocks.append((own, sum(column.shape[1] for column in columns), contrasts))
+        columns.append(block)
+        sizes[own] /= covered
+    columns += others
+    matrix = np.zeros((len(rows), sum(column.shape[1] for column in columns)))
+    for own, start, contrasts in blocks:
+        matrix[own, start : start + contrasts.shape[1]] = contrasts
+    return Analysis(rows, columns, matrix, weights, link, rate, sizes)
+
+
+def _terms(rows: Sequence[Observation], population: Population, weights: Floats) -> tuple[Floats, Floats, float]:
+    """One variable's columns as the study coded it, each row's contrast of them, and the share of patients compared."""
+    first, patients = rows[0], population.patients
+    if first.sides is None:
+        values = patients.numbers[first.variable] if first.step else patients.codes[first.variable].astype(np.float64)
+        centred = values - weights @ values
+        spread = np.sqrt(weights @ centred**2) or 1.0
+        return centred[:, None] / spread, np.array([[(first.step or 1.0) / spread]]), 1.0
+    pairs = [_split(o, population) for o in rows]
+    groups = {members.tobytes(): members for pair in pairs for members in pair}
+    rest = ~np.any(list(groups.values()), axis=0)
+    if rest.any():
+        groups[b""] = rest
+    keys = sorted(groups, key=lambda key: -weights @ groups[key])[1:]
+    contrasts = [[float(key == a.tobytes()) - float(key == b.tobytes()) for key in keys] for a, b in pairs]
+    return np.array([groups[key] for key in keys], dtype=np.float64).T, np.array(contrasts), float(1 - weights @ rest)

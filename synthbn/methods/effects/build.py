@@ -1,0 +1,201 @@
+"""From findings to a risk equation on the model's states."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from synthbn.evidence.selection import adjusted_only, cohort_keys, left_out
+from synthbn.inference.equation import average_risk
+from synthbn.methods.effects.analyses import independent, indicators, main_measure, set_up
+from synthbn.methods.effects.fit import FullModel
+from synthbn.methods.effects.observations import Observation, observe
+from synthbn.methods.effects.population import Population, is_enough, is_measured, is_scaled, make_population
+from synthbn.methods.effects.shapes import shapes
+from synthbn.methods.effects.summary import summarise
+from synthbn.methods.shared.equation_nodes import offsets_for
+from synthbn.model import units
+from synthbn.model.comparison import Side
+from synthbn.model.effects import JointFit
+from synthbn.model.equation import Equation, Link, Part, to_risk
+from synthbn.model.evidence import LeftOut
+from synthbn.model.finding import Finding
+from synthbn.model.network import Node
+from synthbn.model.patients import Patients
+from synthbn.model.problems import Log, quoted
+from synthbn.model.ranges import parse_ranges
+from synthbn.model.spec import EffectsOutcome, Model
+from synthbn.model.text import plural
+from synthbn.model.variable import Variable
+
+_WORK = 12_000_000
+"""Patients x studies x variables: the population is as large as this allows, from 800 to 8,000."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    equation: Equation
+    fit: JointFit
+    left_out: list[LeftOut]
+
+
+def fit_effects(
+    model: Model,
+    outcome: EffectsOutcome,
+    factors: Sequence[Node],
+    findings: Sequence[Finding],
+    reference: Patients | None,
+    log: Log,
+    *,
+    link: Link,
+    risk: float,
+) -> Fitted:
+    """The equation has `link`, and its mean risk over the factors' distribution is `risk`."""
+    variables = {name: model.variables[name] for name in sorted(node.name for node in factors)}
+    adjusted, dropped = adjusted_only(findings, log)
+    dropped += [left_out(f, "its variable is not in the model") for f in adjusted if f.variable not in variables]
+    observations = _usable(model, [f for f in adjusted if f.variable in variables], reference, dropped, log)
+    adjustments = _adjustments(adjusted, variables, outcome.assume_adjusted)
+    population = _population(model, factors, reference, observations, log)
+    cohorts = cohort_keys(findings)
+    observations, repeated = independent(observations, cohorts, population)
+    analyses = set_up(observations, adjusted, adjustments, variables, population, risk)
+    # Whichever ratio most studies print is the one taken to hold at any rate of events.
+    scale: Link = "cloglog" if main_measure(observations) == "HR" else "logit"
+    full = FullModel(scale, {name: shapes(variable, population) for name, variable in variables.items()}, analyses)
+    if not full.fit(cohorts):
+        fix = "look for impossible rows, such as a risk ratio too large for its events, or a state that nobody has."
+        log.error("no-fit", "The joint fit does not settle on one answer.", model.at("evidence"), fix)
+        log.stop_on_errors()
+    listed = [model.variables[name] for name in model.variables if name in variables]
+    equation = _equation(full, listed, factors, population, link, risk, reference.size if reference else None)
+    who = (
+        f"{reference.size:,} reference patients"
+        if reference and is_enough(reference)
+        else "independent factors at their prevalences"
+    )
+    fit = summarise(
+        full, equation, listed, {o.finding.study: adjustments[o.finding.study] for o in observations}, who, log
+    )
+    if repeated:
+        message = f"{plural(len(repeated), 'row')} repeated another's evidence on the same patients, and counted once."
+        log.note("repeated-row", message)
+    return Fitted(equation, fit, [*dropped, *repeated])
+
+
+def _usable(
+    model: Model, findings: Sequence[Finding], reference: Patients | None, dropped: list[LeftOut], log: Log
+) -> list[Observation]:
+    _check_units(model, findings, log)
+    scaled = {name for name, variable in model.variables.items() if is_scaled(variable, reference)}
+    observations, unusable = observe(findings, model.variables, scaled)
+    dropped += unusable
+    sized = {f.study for f in findings if f.n}
+    needy = [
+        o for o in observations if o.finding.study not in sized and (o.estimate is None or not o.finding.standard_error)
+    ]
+    if needy and sized:
+        studies = quoted(dict.fromkeys(o.finding.study for o in needy))
+        log.note("assumed-size", f"With no n and no interval, {studies} counted as of the sheet's median size.")
+    elif needy:
+        dropped += [left_out(o.finding, "no interval, and no study has an n") for o in needy]
+        unusable_too = set(needy)
+        observations = [o for o in observations if o not in unusable_too]
+    if not observations:
+        fix = "give rows of the model's variables an estimate with its interval, or a verdict with n and direction."
+        log.error("no-findings", "No row of the sheet can be used for this model.", model.at("evidence"), fix)
+        for row in unusable[:20]:
+            log.warn("unused-row", f"Not used: {row.reason}.", row.place)
+    log.stop_on_errors()
+    if bare := sum(o.estimate is not None and not (o.finding.measure or o.finding.counts) for o in observations):
+        message = f"{plural(bare, 'estimate')} with no measure counted as the study's usual one, or else as an OR."
+        log.note("no-measure", message)
+    vague = [o.finding for o in observations if o.estimate is None and o.finding.log_ratio is not None]
+    if vague:
+        rows = ", ".join(str(f.place.row) for f in vague[:20]) + ", ..." * (len(vague) > 20)
+        log.note(
+            "only-a-verdict",
+            f"{plural(len(vague), 'estimate')} counted only as a verdict, since the comparison is not "
+            f"certain (rows {rows}).",
+            fix="write it as A vs B or per N, and list other spellings under the variable's values. A per-unit ratio "
+            "needs reference patients, typical values, or two cut points.",
+        )
+    return observations
+
+
+def _check_units(model: Model, findings: Sequence[Finding], log: Log) -> None:
+    """Where the states have no unit, the sheet's is taken to be theirs. That needs the sheet to have just one."""
+    typed: dict[str, set[str]] = {}
+    for f in findings:
+        contrast, variable = f.contrast, model.variables[f.variable]
+        spans = (
+            (*parse_ranges(contrast.exposed), *parse_ranges(contrast.reference)) if contrast.kind == "levels" else ()
+        )
+        if variable.is_numeric and not variable.band_unit:
+            typed.setdefault(f.variable, set()).update(filter(units.is_unit, (contrast.unit, *(s.unit for s in spans))))
+    for name, found in typed.items():
+        fix = f'add the unit of its states, such as unit = "{min(found, default="")}".'
+        if any(units.factor(unit, min(found)) != 1 for unit in found):
+            message = f'The sheet gives "{name}" in {quoted(sorted(found))}.'
+            log.error("no-unit", message, model.at("variables", name), fix)
+        elif found:
+            log.note("assumed-unit", f'The states of "{name}" are taken to be in the sheet\'s unit, "{min(found)}".')
+
+
+def _adjustments(
+    findings: Sequence[Finding], variables: Mapping[str, Variable], assumed: Sequence[str]
+) -> dict[str, tuple[str, ...]]:
+    named: dict[str, set[str]] = {}
+    for f in findings:
+        named.setdefault(f.study, set(assumed)).update((f.variable, *f.adjusted_for))
+    return {study: tuple(name for name in variables if name in names) for study, names in named.items()}
+
+
+def _population(
+    model: Model, factors: Sequence[Node], reference: Patients | None, observations: Sequence[Observation], log: Log
+) -> Population:
+    sides: dict[str, dict[Side, None]] = {}
+    for o in sorted(observations, key=lambda o: (o.finding.study, o.finding.comparison)):
+        sides.setdefault(o.variable, {}).update(dict.fromkeys(o.sides or ()))
+    if not is_enough(reference):
+        message = (
+            f"With {'too few' if reference else 'no'} reference patients, the factors are taken to be independent."
+        )
+        log.note("independent", message, fix='name a table of local patients\' factors, as reference = "clinic.csv".')
+    by_number = {o.variable for o in observations if o.step or any(side.ranges for side in o.sides or ())}
+    if unmeasured := sorted(name for name in by_number if not is_measured(model.variables[name], reference)):
+        log.note(
+            "spread-numbers",
+            f"No patient's number is known for {quoted(unmeasured)}, so numbers were spread over each state's range.",
+        )
+    size = int(np.clip(_WORK / (len({o.finding.study for o in observations}) * len(factors)), 800, 8000))
+    typed = [node.name for node in factors if model.spec.variables[node.name].prevalence]
+    return make_population(factors, typed, reference, size, {name: list(found) for name, found in sides.items()})
+
+
+def _equation(
+    full: FullModel,
+    variables: Sequence[Variable],
+    factors: Sequence[Node],
+    population: Population,
+    link: Link,
+    risk: float,
+    sampled: int | None,
+) -> Equation:
+    """The full model as a study with the model's own states would find it, and with its mean risk held to `risk`."""
+    weights = population.weights
+    design = np.column_stack([np.ones(len(weights)), *(indicators(variable, population) for variable in variables)])
+    found = full.project(design, weights, link, risk, full.project(design, weights, link, risk).coefficients)
+    terms = ((), *((Part(v.name, code),) for v in variables for code in range(1, len(v.states))))
+    coefficients = found.coefficients.copy()
+    coefficients[0] += offsets_for(Equation(link, terms, coefficients), factors, np.array([risk]))[0]
+    gradients = average_risk(Equation(link, terms, coefficients), factors, Patients(1, {}), gradient=True)[1]
+    assert gradients is not None
+    gradient = gradients[0]
+    jacobian = found.jacobian
+    jacobian[0] = -gradient[1:] @ jacobian[1:] / gradient[0]
+    covariance = jacobian @ full.posterior.covariance @ jacobian.T
+    if sampled:  # the intercept rests on a sample's mix of patients
+        risks = to_risk(link, design @ coefficients)[0]
+        covariance[0, 0] += weights @ (risks - risk) ** 2 / sampled / gradient[0] ** 2
+    return Equation(link, terms, coefficients, (covariance + covariance.T) / 2)

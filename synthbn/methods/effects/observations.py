@@ -1,0 +1,114 @@
+"""Each finding as a statement about one coefficient of its study's regression."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from math import inf
+
+from synthbn.evidence.direction import along_states
+from synthbn.evidence.selection import left_out
+from synthbn.model.comparison import Side, orientation, sides, step
+from synthbn.model.evidence import LeftOut
+from synthbn.model.finding import NORMAL, Z95, Finding
+from synthbn.model.text import fold
+from synthbn.model.variable import Variable
+
+# A z score read from a p value is a little loose, since its standard error is ours and not the study's.
+_Z_SLACK = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    """The contrast is between `sides`, or a `step` of the number, or with neither, the trend over the states.
+
+    It is a printed `estimate` of the log ratio, or else a verdict: |z| lies within `z`, on the side `sign` if known.
+    """
+
+    finding: Finding
+    sides: tuple[Side, Side] | None = None
+    step: float | None = None
+    estimate: float | None = None
+    z: tuple[float, float] = (0.0, inf)
+    sign: int = 0
+
+    @property
+    def variable(self) -> str:
+        return self.finding.variable
+
+    @property
+    def is_trend(self) -> bool:
+        return self.sides is None and self.step is None
+
+    @property
+    def is_unsigned(self) -> bool:
+        """Whether it says only that the effect is not small."""
+        return self.estimate is None and self.z[0] > 0 and not self.sign
+
+
+def observe(
+    findings: Sequence[Finding], variables: Mapping[str, Variable], scaled: Collection[str]
+) -> tuple[list[Observation], list[LeftOut]]:
+    """`scaled` names the variables whose spread is known, without which a per-unit ratio means nothing."""
+    observations, dropped = [], []
+    trends: dict[tuple[str, str], list[Observation]] = defaultdict(list)
+    for finding in findings:
+        found = _observe(finding, variables[finding.variable], finding.variable in scaled)
+        if isinstance(found, str):
+            dropped.append(left_out(finding, found))
+        elif found.is_trend:
+            trends[finding.study, finding.variable].append(found)
+        else:
+            observations.append(found)
+    for rows in trends.values():
+        first, *others = sorted(
+            rows, key=lambda row: (not row.finding.verdict, -row.z[0], row.z[1], row.sign, fold(row.finding.comparison))
+        )
+        signs = {row.sign for row in rows if row.finding.verdict} - {0}
+        if others and first.finding.verdict:
+            first = replace(first, sign=signs.pop() if len(signs) == 1 else 0)
+        observations.append(first)
+        dropped += [left_out(row.finding, f"one verdict with row {first.finding.place.row}") for row in others]
+    return observations, dropped
+
+
+def _observe(finding: Finding, variable: Variable, is_scaled: bool) -> Observation | str:
+    contrast = finding.contrast
+    both, size = sides(contrast, variable), step(contrast, variable) if is_scaled else None
+    if both and not variable.is_numeric and any(side.ranges for side in both):
+        both = None
+    if both and not all(side.states for side in both):
+        return "it compares values outside the model's states"
+    if finding.counts and finding.log_ratio is None:
+        return "a 2x2 table in which nobody, or everybody, had the event"
+    ratio, sign = finding.log_ratio, along_states(finding, variable)
+    if ratio and sign and len(variable.states) == 2 and not variable.is_numeric and contrast.kind == "blank":
+        both, ratio = (Side(frozenset({1})), Side(frozenset({0}))), abs(ratio) * sign  # nothing else could be compared
+    if ratio is not None and (both or size):
+        return Observation(finding, both, size, ratio, _z_range(finding, 0) or (0.0, inf))
+    if both or size:
+        sign *= orientation(contrast, variable)
+    elif not variable.ordered and len(variable.states) > 2:
+        return "a verdict that names no states, on a variable whose states have no order"
+    if z := _z_range(finding, sign):
+        return Observation(finding, both, size, None, z, sign)
+    return (
+        "adjusted for, with no result printed"
+        if ratio is None
+        else "its comparison is not certain, and it has no verdict"
+    )
+
+
+def _z_range(finding: Finding, sign: int) -> tuple[float, float] | None:
+    """The range of |z| that the p value allows, if it agrees with the verdict; else that of the verdict at 0.05."""
+    verdict, p = (
+        finding.verdict,
+        finding.p if finding.p and finding.p.relation == "=" else finding.implied_p or finding.p,
+    )
+    if verdict is None:
+        return None
+    if p is None or not 0 < p.value < 1 or p.is_below(0.05) != verdict:
+        return (Z95, inf) if verdict else (0.0, Z95)
+    z = -NORMAL.inv_cdf(p.value / 2)
+    if p.relation == "=":
+        return (max(z - _Z_SLACK, 0.0) if verdict or sign else 0.0), z + _Z_SLACK
+    return (z, inf) if p.relation == "<" else (0.0, z)

@@ -1,0 +1,56 @@
+"""The shapes that a variable's effect may take.
+
+Each variable's effect is a sum of columns with independent standard Normal coefficients, times its own scale. So the
+size of a column says how likely that shape is thought beforehand: mostly a trend, with some room to bend and to step.
+Every prior is centred on no effect, and none depends on which end of the states is listed first.
+"""
+
+from math import sqrt
+
+import numpy as np
+
+from synthbn.methods.effects.population import Population
+from synthbn.model.arrays import Floats
+from synthbn.model.variable import Variable
+
+_BEND = 0.3
+_STEP = 0.2
+_UNEVEN = 0.5
+_LEAST_SPREAD = 0.45  # that of a state which one patient in twenty has
+_WAVES = 4
+
+
+def shapes(variable: Variable, population: Population) -> Floats:
+    """Patients by columns, with the trend scaled to an SD of 1/2, as an even split has (Gelman, Stat Med 2008)."""
+    codes, size = population.patients.codes[variable.name], len(variable.states)
+    indicators: Floats = np.eye(size)[codes]
+    if variable.is_numeric and not all(band.is_point for band, _ in variable.bands):
+        return np.column_stack([_curves(variable, population), _STEP * indicators])
+    if size > 2 and not variable.ordered:
+        return indicators * sqrt(0.5)
+    steps = indicators[:, ::-1].cumsum(axis=1)[:, :-1]
+    spread = max(2 * _sd(codes.astype(np.float64), population.weights), _LEAST_SPREAD)
+    return np.asarray(np.c_[codes, _UNEVEN * steps] if size > 2 else steps, dtype=np.float64) / spread
+
+
+def _curves(variable: Variable, population: Population) -> Floats:
+    """A trend halfway between the number and its rank, the gap between those two, and waves along the rank."""
+    codes, numbers = population.patients.codes[variable.name], population.patients.numbers[variable.name]
+    # Each state gets some room on the scale, however few patients are in it.
+    weights = population.weights * (0.8 + 0.2 / len(variable.states) / np.bincount(codes, population.weights)[codes])
+    distinct, index = np.unique(numbers, return_inverse=True)
+    mass = np.bincount(index, weights)
+    ranks = np.cumsum(mass) - mass / 2
+    low, high = np.interp([0.02, 0.98], ranks, distinct)
+    rank, raw = _halved(ranks[index], weights), _halved(numbers.clip(low, high), weights)
+    trend = _halved(rank + raw if variable.trend else codes.astype(np.float64), weights)
+    waves = np.arange(2, 2 + _WAVES)
+    return np.asarray(np.c_[trend, (raw - rank) / 2, _BEND * np.cos(np.pi * np.outer(ranks[index], waves)) * 2 / waves])
+
+
+def _sd(values: Floats, weights: Floats) -> float:
+    return float(np.sqrt(weights @ (values - weights @ values) ** 2))
+
+
+def _halved(values: Floats, weights: Floats) -> Floats:
+    return (values - float(weights @ values)) / (2 * _sd(values, weights) or 1.0)

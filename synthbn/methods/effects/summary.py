@@ -1,0 +1,85 @@
+"""The joint fit in a reviewer's terms, with a warning wherever its evidence is thin or at odds."""
+
+from collections.abc import Iterator, Sequence
+from math import exp, sqrt
+from typing import Literal
+
+from synthbn.methods.effects.fit import FullModel
+from synthbn.methods.effects.observations import Observation
+from synthbn.model.effects import Basis, Effect, FittedFinding, JointFit
+from synthbn.model.equation import Equation
+from synthbn.model.finding import Z95
+from synthbn.model.problems import Log, quoted
+from synthbn.model.variable import Variable
+
+
+def summarise(
+    full: FullModel,
+    equation: Equation,
+    variables: Sequence[Variable],
+    adjustments: dict[str, tuple[str, ...]],
+    who: str,
+    log: Log,
+) -> JointFit:
+    posterior = full.posterior
+    effects = tuple(effect for variable in variables for effect in _effects(full, equation, variable))
+    rows = zip(full.observations, posterior.expected.tolist(), posterior.trust.tolist(), strict=True)
+    findings = sorted((_fitted(o, expected, trust) for o, expected, trust in rows), key=lambda f: f.place.row or 0)
+    if bare := [f"{effect.variable} = {effect.state}" for effect in effects if effect.basis == "no evidence"]:
+        log.warn(
+            "no-evidence",
+            f"No study compares {quoted(bare)}. Such a state only continues its variable's trend, if there is one, "
+            "with a wide interval.",
+        )
+    for row in findings:
+        if row.disagrees:
+            message = (
+                f'The fit disagrees with {row.study} on "{row.variable}": {row.reported}, against {row.expected:.2f}.'
+            )
+            fix = "check the paper, and which side is the reference."
+            log.warn("outlier", f"{message} It counts for little.", row.place, fix)
+    return JointFit(
+        effects, tuple(findings), adjustments, sqrt(posterior.between.common), sqrt(posterior.effect.common), who
+    )
+
+
+def _effects(full: FullModel, equation: Equation, variable: Variable) -> Iterator[Effect]:
+    assert equation.covariance is not None
+    rows = [o for o in full.observations if o.variable == variable.name]
+    between = sqrt(full.posterior.between.own[full.names.index(variable.name)])
+    for k, term in enumerate(equation.terms):
+        if term and term[0].variable == variable.name and (code := term[0].state) is not None:
+            ratio, margin = equation.coefficients[k], Z95 * sqrt(equation.covariance[k, k])
+            bearing = _bearing_on(code, rows, variable)
+            basis: Basis = "verdicts" if bearing else "no evidence"
+            yield Effect(
+                variable.name,
+                variable.states[code],
+                variable.states[0],
+                "HR" if equation.link == "cloglog" else "OR",
+                exp(ratio),
+                exp(ratio - margin),
+                exp(ratio + margin),
+                len({o.finding.study for o in bearing}),
+                "estimates" if any(o.estimate is not None for o in bearing) else basis,
+                between,
+            )
+
+
+def _bearing_on(code: int, rows: Sequence[Observation], variable: Variable) -> list[Observation]:
+    """The rows that compare a state. A bare verdict counts for it unless others name the states, and never this one."""
+    naming = [o for o in rows if o.step or (o.sides and any(code in side.states for side in o.sides))]
+    is_overlooked = not naming and not variable.is_numeric and any(o.sides for o in rows)
+    return [] if is_overlooked else naming + [o for o in rows if o.is_trend]
+
+
+def _fitted(o: Observation, expected: float, trust: float) -> FittedFinding:
+    f = o.finding
+    if o.estimate is not None:
+        reported = f"{f.measure or 'ratio'} {exp(o.estimate):.3g}"
+    else:
+        way = {1: ", above 1", -1: ", below 1", 0: ", with no direction"}[o.sign]
+        reported = f"significant{way}" if f.verdict else "not significant"
+    comparison = "trend over the states" if o.is_trend else f.comparison
+    used: Literal["estimate", "verdict"] = "verdict" if o.estimate is None else "estimate"
+    return FittedFinding(f.place, f.study, f.variable, comparison, used, reported, exp(expected), trust)

@@ -1,0 +1,182 @@
+"""From a sample of patients to a network, by layered bootstraps or by structural EM."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from graphlib import TopologicalSorter
+from math import prod
+
+from synthbn.methods.learned.fitted import Fit
+from synthbn.methods.learned.imputation import imputed_by_draws
+from synthbn.methods.learned.literature import Literature
+from synthbn.methods.learned.performance import held_out_performance
+from synthbn.methods.learned.plan import Plan
+from synthbn.methods.learned.sample import Sample, imputed_by_mode
+from synthbn.methods.learned.searching import FOLDS, GAPS, TABLES, Runner, Search, stream
+from synthbn.methods.learned.structure.graph import Graph, Rules, averaged, frequencies
+from synthbn.methods.learned.structure.runs import PATIENCE, search_complete
+from synthbn.methods.learned.structure.search import MAX_FAMILY_CELLS
+from synthbn.methods.learned.structure.tables import Imputer, Prior, drawn, expected_counts, family_counts
+from synthbn.model.arrays import Codes, Floats
+from synthbn.model.learned import Layer, Learned, SeenArc
+from synthbn.model.network import Network, Node
+from synthbn.model.problems import Log, Place, refusal
+from synthbn.model.text import plural
+
+_STARTS_IN_A_FOLD = 3
+_SWEEPS_IN_A_BOOTSTRAP = 3
+
+
+def layers_of(plan: Plan, names: Sequence[str]) -> tuple[Layer, ...]:
+    """Outcomes that the plan's layers do not place come after them all."""
+    placed = {name for members in plan.layers.values() for name in members}
+    groups = [*plan.layers.items(), ("Outcomes", [name for name in names if name not in placed])] if placed else []
+    layers = (Layer(layer, tuple(name for name in names if name in members)) for layer, members in groups)
+    return tuple(layer for layer in layers if layer.variables)
+
+
+def _rules(plan: Plan, sample: Sample, at: Callable[..., Place]) -> Rules:
+    names = sample.names
+    number = {name: k for k, layer in enumerate(layers_of(plan, names)) for name in layer.variables}
+    forbidden, required = (
+        [(names.index(a), names.index(b)) for a, b in arcs if a in names and b in names]
+        for arcs in (plan.forbidden, plan.required)
+    )
+    rules = Rules.from_layers([number.get(name, 0) for name in names], forbidden, required, plan.max_parents)
+    for child, parents in enumerate(rules.least_graph):
+        if (cells := prod(sample.sizes[node] for node in (child, *parents))) > MAX_FAMILY_CELLS:
+            message = f'The required arcs give "{names[child]}" a table of {cells:,} cells.'
+            fix = f"require fewer, or use fewer bins: at most {MAX_FAMILY_CELLS:,}."
+            raise refusal("past-limit", message, at("required"), fix)
+    return rules
+
+
+@dataclass(frozen=True, eq=False)
+class _Method:
+    """The same steps serve the whole cohort and each fold."""
+
+    plan: Plan
+    rules: Rules
+    literature: Literature | None
+    seed: int
+    run_all: Runner
+
+    @property
+    def prior(self) -> Prior:
+        return Prior(self.plan.equivalent_size)
+
+    @property
+    def is_em(self) -> bool:
+        return self.plan.method == "em"
+
+    def imputed(self, sample: Sample) -> Codes:
+        if self.plan.imputation == "mode":
+            return imputed_by_mode(sample)
+        return imputed_by_draws(sample, stream(self.seed, GAPS))
+
+    def search(self, sample: Sample) -> Search:
+        codes = sample.observed if self.is_em else self.imputed(sample)
+        start = self.literature.start(sample.variables, self.rules) if self.literature else None
+        return Search(codes, sample.sizes, self.rules, self.plan.score or "k2", self.prior, start, self.seed)
+
+    def runs(self, what: str, search: Search, count: int) -> dict[int, Graph]:
+        """Those that finished, by number."""
+        graphs = self.run_all(what, search.em if self.is_em else search.bootstrap, count)
+        if all(graph is None for graph in graphs):
+            raise refusal("search-failed", "Every run of the search failed.", fix="use fewer jobs, columns or bins.")
+        return {number: graph for number, graph in enumerate(graphs) if graph is not None}
+
+    def final_graph(self, search: Search, runs: dict[int, Graph]) -> Graph:
+        if self.is_em:
+            return averaged(list(runs.values()), self.rules)
+        return search_complete(search.codes, search.sizes, self.rules, search.score, PATIENCE, search.start)
+
+    def counts(self, search: Search, graph: Graph) -> list[Floats]:
+        return expected_counts(search.codes, search.sizes, graph, self.prior, stream(self.seed, TABLES))
+
+    def network(self, sample: Sample, graph: Graph, counts: list[Floats]) -> Network:
+        names, literature, nodes = sample.names, self.literature, []
+        tables = literature.tables(sample.variables, graph, counts, self.prior) if literature else None
+        for k in TopologicalSorter(dict(enumerate(graph))).static_order():
+            source = f"learned from {plural(sample.patients.size, 'patient')}"
+            node = Node(
+                sample.variables[k],
+                "outcome" if names[k] in sample.outcomes else "group" if names[k] in sample.later else "factor",
+                tuple(names[parent] for parent in graph[k]),
+                source + (", with the literature as prior" if literature and literature.lends(names[k]) else ""),
+                tables[k] if tables else self.prior.table(counts[k]),
+            )
+            nodes.append(node)
+        return Network(self.plan.title, "learned", True, tuple(nodes))
+
+    def in_a_fold(self, sample: Sample) -> Network:
+        search, starts = self.search(sample), min(self.plan.starts, _STARTS_IN_A_FOLD)
+        graph = self.final_graph(search, self.runs("Starts in a fold", search, starts) if self.is_em else {})
+        return self.network(sample, graph, self.counts(search, graph))
+
+    def resampled(
+        self, search: Search, graph: Graph, completed: Codes, runs: dict[int, Graph]
+    ) -> Iterator[tuple[Graph, list[Floats]]]:
+        if not self.is_em:
+            yield from ((own, family_counts(search.resample(k), search.sizes, own)) for k, own in runs.items())
+            return
+        for k in range(self.plan.bootstrap):
+            # The same patients with their settled draws, so that a few sweeps are enough.
+            draws = replace(search, codes=completed).resample(k)
+            imputer = Imputer(search.resample(k), search.sizes, stream(self.seed, TABLES, k + 1), draws)
+            yield graph, [imputer.sweep(graph, self.prior) for _ in range(_SWEEPS_IN_A_BOOTSTRAP)][-1]
+
+
+def fit_network(
+    sample: Sample,
+    plan: Plan,
+    at: Callable[..., Place],
+    literature: Literature | None,
+    seed: int,
+    run_all: Runner,
+    log: Log,
+) -> Fit:
+    """`plan` has its method, score and outcomes settled."""
+    assert plan.method and plan.score
+    rules, names = _rules(plan, sample, at), sample.names
+    method = _Method(plan, literature.directed(names, rules) if literature else rules, literature, seed, run_all)
+    what, count = ("Starts", plan.starts) if method.is_em else ("Bootstraps", plan.bootstrap)
+    search = method.search(sample)
+    runs = method.runs(what, search, count)
+    if failed := count - len(runs):
+        message = f"{failed} of {count} {what.lower()} failed. The arcs' frequencies are shares of the rest."
+        log.warn("search-failed", message)
+    graph = method.final_graph(search, runs)
+    completed = drawn(search.codes, search.sizes, graph, method.prior, stream(seed, TABLES))
+    held_out = held_out_performance(sample, method.in_a_fold, stream(seed, FOLDS))
+    learned = Learned(
+        method=plan.method,
+        score=plan.score,
+        seed=seed,
+        patients=sample.patients.size,
+        runs=count,
+        failed_runs=failed,
+        layers=layers_of(plan, names),
+        arcs=tuple(SeenArc(names[a], names[b], share) for (a, b), share in frequencies(list(runs.values())).items()),
+        missing={name: int(sample.patients.incomplete([name]).sum()) for name in names},
+        outcomes=sample.outcomes,
+        equivalent_size=plan.equivalent_size,
+        max_parents=plan.max_parents,
+        performance=held_out,
+    )
+
+    def network(own: Graph, counts: list[Floats]) -> Network:
+        return replace(method.network(sample, own, counts), learned=learned)
+
+    return Fit(
+        network=network(graph, method.counts(search, graph)),
+        plan=plan,
+        at=at,
+        variables=sample.variables,
+        observed=sample.observed,
+        completed=completed,
+        patients=sample.patients,
+        graph=graph,
+        rules=method.rules,
+        prior=method.prior,
+        resampled=lambda: (network(*each) for each in method.resampled(search, graph, completed, runs)),
+    )

@@ -1,0 +1,195 @@
+"""A cohort as a sample to learn from: which columns, which outcomes, and which method fits its gaps."""
+
+from collections.abc import Collection
+from statistics import median_low
+
+import numpy as np
+
+from synthbn.files.cohort.column import Column
+from synthbn.files.table.reader import Table
+from synthbn.methods.learned.literature import Literature
+from synthbn.methods.learned.plan import ColumnPlan, OutcomePlan, Plan
+from synthbn.methods.learned.reading.kinds import is_follow_up, is_outcome_header, unusable, unwanted
+from synthbn.methods.learned.reading.plan import At, named_columns
+from synthbn.methods.learned.reading.states import Reading, as_outcome, read_column, read_states
+from synthbn.methods.learned.sample import Sample
+from synthbn.model.arrays import Codes
+from synthbn.model.patients import Patients
+from synthbn.model.problems import Log, quoted
+from synthbn.model.text import fold, plural
+from synthbn.model.variable import UNKNOWN
+
+LEAST_PATIENTS = 20
+MOST_VARIABLES = 200
+_FEW_GAPS = 0.05
+_MOST_MISSING = {"em": 0.2, "layered": 0.5}
+_IMPUTATIONS = {
+    "draw": "each drawn at random given the patient's other values and outcomes",
+    "mode": "a number by regression on the other factors and a category as its commonest state, which overstates it",
+}
+
+
+def read_sample(
+    table: Table, plan: Plan, at: At, literature: Literature | None, log: Log, kept: Log
+) -> tuple[Sample, Plan, dict[str, str]]:
+    """The sample, the plan with its method and outcomes settled, and why each other column was left out.
+
+    Stops on any error in `log`. `kept` gets what a reader of the results must know, and never a patient's value.
+    """
+    _check_size(len(table), 2, table, log)
+    readings, left_out = _read_columns(table, plan, at, literature, log)
+    _check_size(len(table), len(readings), table, log, left_out)
+    is_guess = False
+    if not plan.outcomes:
+        outcome, is_guess = _guess_outcome(readings, plan, kept)
+        plan = plan.model_copy(update={"outcomes": {outcome: OutcomePlan()}})
+    readings |= {name: as_outcome(readings[name], asked, at, log, kept) for name, asked in plan.outcomes.items()}
+    gaps = {name: float((reading.codes == UNKNOWN).mean()) for name, reading in readings.items()}
+    plan = _with_method(plan, gaps, is_guess, kept)
+    left_out |= _too_incomplete(gaps, plan, at, log)
+    names = sorted(readings.keys() - left_out.keys(), key=lambda name: (fold(name), name))
+    numbers = {name: found for name in names if (found := readings[name].numbers) is not None}
+    sample = Sample(
+        tuple(readings[name].variable for name in names),
+        Patients(len(table), {name: readings[name].codes for name in names}, numbers),
+        tuple(plan.outcomes),
+        _known_later({name: readings[name].codes for name in names}, plan, kept),
+        {name: bins for name in names if (bins := readings[name].bins)},
+    )
+    sample = _with_outcomes(sample, plan, kept) if plan.method == "layered" else sample
+    _check_size(sample.patients.size, len(sample.factors) + 1, table, log, left_out)
+    left_out = dict(sorted(left_out.items()))
+    for reason in dict.fromkeys(left_out.values()):
+        message = f"Left out ({reason}): {quoted(name for name in left_out if left_out[name] == reason)}."
+        kept.note("unused-columns", message)
+    return sample, plan, left_out
+
+
+def _check_size(patients: int, variables: int, table: Table, log: Log, left_out: dict[str, str] | None = None) -> None:
+    if patients < LEAST_PATIENTS:
+        message = f"The cohort has {plural(patients, 'patient')} to learn from, which is too few."
+        fix = f"give at least {LEAST_PATIENTS}; a firm network needs hundreds."
+        log.error("few-patients", message, table.place(), fix)
+    log.stop_on_errors()
+    if variables < 2:
+        why = "".join(f' "{name}" is {reason}.' for name, reason in list((left_out or {}).items())[:20])
+        message = f"A network needs an outcome, and a column that is known before it.{why}"
+        log.error("no-outcome", message, table.place(), "check the sheet, or list the columns in a plan.")
+    if variables > MOST_VARIABLES:
+        message = f"The cohort has {variables:,} usable columns, and a network may have {MOST_VARIABLES}."
+        log.error("past-limit", message, table.place(), "list the columns to use in a plan.")
+    log.stop_on_errors()
+
+
+def is_in_plan(name: str, plan: Plan) -> bool:
+    """A plan that lists columns or layers uses no others."""
+    return name not in plan.leave_out and (not (plan.columns or plan.layers) or name in dict(named_columns(plan)))
+
+
+def _read_columns(
+    table: Table, plan: Plan, at: At, literature: Literature | None, log: Log
+) -> tuple[dict[str, Reading], dict[str, str]]:
+    asked, readings, left_out = dict(named_columns(plan)), {}, {}
+    for name in table.headers:
+        if not is_in_plan(name, plan):
+            left_out[name] = "not in the plan"
+            continue
+        column, own = Column(table, name), plan.variables.get(name, ColumnPlan())
+        has_states = own.cuts or own.labels or own.states
+        if lent := literature and literature.variable(name):
+            if has_states or own.bins:
+                message = f'"{name}" has its states from the literature network.'
+                log.error("conflicting-keys", message, at("variables", name), "remove its states from the plan.")
+            readings[name] = read_states(column, lent, log)
+            continue
+        reason = (None if name in asked else unwanted(column)) or (None if has_states else unusable(column))
+        if reason and name in asked:
+            fix = f'leave it out, or give its states under [variables."{name}"] in a plan.'
+            log.error("unusable-column", f'"{name}" cannot be used: it is {reason}.', at(*asked[name]), fix)
+        elif reason:
+            left_out[name] = reason
+        elif reading := read_column(column, own, plan.bins, at, log):
+            readings[name] = reading
+    return readings, left_out
+
+
+def _guess_outcome(names: Collection[str], plan: Plan, kept: Log) -> tuple[str, bool]:
+    """A column, and whether nothing but its position speaks for it."""
+    among = [*plan.layers.values()][-1] if plan.layers else list(names)
+    evident = sorted((name for name in among if is_outcome_header(name)), key=lambda n: ("outcome" not in fold(n), n))
+    outcome, why = (evident[0], "by its header") if evident else (among[-1], "as the last column used")
+    message = f'No outcome was named, so it is taken to be "{outcome}", {why}.'
+    kept.note("assumed-outcome", message, fix="name one with --outcome COLUMN.")
+    return outcome, not evident
+
+
+def _with_method(plan: Plan, gaps: dict[str, float], is_guess: bool, kept: Log) -> Plan:
+    method = plan.method or ("layered" if plan.score == "k2" or "imputation" in plan.model_fields_set else None)
+    if method is None:
+        # Imputation treats an outcome apart, and a mere guess at one must not change the arcs.
+        suits = max(gaps.values()) <= _FEW_GAPS and not is_guess and not any(gaps[name] for name in plan.outcomes)
+        method = "layered" if suits or not any(gaps.values()) else "em"
+        if method == "em":
+            message = "Values are missing, so the network is learned by structural EM."
+            fix = 'for one imputation and bootstraps instead, set method = "layered" in a plan.'
+            kept.note("em-chosen", message, fix=fix)
+    size = plan.equivalent_size or (1.0 if method == "em" else None)
+    score = plan.score or ("bic" if method == "em" else "k2")
+    return plan.model_copy(update={"method": method, "score": score, "equivalent_size": size})
+
+
+def _too_incomplete(gaps: dict[str, float], plan: Plan, at: At, log: Log) -> dict[str, str]:
+    """Where every column has about as many gaps as the usual limit, chance alone would pick those to drop."""
+    usual = max(_MOST_MISSING[plan.method or "em"], min(1.5 * median_low(gaps.values()), 0.9))
+    limit = usual if plan.max_missing is None else plan.max_missing
+    over = [name for name, share in gaps.items() if share > limit and name not in plan.outcomes]
+    for name in over:
+        if any(name in arc for arc in plan.required):
+            message = f'"{name}" has a required arc, but is left out: {gaps[name]:.0%} of it is missing.'
+            log.error("unusable-column", message, at("required"), "remove the arc, or raise max_missing.")
+    for name in plan.outcomes:
+        if gaps[name] == 1:
+            message = f'No patient has a value of "{name}".'
+            log.error("unusable-column", message, at("outcomes", name), "choose another outcome.")
+    return dict.fromkeys(over, f"more than {limit:.0%} missing")
+
+
+def _restates(column: Codes, outcome: Codes) -> bool:
+    """Whether the column gives the outcome without exception, as a score does of an outcome defined by it."""
+    pairs = np.stack([column, outcome])[:, (column != UNKNOWN) & (outcome != UNKNOWN)]
+    is_telling = pairs.shape[1] >= LEAST_PATIENTS and (np.bincount(pairs[1]) >= LEAST_PATIENTS / 2).sum() > 1
+    return bool(is_telling) and np.unique(pairs, axis=1).shape[1] == len(np.unique(pairs[0]))
+
+
+def _known_later(codes: dict[str, Codes], plan: Plan, kept: Log) -> frozenset[str]:
+    layer_of = {name: number for number, members in enumerate(plan.layers.values()) for name in members}
+    first = min(layer_of.get(name, len(plan.layers)) for name in plan.outcomes)
+
+    def is_later(name: str) -> bool:
+        if (evidence := plan.variables.get(name, ColumnPlan()).evidence) is not None:
+            return not evidence
+        layer = layer_of.get(name, first)
+        is_outcome = is_outcome_header(name) or any(_restates(codes[name], codes[each]) for each in plan.outcomes)
+        return is_follow_up(name) or layer > first or (layer == first and is_outcome)
+
+    if later := [name for name in codes if name not in plan.outcomes and is_later(name)]:
+        message = (
+            f"In the network, but never used to predict, as it seems to follow or restate an outcome: {quoted(later)}."
+        )
+        kept.note("restates-outcome", message, fix="if one is known in advance, set evidence = true for it in a plan.")
+    return frozenset(later)
+
+
+def _with_outcomes(sample: Sample, plan: Plan, kept: Log) -> Sample:
+    lacking = sample.patients.incomplete(sample.outcomes)
+    if lacking.any():
+        message = f"Left out: {plural(int(lacking.sum()), 'patient')} with a blank outcome, which is never imputed."
+        fix = 'to keep them, give the outcome a dropout state in a plan, or set method = "em".'
+        kept.warn("patients-left-out", message, fix=fix)
+        sample = sample.take(~lacking)
+        sample = sample.binned_on(np.ones(sample.patients.size, dtype=np.bool_))
+    if imputed := int((sample.observed == UNKNOWN).sum()):
+        how = _IMPUTATIONS[plan.imputation]
+        message = f"Imputed once: {plural(imputed, 'missing value')}, {how}. The bootstraps treat them as known."
+        kept.note("imputed", message)
+    return sample

@@ -1,0 +1,131 @@
+"""Reads a plan, matches its names to a cohort's columns, and finds where it contradicts itself."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from synthbn.files.model_file import read_toml
+from synthbn.files.table.reader import Table
+from synthbn.methods.learned.plan import Plan
+from synthbn.methods.learned.structure.graph import descends
+from synthbn.model.problems import Log, Place, quoted, suggest
+
+T = TypeVar("T")
+At = Callable[..., Place]
+
+
+def read_plan(path: Path | None, log: Log) -> tuple[Plan, At]:
+    """With the place of each key."""
+    return (Plan(), lambda *key: Place()) if path is None else read_toml(path, Plan, log)
+
+
+def named_columns(plan: Plan) -> Iterator[tuple[str, tuple[str, ...]]]:
+    """Each column that the plan needs, with the key that names it."""
+    yield from ((name, ("columns",)) for name in plan.columns)
+    yield from ((name, ("layers", layer)) for layer, names in plan.layers.items() for name in names)
+    yield from ((name, ("required",)) for arc in plan.required for name in arc)
+    yield from ((name, ("variables", name)) for name in plan.variables)
+    yield from ((name, ("outcomes", name)) for name in plan.outcomes)
+
+
+@dataclass(frozen=True)
+class _Names:
+    table: Table
+    at: At
+    log: Log
+
+    def one(self, name: str, *key: str) -> str:
+        if (column := self.table.find(name)) is None:
+            message = f'The cohort has no column "{name}".'
+            self.log.error("no-column", message, self.at(*key), suggest(name, self.table.headers))
+        return column or name
+
+    def each(self, names: Iterable[str], *key: str) -> tuple[str, ...]:
+        return tuple(self.one(name, *key) for name in names)
+
+    def keys(self, entries: Mapping[str, T], *key: str) -> dict[str, T]:
+        found: dict[str, T] = {}
+        for name, entry in entries.items():
+            if (column := self.one(name, *key, name)) in found:
+                message = f'The column "{column}" is given twice.'
+                self.log.error("given-twice", message, self.at(*key, name), "keep one of the two.")
+            found[column] = entry
+        return found
+
+
+def matched(plan: Plan, at: At, table: Table, log: Log) -> Plan:
+    """The plan with each name spelt as its column's is."""
+    names, sweep = _Names(table, at, log), plan.sweep
+    lists = ("columns", "leave_out", "adjust_for", "modification")
+    found: dict[str, object] = {key: names.each(getattr(plan, key), key) for key in lists if getattr(plan, key)}
+    found |= {key: tuple(names.each(arc, key) for arc in getattr(plan, key)) for key in ("required", "forbidden")}
+    found |= {key: names.keys(getattr(plan, key), key) for key in ("variables", "outcomes")}
+    found["layers"] = {layer: names.each(members, "layers", layer) for layer, members in plan.layers.items()}
+    found["patients"] = {who: names.keys(values, "patients", who) for who, values in plan.patients.items()}
+    if sweep:
+        variable, given = names.one(sweep.variable, "sweep", "variable"), names.keys(sweep.given, "sweep", "given")
+        found["sweep"] = sweep.model_copy(update={"variable": variable, "given": given})
+    return plan.model_copy(update=found)
+
+
+def check_plan(plan: Plan, at: At, log: Log) -> None:
+    _check_required(plan, _check_columns(plan, at, log), at, log)
+    if plan.method == "em" and plan.score == "k2":
+        fix = 'delete this line, or set method = "layered".'
+        log.error("conflicting-keys", "Structural EM climbs on BIC, not K2.", at("score"), fix)
+    if plan.method == "em" and "imputation" in plan.model_fields_set:
+        fix = 'delete this line, or set method = "layered".'
+        log.error("conflicting-keys", "Structural EM fills its own gaps.", at("imputation"), fix)
+    if "literature_weight" in plan.model_fields_set and not plan.literature:
+        message = "There is no literature to weigh."
+        log.error("conflicting-keys", message, at("literature_weight"), 'add literature = "model.toml".')
+    for name, column in plan.variables.items():
+        if len(given := [key for key in ("bins", "cuts", "labels", "states") if getattr(column, key)]) > 1:
+            message = f'"{name}" has its states from each of {quoted(given)}.'
+            log.error("conflicting-keys", message, at("variables", name), "keep one.")
+        if column.evidence and name in plan.outcomes:
+            message = f'"{name}" is an outcome, so it is never evidence.'
+            log.error("outcome-as-factor", message, at("variables", name, "evidence"), "delete this line.")
+
+
+def _check_columns(plan: Plan, at: At, log: Log) -> dict[str, int]:
+    """Gives each column's layer."""
+    layer_of: dict[str, int] = {}
+    for number, (layer, names) in enumerate(plan.layers.items()):
+        for name in names:
+            if layer_of.setdefault(name, number) != number:
+                message = f'"{name}" is in both "{list(plan.layers)[layer_of[name]]}" and "{layer}".'
+                log.error("given-twice", message, at("layers", layer), "keep it in one layer.")
+    for name, key in named_columns(plan):
+        if name in plan.leave_out:
+            message = f'"{name}" is used here, but is also in leave_out.'
+            log.error("conflicting-keys", message, at(*key), "remove it from one of the two.")
+        elif name in plan.outcomes:
+            continue
+        elif plan.columns and name not in plan.columns:
+            message = f'"{name}" is used here, but is not in columns.'
+            log.error("conflicting-keys", message, at(*key), "add it there, or remove it here.")
+        elif plan.layers and name not in layer_of:
+            fix = "add it to one of the [layers], or remove it here."
+            log.error("no-layer", f'"{name}" is in no layer.', at(*key), fix)
+    return layer_of
+
+
+def _check_required(plan: Plan, layer_of: dict[str, int], at: At, log: Log) -> None:
+    names = list(dict.fromkeys(name for arc in plan.required for name in arc))
+    parents: list[list[int]] = [[] for _ in names]
+    for parent, child in dict.fromkeys(plan.required):
+        a, b, last = names.index(parent), names.index(child), len(plan.layers)
+        if (parent, child) in plan.forbidden:
+            fault, fix = "is also forbidden", "remove it from one of the two lists."
+        elif layer_of.get(parent, last) > layer_of.get(child, last):
+            fault, fix = "runs against the layers", "turn it round, or move one of the two to another layer."
+        elif descends(parents, [a], b):
+            fault, fix = "closes a cycle", "remove one arc of the cycle."
+        elif len(parents[b]) >= plan.max_parents:
+            fault, fix = f"is one more than max_parents = {plan.max_parents} allows", "raise max_parents."
+        else:
+            parents[b].append(a)
+            continue
+        log.error("bad-arc", f'The required arc from "{parent}" to "{child}" {fault}.', at("required"), fix)

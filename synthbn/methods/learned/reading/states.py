@@ -1,0 +1,122 @@
+"""One column as a variable to learn from: its states, and each patient's."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from synthbn.files.cells import CellError, as_number, shown
+from synthbn.files.cohort.codes import missing_codes, says_no_outcome
+from synthbn.files.cohort.column import Column
+from synthbn.files.cohort.reader import read_numbers, read_patients
+from synthbn.methods.cox.fitting.factors import distinct_labels, is_measured, ordered_states
+from synthbn.methods.learned.bins import banded, quantile_cuts
+from synthbn.methods.learned.plan import ColumnPlan, OutcomePlan
+from synthbn.methods.learned.reading.plan import At
+from synthbn.model.arrays import Codes, Floats
+from synthbn.model.problems import Log, quoted, suggest
+from synthbn.model.text import fold, plural
+from synthbn.model.variable import UNKNOWN, Variable
+
+_EVENTS = ("1", "yes", "y", "true", "present", "positive", "dead", "died", "death", "deceased", "event", "poor")
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """`numbers` are those behind bands. With `bins`, the bands are quantiles."""
+
+    variable: Variable
+    codes: Codes
+    numbers: Floats | None = None
+    bins: int | None = None
+
+
+def read_column(column: Column, asked: ColumnPlan, bins: int, at: At, log: Log) -> Reading | None:
+    """None follows an error."""
+    name, table, typed = column.name, column.table, column.parse(as_number)
+    if asked.cuts:
+        variable = banded(name, asked.cuts)
+    elif asked.labels:
+        values = {s: tuple(code for code in asked.labels if asked.labels[code] == s) for s in asked.labels.values()}
+        variable = Variable(name, tuple(values), values)
+    elif not asked.states and (asked.bins or is_measured(typed)):
+        return _in_quantiles(column, typed, asked.bins or bins, log)
+    else:
+        variable = Variable(name, asked.states or ordered_states(distinct_labels(column, typed)))
+        _refuse_codes(column, typed, log)
+    if fault := next(variable.faults(), None) or ("there is only one state." if len(variable.states) < 2 else None):
+        place = at("variables", name) if asked != ColumnPlan() else table.place(column=name)
+        fix = "correct the values, give its states in a plan, or leave it out."
+        log.error("bad-states", f'In "{name}", {fault}', place, fix)
+        return None
+    own = Log()
+    reading = read_states(column, variable, own)
+    # A model file's `values` are a plan's `labels`.
+    fix = f"use one of {quoted(variable.states)}, leave the cell blank, or change [variables] in the plan."
+    log.extend(replace(problem, fix=fix) if "model file" in problem.fix else problem for problem in own.problems)
+    return reading
+
+
+def read_states(column: Column, variable: Variable, log: Log) -> Reading:
+    patients = read_patients(column.table, [variable], log)
+    has_bands = any(not band.is_point for band, _ in variable.bands)
+    return Reading(variable, patients.codes_of(column.name), patients.numbers.get(column.name) if has_bands else None)
+
+
+def _in_quantiles(column: Column, typed: Floats, bins: int, log: Log) -> Reading | None:
+    numbers = read_numbers(column.table, column.name, log)
+    _refuse_codes(column, typed, log)
+    if not (cuts := quantile_cuts(numbers, bins)):
+        message = f'"{column.name}" has no two numbers to cut between.'
+        log.error("constant", message, column.table.place(column=column.name), "remove its bins from the plan.")
+        return None
+    variable = banded(column.name, cuts)
+    return Reading(variable, variable.locate(numbers), numbers, bins)
+
+
+def _refuse_codes(column: Column, typed: Floats, log: Log) -> None:
+    for k in np.flatnonzero(missing_codes(typed, Variable(column.name, ()), 1.0)).tolist():
+        if abs(typed[k]) > 9 or is_measured(typed):  # -1 may be one of a few levels
+            column.faults[k] = CellError(
+                f'{shown(column.texts[k])} looks like a code for a missing value, not a value of "{column.name}".',
+                "leave the cell blank if it is unknown. If it is true, give this column's cuts or labels in a plan.",
+            )
+    column.report(log)
+
+
+def as_outcome(reading: Reading, asked: OutcomePlan, at: At, log: Log, kept: Log) -> Reading:
+    """With drop-out as a state if asked, and the event last."""
+    variable, codes, name = reading.variable, reading.codes, reading.variable.name
+    dropout = None
+    if asked.dropout:
+        if (dropout := variable.named(asked.dropout)) is None:
+            dropout, variable = len(variable.states), replace(variable, states=(*variable.states, asked.dropout))
+        codes = np.where(codes == UNKNOWN, dropout, codes).astype(np.int16)
+        count = plural(int((codes == dropout).sum()), "patient")
+        kept.note(
+            "dropout-state",
+            f'"{name}" has the state "{variable.states[dropout]}" for {count}. Its risk is the chance of staying in '
+            "the study and having the event, which is less than that of the event.",
+        )
+    event = variable.match(asked.event) if asked.event else _usual_event(variable, dropout, kept)
+    if event is None or event == dropout:
+        states = [state for code, state in enumerate(variable.states) if code != dropout]
+        message = f'"{asked.event}" is not a state that can be the event of "{name}".'
+        log.error("not-a-state", message, at("outcomes", name, "event"), suggest(asked.event or "", states))
+        return reading
+    order = [*(code for code in range(len(variable.states)) if code != event), event]
+    moved = np.append(np.argsort(order), UNKNOWN).astype(np.int16)
+    variable = replace(variable, states=tuple(variable.states[code] for code in order))
+    return Reading(variable, moved[codes], reading.numbers)
+
+
+def _usual_event(variable: Variable, dropout: int | None, kept: Log) -> int:
+    known = [code for code, state in enumerate(variable.states) if code != dropout and not says_no_outcome(fold(state))]
+    plain = [code for code in known if fold(variable.states[code]) in _EVENTS]
+    if len(plain) == 1 and len(known) == 2 and "2" not in variable.states:
+        return plain[0]
+    is_worded = len(plain) == 1 and len(variable.states[plain[0]]) > 1
+    event = plain[0] if is_worded else max(known, default=0)
+    message = f'The event of "{variable.name}" is taken to be "{variable.states[event]}", of {quoted(variable.states)}.'
+    fix = f'name the event, as in --outcome "{variable.name}={variable.states[event]}".'
+    kept.warn("assumed-event", message, fix=fix)
+    return event

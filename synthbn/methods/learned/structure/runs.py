@@ -1,0 +1,49 @@
+"""One run of each method. A run depends on nothing but its arguments, so any worker gives the same graph."""
+
+import numpy as np
+
+from synthbn.methods.learned.structure.graph import Graph, Rules, hamming, random_graph
+from synthbn.methods.learned.structure.scores import ScoreName, Scorer
+from synthbn.methods.learned.structure.search import climb
+from synthbn.methods.learned.structure.tables import Imputer, Prior
+from synthbn.model.arrays import Codes
+
+PATIENCE = 10
+_MOST_ROUNDS, _SWEEPS = 8, 3
+_ENOUGH_ROWS, _MOST_COPIES = 5_000, 10
+
+
+def resample(codes: Codes, rng: np.random.Generator) -> Codes:
+    """A bootstrap sample of `codes`, variables by patients."""
+    return np.ascontiguousarray(codes[:, rng.integers(codes.shape[1], size=codes.shape[1])])
+
+
+def search_complete(
+    codes: Codes, sizes: tuple[int, ...], rules: Rules, score: ScoreName, patience: int = 0, start: Graph | None = None
+) -> Graph:
+    return climb(Scorer(codes, sizes, score), rules, start, patience)
+
+
+def structural_em(
+    codes: Codes,
+    sizes: tuple[int, ...],
+    rules: Rules,
+    prior: Prior,
+    rng: np.random.Generator,
+    tolerance: int = 0,
+    start: Graph | None = None,
+) -> Graph:
+    """Friedman's structural EM (ICML 1997) from `start` or a random graph, taking the expectation by Gibbs sampling.
+
+    It climbs on BIC, and stops once a round changes no more than `tolerance` arcs. A small cohort is imputed several
+    times over, so that chance draws do not pass for arcs.
+    """
+    copies = int(np.clip(-(-_ENOUGH_ROWS // codes.shape[1]), 1, _MOST_COPIES))
+    imputer, graph = Imputer(np.tile(codes, copies), sizes, rng), start or random_graph(rules, rng)
+    for _ in range(_MOST_ROUNDS if imputer.has_gaps else 1):
+        for _ in range(_SWEEPS):
+            imputer.sweep(graph, prior)
+        before, graph = graph, climb(Scorer(imputer.codes, sizes, "bic", copies), rules, graph, PATIENCE)
+        if hamming(before, graph) <= tolerance:
+            break
+    return graph

@@ -1,0 +1,125 @@
+"""The ranked network: factors, groups and an outcome, each a weighted function of its parents."""
+
+from collections.abc import Mapping, Sequence
+from graphlib import TopologicalSorter
+from typing import Literal
+
+from synthbn.evidence.direction import along_states
+from synthbn.evidence.selection import best_ranked, cohort_keys, earned_weights
+from synthbn.evidence.weights import verdict
+from synthbn.methods.ranked.table import TooLarge, ranked_table
+from synthbn.methods.shared.factors import independent_factors
+from synthbn.model.evidence import Evidence
+from synthbn.model.network import Node, RankedRule
+from synthbn.model.patients import Patients
+from synthbn.model.problems import Log, quoted
+from synthbn.model.spec import Model, RankedOutcome, RankedSpec
+from synthbn.model.variable import Variable
+
+
+def ranked_nodes(
+    model: Model, outcome: RankedOutcome, evidence: Evidence | None, reference: Patients | None, log: Log
+) -> list[Node]:
+    earned = earned_weights(model, evidence.ranking if evidence else None)
+    # Typed weights replace the evidence's altogether: the two are on different scales.
+    weights = dict(outcome.weights) or earned
+    kept = best_ranked(model, weights, log)
+    if evidence:
+        check_order(model, kept, evidence, log)
+    nodes = {node.name: node for node in independent_factors(model, kept, reference, log)}
+    loose = list(kept)
+    groups = model.spec.groups
+    for name in TopologicalSorter({name: group.parents for name, group in groups.items()}).static_order():
+        if name in groups and (members := [parent for parent in groups[name].parents if parent in loose]):
+            known = [weights[member] for member in members if member in weights]
+            if name in outcome.weights or len(known) == len(members):
+                weights[name] = outcome.weights.get(name, sum(known))
+            within = groups[name].weights or (weights if known else earned)
+            nodes[name] = _node(model, name, groups[name], [nodes[m] for m in members], within, within is earned, log)
+            loose = [*(other for other in loose if other not in members), name]
+    parents = [nodes[name] for name in loose]
+    return [*nodes.values(), _node(model, outcome.name, outcome, parents, weights, weights is earned, log)]
+
+
+def check_order(model: Model, names: Sequence[str], evidence: Evidence, log: Log) -> None:
+    """Refuse states listed against the evidence: weights have no sign, so the network would be backwards."""
+    cohorts = cohort_keys(evidence.findings)
+    leaning: dict[tuple[str, int], dict[str, str]] = {}
+    for f in evidence.findings:
+        if f.variable in names and f.adjusted and verdict(f, model.spec.alpha):
+            leaning.setdefault((f.variable, along_states(f, model.variables[f.variable])), {})[cohorts[f.study]] = (
+                f.study
+            )
+    for name in names:
+        against, states = leaning.get((name, -1), {}), model.variables[name].states
+        if not against or (name, 1) in leaning:
+            continue
+        message = (
+            f'A ranked model lists states from lowest risk to highest, but in {quoted(against.values())} "{name}" '
+            f'was significantly worse towards "{states[0]}", and no study found the opposite.'
+        )
+        plus = (
+            f' and add plus = "{states[-1]}" to keep the meaning of the direction column'
+            if _needs_plus(model, name, evidence)
+            else ""
+        )
+        fix = f"the evidence supports states = [{quoted(states[::-1], most=100)}]; reverse any prevalence too{plus}."
+        say = log.error if len(against) > 1 else log.warn
+        say("state-order", message, model.at("variables", name, "states"), fix)
+
+
+def _needs_plus(model: Model, name: str, evidence: Evidence) -> bool:
+    return not model.variables[name].plus and any(f.variable == name and f.direction for f in evidence.findings)
+
+
+def _node(
+    model: Model,
+    name: str,
+    spec: RankedSpec,
+    parents: Sequence[Node],
+    weights: Mapping[str, float],
+    earned: bool,
+    log: Log,
+) -> Node:
+    role: Literal["group", "outcome"] = "group" if name in model.spec.groups else "outcome"
+    key = ("groups", name) if role == "group" else ("outcome",)
+    outcome = model.spec.outcome
+    assert isinstance(outcome, RankedOutcome)
+    variance = spec.variance if "variance" in spec.model_fields_set else outcome.variance
+    names = tuple(parent.name for parent in parents)
+    if spec.function == "mix":
+        rule = RankedRule("mix", (spec.min_weight or 0.0, spec.max_weight or 0.0), variance)
+        how = f"mix of the least and greatest parent, weighted {rule.weights[0]:g} to {rule.weights[1]:g}"
+    else:
+        rule = RankedRule(spec.function, _parent_weights(model, key, names, weights, log), variance)
+        origin = "two-stage weights from the sheet" if earned else "typed weights"
+        listed = ", ".join(f"{parent} {weight:.4g}" for parent, weight in zip(names, rule.weights, strict=True))
+        how = f"weighted {spec.function} of its parents, with {origin} ({listed})"
+    log.stop_on_errors()
+    try:
+        table = ranked_table(rule, [len(parent.states) for parent in parents], len(spec.states))
+    except TooLarge as error:
+        fix = "put related variables in [groups], or keep fewer with top."
+        log.error("past-limit", str(error), model.at(*key), fix)
+        log.stop_on_errors()
+    source = f"Ranked node: a truncated Normal with variance {variance:g} about the {how}."
+    return Node(Variable(name, spec.states), role, names, source, table, rule)
+
+
+def _parent_weights(
+    model: Model, key: tuple[str, ...], names: Sequence[str], weights: Mapping[str, float], log: Log
+) -> tuple[float, ...]:
+    if missing := [name for name in names if name not in weights]:
+        message = f"No weight is typed for {quoted(missing)}."
+        log.error("missing-key", message, model.at(*key, "weights"), "give every parent a weight.")
+        return (1.0,) * len(names)
+    if not any(weights[name] for name in names):
+        if key == ("outcome",):
+            fix = "choose variables with significant findings, or type weights."
+            message = "Every variable has weight 0, so nothing would move the risk."
+            log.error("zero-weight", message, model.at(*key), fix)
+        log.warn("zero-weight", f'Every member of the group "{key[-1]}" has weight 0, so they count equally within it.')
+        return (1.0,) * len(names)
+    if idle := [name for name in names if not weights[name]]:
+        log.warn("zero-weight", f"Weight 0, so no effect on the risk: {quoted(idle)}.")
+    return tuple(weights[name] for name in names)

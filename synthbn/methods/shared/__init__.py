@@ -1,0 +1,1 @@
+"""What several methods use: the factors' tables, a baseline, and an equation's image as tables."""

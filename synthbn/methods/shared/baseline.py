@@ -1,0 +1,58 @@
+"""From an outcome's baseline keys to a timeline, and the nodes that carry it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from synthbn.methods.shared.equation_nodes import offsets_for
+from synthbn.model.arrays import Floats
+from synthbn.model.equation import Equation
+from synthbn.model.network import Node
+from synthbn.model.problems import Log
+from synthbn.model.spec import Model, TimedOutcome
+from synthbn.model.timeline import Timeline
+
+_ALL_SHOWN, _OTHERWISE_SHOWN = 60, 10
+
+
+def make_timeline(
+    model: Model,
+    outcome: TimedOutcome,
+    equation: Equation,
+    factors: Sequence[Node],
+    log: Log,
+    strata: tuple[str, ...],
+    survival: Floats,
+) -> Timeline:
+    if outcome.baseline == "overall":
+        survival = _under_overall(equation, factors, survival)
+    times = outcome.times
+    if outcome.network_times:
+        shown = tuple(sorted(set(outcome.network_times)))
+    elif len(times) <= _ALL_SHOWN:
+        shown = times
+    else:
+        shown = tuple(
+            times[i] for i in np.unique(np.searchsorted(times, np.linspace(0, times[-1], _OTHERWISE_SHOWN + 1)[1:]))
+        )
+    if survival.min() > 0:
+        timeline = Timeline(
+            outcome.time_unit, np.array(times), survival, shown, outcome.between, strata, outcome.competing
+        )
+        for time in (time for time in shown if not timeline.covers(time)):
+            fix = 'list only the baseline\'s times, or set between = "step" or "interpolate".'
+            message = f"The baseline does not cover {timeline.label(time)}."
+            log.error("unlisted-time", message, model.at("outcome", "network_times"), fix)
+    else:
+        fix = 'centre each number, as in "(age - 60)", and check the recalibration.'
+        log.error("bad-baseline", "The baseline survival comes out as 0.", model.at("outcome", "survival"), fix)
+    log.stop_on_errors()
+    return timeline
+
+
+def _under_overall(equation: Equation, factors: Sequence[Node], overall: Floats) -> Floats:
+    """The baseline at which the population's mean survival is `overall`. That is not the survival of a mean patient."""
+    fallen = overall < 1
+    hazard = np.zeros(len(overall))
+    hazard[fallen] = np.exp(offsets_for(equation, factors, 1 - overall[fallen]))
+    return np.minimum.accumulate(np.exp(-hazard))

@@ -1,0 +1,35 @@
+"""The factors' own tables: how common each state is."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from synthbn.model.arrays import Floats
+from synthbn.model.network import Node
+from synthbn.model.patients import Patients
+from synthbn.model.problems import Log, quoted
+from synthbn.model.spec import Model
+from synthbn.model.variable import UNKNOWN
+
+
+def independent_factors(model: Model, names: Sequence[str], reference: Patients | None, log: Log) -> list[Node]:
+    """A node with no parents for each variable."""
+    nodes, uniform = [], []
+    for name in names:
+        variable, typed = model.variables[name], model.spec.variables[name].prevalence
+        codes = reference.codes_of(name) if reference else np.empty(0, dtype=np.int16)
+        codes = codes[codes != UNKNOWN]
+        counts: Floats
+        if typed:
+            counts, source = np.array(typed), "Prevalence typed in the model file."
+        elif len(codes):
+            counts = np.bincount(codes, minlength=len(variable.states)).astype(np.float64)
+            source = f"Prevalence among {len(codes):,} reference patients."
+        else:
+            counts, source = np.ones(len(variable.states)), "No prevalence was given: the states are equally likely."
+            uniform.append(name)
+        nodes.append(Node(variable, "factor", (), source, counts / counts.sum()))
+    if uniform:
+        message = f"No prevalence is known for {quoted(uniform)}, so an unknown value is spread evenly (uniform)."
+        log.note("no-prevalence", message, fix="type a prevalence for each, or name reference patients.")
+    return nodes

@@ -1,0 +1,187 @@
+"""A network after local patients: it is the prior, and they are the data."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from synthbn.inference.horizon import at_horizon
+from synthbn.inference.risk import risks
+from synthbn.methods.ranked.mapping import mapping_learner
+from synthbn.methods.updating.cross_validation import CrossValidation, cross_validate
+from synthbn.methods.updating.learner import (
+    LEVEL_SD,
+    SLOPE_SD,
+    Learner,
+    equation_learner,
+    level_and_slope,
+    robust_prior,
+)
+from synthbn.model.arrays import Flags, Floats
+from synthbn.model.network import Network
+from synthbn.model.patients import Patients
+from synthbn.model.problems import Log, refusal
+from synthbn.model.text import plural
+from synthbn.model.timeline import Duration
+from synthbn.validation.follow_up import FollowUp
+from synthbn.validation.threshold import overall_risk
+
+LEAST_PATIENTS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Update:
+    network: Network
+    performance: CrossValidation
+
+
+def learner_for(network: Network, horizon: Duration | None, log: Log) -> Learner:
+    equation = network.equation
+    time = horizon.in_unit(network.timeline.unit) if network.timeline and horizon else 0.0
+    if equation and (network.timeline or equation.covariance is not None):
+        if (covariance := equation.covariance) is None:
+            covariance = level_and_slope(network, equation, time)
+            log.note(
+                "recalibrated",
+                "The model does not say how sure its coefficients are, so the update recalibrates only its level and "
+                f"slope: the prior SD is {LEVEL_SD} for the log hazard, and {SLOPE_SD} for one factor on all the "
+                "coefficients. Its intervals cover those two alone.",
+            )
+        return equation_learner(network, equation, robust_prior(equation.coefficients, covariance), time)
+    if network.method == "ranked" and not network.calibrated:
+        return mapping_learner(network)
+    if network.learned:
+        message = "A learned network is not updated, since new patients may change its bins and arcs too."
+        raise refusal("cannot-update", message, fix="run synthbn learn on all your patients in one file.")
+    message = "This network does not record how sure its numbers are, so they cannot be weighed against new patients."
+    fix = "update an effects model, or the original ranked model with all your patients in one file."
+    raise refusal("cannot-update", message, fix=fix)
+
+
+def update_network(
+    network: Network,
+    patients: Patients,
+    observed: Floats,
+    before: Floats,
+    log: Log,
+    *,
+    cohort: str,
+    seed: int = 0,
+    horizon: Duration | None = None,
+    follow_up: FollowUp | None = None,
+) -> Update:
+    """`observed` is 1, 0 or NaN, and `before` each patient's risk so far. The network keeps what is said in `log`."""
+    learner = learner_for(network, horizon, log)
+    known = ~np.isnan(observed + (follow_up.time if follow_up else 0))
+    if lost := int((~known).sum()):
+        what = "outcome or follow-up" if follow_up else "outcome"
+        message = f"The update on {cohort} leaves out {plural(lost, 'patient')} whose {what} is unknown."
+        log.warn("patients-left-out", message)
+    event, weight = observed == 1, known.astype(np.float64)
+    if follow_up:
+        follow_up = follow_up.take(known)
+        follow_up.check(log)
+        event[known], weight[known] = follow_up.case, follow_up.weight
+        if censored := int(follow_up.lost.sum()):
+            log.note(
+                "censored",
+                f"In {cohort}, {plural(censored, 'patient')} censored before {horizon} count neither way: the others "
+                "are weighted to stand for them.",
+            )
+    order, everyone = _canonical_order(patients, event, weight), patients.take(known)
+    patients, event, weight, before = patients.take(order), event[order], weight[order], before[order]
+    _check_patients(event, network, log)
+    performance = cross_validate(learner, patients, event, weight, before, calibrated=network.calibrated, seed=seed)
+    who = f"{plural(len(event), 'patient')} of {cohort}, {int(event.sum()):,} with the event"
+    if follow_up:
+        who, performance = f"{who} by {horizon}", replace(performance, horizon=str(horizon))
+    if network.calibrated:
+        source = f"Bayesian update on {who}. The prior was the network before it: {network.outcome.source}"
+    else:
+        source = f"The ranked score P({network.outcome.states[-1]}), mapped by a rising curve to the risk in {who}."
+    updated = learner.network(learner.fit(patients, event, weight), source)
+    if follow_up and not updated.timeline:
+        updated = replace(updated, period=str(horizon))
+    was, now = (at_horizon(each, horizon, Log()) for each in (network, updated))
+    _describe(was, now, who, log)
+    _check_mix(now, everyone, log)
+    _judge(network, performance, cohort, log)
+    return Update(replace(updated, notes=(*network.notes, *log.problems)), performance)
+
+
+def _canonical_order(patients: Patients, event: Flags, weight: Floats) -> NDArray[np.intp]:
+    """Those with an outcome, sorted by their values, so that the file's order changes no fold and no digit."""
+    keys: list[NDArray[np.number]] = [
+        *patients.numbers.values(),
+        *patients.codes.values(),
+        weight,
+        event.astype(np.float64),
+    ]
+    order = np.lexsort(keys)
+    return order[weight[order] > 0]
+
+
+def _check_patients(event: Flags, network: Network, log: Log) -> None:
+    if len(event) < LEAST_PATIENTS:
+        message = f"The cohort has {plural(len(event), 'patient')} with a known outcome, too few to cross-validate."
+        log.error("few-patients", message, fix=f"give at least {LEAST_PATIENTS}.")
+    elif event.all() or not event.any():
+        # A few patients may well have no event, and that says something of the overall risk.
+        say = log.warn if network.method != "ranked" and not event.any() else log.error
+        say(
+            "no-events",
+            f"{'Every' if event.any() else 'No'} patient had the event.",
+            fix="check --outcome and --positive.",
+        )
+    log.stop_on_errors()
+
+
+def _describe(network: Network, updated: Network, who: str, log: Log) -> None:
+    now = f"{overall_risk(updated):.3g}"
+    if network.calibrated:
+        log.note(
+            "updated",
+            f"Updated on {who}: the overall risk went from {overall_risk(network):.3g} to {now}. "
+            "Earlier notes describe the network before this.",
+        )
+        return
+    log.note(
+        "updated",
+        f"The ranked score was mapped to the risk of the event in {who}: the overall risk is {now}. "
+        f"It covers {updated.period or 'whatever period those patients were followed for'}.",
+    )
+    if not updated.equation:
+        log.note(
+            "straight-line",
+            "With groups, or a function other than the mean, the risk is a straight line in the score. "
+            "It has no interval, and cannot be updated again.",
+        )
+
+
+def _check_mix(updated: Network, patients: Patients, log: Log) -> None:
+    overall, local = overall_risk(updated), float(risks(updated, patients).risk.mean())
+    if abs(overall - local) > 0.15 * local:
+        log.note(
+            "other-mix",
+            f"The mean risk of these patients is {local:.3g}, not {overall:.3g}: the overall risk is at the model's "
+            "own prevalences, which an update does not change.",
+            fix="if these patients are typical, name them as the model's reference, or type the prevalences.",
+        )
+
+
+def _judge(network: Network, performance: CrossValidation, cohort: str, log: Log) -> None:
+    found = {change.measure: change for change in performance.changes}
+    if (area := found["auc"].before) is not None and area < 0.5:
+        kept = " The order is kept all the same, so risks differ less." if network.method == "ranked" else ""
+        log.warn(
+            "reversed-order",
+            f"The patients of {cohort} contradict the model's order: its AUC on them is {area:.3f}, under 0.5.{kept}",
+            fix="check that --positive names the event, and the order of each variable's states.",
+        )
+    brier = found["brier"]
+    if brier.change.lower is not None and brier.change.lower > 0:
+        log.warn(
+            "worse-update",
+            f"In cross-validation, the update on {cohort} worsened the Brier score, "
+            f"from {brier.before:.4f} to {brier.after:.4f}.",
+        )

@@ -1,0 +1,48 @@
+"""How a user settles a problem: by an option, or by an edit to the model file."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from synthbn.model.toml_text import toml_heading, toml_key, toml_value
+
+
+@dataclass(frozen=True)
+class Option:
+    """Run again with this keyword argument. With no `value`, the user supplies one.
+
+    `meaning` tells one answer from the others. `command` is named only if it is not the one that was run.
+    """
+
+    name: str
+    value: bool | float | str | None = None
+    meaning: str = ""
+    command: str = ""
+
+    def __str__(self) -> str:
+        argument = f"{self.name}={'...' if self.value is None else repr(self.value)}"
+        return explained(f"synthbn.{self.command}(..., {argument})" if self.command else argument, self.meaning)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Set these keys in a section of the model file, or with no section, at its top. None removes a key."""
+
+    section: tuple[str, ...]
+    keys: dict[str, Any]
+    meaning: str = ""
+
+    def __str__(self) -> str:
+        """The lines to paste. They hold no heading, since a second one would spoil a file that has it."""
+        where = f"under {toml_heading(self.section)}" if self.section else "at the top of the model file"
+        lines = [
+            f"# delete the line for {toml_key(key)}" if value is None else f"{toml_key(key)} = {toml_value(value)}"
+            for key, value in self.keys.items()
+        ]
+        return "\n".join([f"# {self.meaning}: {where}" if self.meaning else f"# {where}", *lines])
+
+
+Answer = Option | Edit
+
+
+def explained(line: str, meaning: str) -> str:
+    return f"{line}   # {meaning}" if meaning else line
