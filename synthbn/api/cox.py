@@ -8,12 +8,12 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from synthbn.api.cohorts import CohortSource, open_cohort
 from synthbn.api.cox_fitting import Endpoint, fitted
 from synthbn.api.result import File, Result
 from synthbn.api.writing import write_results
 from synthbn.files.cohort.dates import Order
 from synthbn.files.cohort.follow_up import TimeColumns
+from synthbn.files.cohort.opening import CohortSource, open_cohort
 from synthbn.files.model_text import FILL_IN, check_new_model_file, render
 from synthbn.files.table.reader import Table
 from synthbn.methods.cox.printed.draft import draft_terms

@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from synthbn.api.cohorts import CohortSource, open_cohort
 from synthbn.api.result import File, Result, Rows
 from synthbn.files.cohort.follow_up import TimeColumns, read_endings, read_follow_up
 from synthbn.files.cohort.ids import check_ids
+from synthbn.files.cohort.opening import CohortSource, open_cohort
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.headers import key
 from synthbn.files.model_file import read_variables

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from synthbn.api.loading import Horizon, ModelSource, for_scoring, open_model
+from synthbn.api.loading import ModelSource, for_scoring, open_model
 from synthbn.api.result import Result, Rows
 from synthbn.api.scenarios import with_given
 from synthbn.evidence.stability import RESAMPLES
@@ -11,6 +11,7 @@ from synthbn.inference.explain_patient import MOST_EXACT, ORDERS
 from synthbn.inference.score import ImpossibleEvidence
 from synthbn.model.network import Network
 from synthbn.model.problems import Log, Place, refusal, suggest
+from synthbn.model.timeline import Horizon
 from synthbn.report.explanation import Explanation, explanation
 
 _NEEDS = {

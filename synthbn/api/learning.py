@@ -5,12 +5,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from synthbn.api.building import network_files
-from synthbn.api.cohorts import CohortSource, open_cohort, rows_hash
 from synthbn.api.loading import Loaded, open_model
 from synthbn.api.result import File, Result, Rows
 from synthbn.api.workers import Progress, workers
 from synthbn.api.writing import Content, table_files, write_results
 from synthbn.files.cohort.ids import check_ids
+from synthbn.files.cohort.opening import CohortSource, open_cohort, rows_hash
 from synthbn.files.model_file import beside
 from synthbn.files.source import fingerprint
 from synthbn.files.table.reader import Table

@@ -11,10 +11,9 @@ from synthbn.inference.horizon import at_horizon
 from synthbn.model.network import Network
 from synthbn.model.problems import Log, Place, refusal
 from synthbn.model.text import plural
-from synthbn.model.timeline import Duration
+from synthbn.model.timeline import Duration, Horizon
 
 ModelSource = File | Network
-Horizon = Duration | str | float | None
 
 
 @dataclass(frozen=True)

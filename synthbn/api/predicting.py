@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from synthbn.api.cohorts import CohortSource, factor_columns, impossible, unknown_factors
-from synthbn.api.loading import Horizon, ModelSource, for_scoring, open_model
+from synthbn.api.loading import ModelSource, for_scoring, open_model
 from synthbn.api.result import File, Result
 from synthbn.api.writing import write_results
 from synthbn.files.cohort.ids import IdCheck
+from synthbn.files.cohort.opening import CohortSource, factor_columns, impossible, unknown_factors
 from synthbn.files.cohort.reader import PatientReader
 from synthbn.files.output import Writer
 from synthbn.files.table.parts import Part, Parts, one_part, part_rows, read_parts
@@ -25,6 +25,7 @@ from synthbn.model.network import Network
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log
 from synthbn.model.text import plural
+from synthbn.model.timeline import Horizon
 
 if TYPE_CHECKING:
     from synthbn.api.workers import Progress

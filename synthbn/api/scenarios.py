@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from synthbn.api.loading import Horizon, ModelSource, for_scoring, open_model
+from synthbn.api.loading import ModelSource, for_scoring, open_model
 from synthbn.api.result import File, Result
 from synthbn.files.cells import CellError, as_number, is_missing
 from synthbn.inference.cases import scored, standard_cases
@@ -14,6 +14,7 @@ from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, Place, suggest
 from synthbn.model.scenario import Scenario
 from synthbn.model.text import fold
+from synthbn.model.timeline import Horizon
 from synthbn.model.variable import UNKNOWN
 from synthbn.report.tables import scenario_rows
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from synthbn.api.building import network_files
-from synthbn.api.cohorts import CohortSource, open_cohort, risks_of, rows_hash, unknown_factors
-from synthbn.api.loading import Horizon, ModelSource, open_model
-from synthbn.api.outcomes import OutcomeColumns, read_outcomes
+from synthbn.api.loading import ModelSource, open_model
 from synthbn.api.result import File, Result
 from synthbn.api.writing import write_results
 from synthbn.files.cohort.dates import Order
 from synthbn.files.cohort.follow_up import Competing, TimeColumns
 from synthbn.files.cohort.ids import check_ids
+from synthbn.files.cohort.opening import CohortSource, open_cohort, risks_of, rows_hash, unknown_factors
+from synthbn.files.cohort.outcomes import OutcomeColumns, read_outcomes
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.source import fingerprint
 from synthbn.inference.horizon import at_horizon
@@ -20,6 +20,7 @@ from synthbn.methods.updating.record import inputs_after, updated_on
 from synthbn.methods.updating.update import update_network
 from synthbn.model.network import Network
 from synthbn.model.problems import Log, Place
+from synthbn.model.timeline import Horizon
 from synthbn.report.tables import change_rows
 from synthbn.report.wording import is_simulated
 

@@ -6,20 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
-from synthbn.api.cohorts import CohortSource, open_cohort, risks_of, rows_hash, unknown_factors
-from synthbn.api.groupings import factor_groupings, named_groupings
-from synthbn.api.loading import Horizon, Loaded, ModelSource, about_column, open_model
-from synthbn.api.outcomes import OutcomeColumns, read_outcomes
+from synthbn.api.loading import Loaded, ModelSource, about_column, open_model
 from synthbn.api.result import File, Result, Rows
 from synthbn.api.writing import write_results
 from synthbn.files.cohort.dates import Order
 from synthbn.files.cohort.follow_up import Competing, TimeColumns
+from synthbn.files.cohort.groupings import factor_groupings, named_groupings
 from synthbn.files.cohort.ids import check_ids
+from synthbn.files.cohort.opening import CohortSource, open_cohort, risks_of, rows_hash, unknown_factors
+from synthbn.files.cohort.outcomes import OutcomeColumns, read_outcomes
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.source import fingerprint
 from synthbn.inference.cases import standard_scenarios
 from synthbn.methods.updating.record import OF_ROWS, updated_on
 from synthbn.model.problems import Log
+from synthbn.model.timeline import Horizon
 from synthbn.report.wording import is_simulated
 from synthbn.validation.roc import SeMethod
 from synthbn.validation.summary import Assessment, Prediction, assess

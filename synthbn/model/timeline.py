@@ -84,3 +84,7 @@ class Timeline:
             return np.asarray(hazards[..., before])
         share = (time - times[before]) / (times[before + 1] - times[before])
         return np.asarray((1 - share) * hazards[..., before] + share * hazards[..., before + 1])
+
+
+Horizon = Duration | str | float | None
+"""A time as the user may give it."""

@@ -6,10 +6,11 @@ from statistics import median_low
 import numpy as np
 
 from synthbn.files.cohort.column import Column
+from synthbn.files.cohort.header import is_follow_up
 from synthbn.files.table.reader import Table
 from synthbn.methods.learned.literature import Literature
 from synthbn.methods.learned.plan import ColumnPlan, OutcomePlan, Plan
-from synthbn.methods.learned.reading.kinds import is_follow_up, is_outcome_header, unusable, unwanted
+from synthbn.methods.learned.reading.kinds import is_outcome_header, unusable, unwanted
 from synthbn.methods.learned.reading.plan import At, named_columns
 from synthbn.methods.learned.reading.states import Reading, as_outcome, read_column, read_states
 from synthbn.methods.learned.sample import Sample

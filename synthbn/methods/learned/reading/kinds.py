@@ -6,6 +6,7 @@ import numpy as np
 
 from synthbn.files.cells import as_number, is_date, is_missing
 from synthbn.files.cohort.column import Column
+from synthbn.files.cohort.header import ENDPOINT, header_words, is_follow_up
 from synthbn.files.cohort.ids import is_id_header
 from synthbn.methods.cox.fitting.factors import LONGEST_LABEL, MOST_STATES, is_measured
 from synthbn.model.text import fold
@@ -15,30 +16,15 @@ _PERSONAL = re.compile(
     r"|((patient|first|last|full|family|given) ?)?name|id .*|row ?(names?|number)?|index|unnamed \d+"
 )
 _DATED = re.compile(r"(.* )?(date|dob)( .*)?")
-_SPAN = "(days?|weeks?|months?|years?|yrs?)"
-_ENDPOINT = "(os|pfs|dfs|rfs|efs|fu|surv|survival|follow ?up)"
-_FOLLOW_UP = re.compile(
-    rf"(.* )?({_ENDPOINT}|[a-z]|event|obs|cens|death)?time( .*)?|(.* )?{_ENDPOINT} ?{_SPAN}|follow ?up|tte|ttp"
-    rf"|{_SPAN} (to|until|(of )?{_ENDPOINT}|followed|survived|alive)( .*)?|days?|weeks?|months?|years"
-)
-_TIMED_TEST = re.compile(r"prothrombin|thromboplastin|clotting|bleeding|operat|surgery|ischa?emi|refill|reaction|walk")
 _OUTCOME = re.compile(
     r"(.* )?(outcome|endpoint|event|death|dead|died|deceased|mortality|relapsed?|recur|recurred|recurrence|progressed"
-    rf"|progression|survived|alive|censored|mace)( .*)?|((vital|{_ENDPOINT}) ?)?status|{_ENDPOINT}|target|cens|censor"
+    rf"|progression|survived|alive|censored|mace)( .*)?|((vital|{ENDPOINT}) ?)?status|{ENDPOINT}|target|cens|censor"
 )
 _EARLIER = re.compile(r"\b(prior|previous|past|history|family|baseline)\b")
 
 
-def _words(header: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header))))
-
-
-def is_follow_up(header: str) -> bool:
-    return bool(_FOLLOW_UP.fullmatch(words := _words(header))) and not _TIMED_TEST.search(words)
-
-
 def is_outcome_header(header: str) -> bool:
-    return bool(_OUTCOME.fullmatch(words := _words(header))) and not _EARLIER.search(words)
+    return bool(_OUTCOME.fullmatch(words := header_words(header))) and not _EARLIER.search(words)
 
 
 def unwanted(column: Column) -> str | None:
@@ -50,11 +36,11 @@ def unwanted(column: Column) -> str | None:
         return "a column with no header"
     if header != column.name and header in column.table.headers:
         return f'a second column called "{header}"'
-    if is_id_header(header) or _PERSONAL.fullmatch(_words(header)):
+    if is_id_header(header) or _PERSONAL.fullmatch(header_words(header)):
         return "an identifier"
     if counts_rows and (np.ptp(numbers) < 1.2 * len(numbers) or (np.diff(numbers) > 0).all()):
         return "an identifier"
-    if _DATED.fullmatch(_words(header)):
+    if _DATED.fullmatch(header_words(header)):
         return "a date"
     return "a follow-up time, which is not known in advance" if is_follow_up(header) else None
 

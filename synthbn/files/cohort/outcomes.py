@@ -7,17 +7,16 @@ from math import isclose
 
 import numpy as np
 
-from synthbn.api.loading import Horizon
 from synthbn.files.cohort.follow_up import TIME_UNITS, Competing, TimeColumns, read_endings, read_follow_up, time_unit
+from synthbn.files.cohort.header import is_follow_up
 from synthbn.files.cohort.reader import read_outcome
 from synthbn.files.table.reader import Table
 from synthbn.inference.horizon import at_horizon
-from synthbn.methods.learned.reading.kinds import is_follow_up
 from synthbn.model.arrays import Floats
 from synthbn.model.network import Network
 from synthbn.model.problems import Log, Place, refusal
 from synthbn.model.text import fold
-from synthbn.model.timeline import Duration
+from synthbn.model.timeline import Duration, Horizon
 from synthbn.validation.follow_up import FollowUp
 
 _HORIZON = Place(key="--horizon")

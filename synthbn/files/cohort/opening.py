@@ -3,11 +3,11 @@
 import hashlib
 import json
 from collections.abc import Collection, Iterable, Sequence
+from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
-from synthbn.api.result import File
 from synthbn.files.table.reader import Table, read_table, table_from_frame
 from synthbn.inference.risk import Risks, risks
 from synthbn.inference.score import ImpossibleEvidence
@@ -16,7 +16,7 @@ from synthbn.model.patients import Patients
 from synthbn.model.problems import InputError, Log, Place, refusal, suggest
 from synthbn.model.text import fold
 
-CohortSource = File | pd.DataFrame
+CohortSource = str | PathLike[str] | pd.DataFrame
 
 
 def open_cohort(
@@ -24,7 +24,8 @@ def open_cohort(
 ) -> tuple[Table, tuple[Path, ...]]:
     if isinstance(cohort, pd.DataFrame):
         return table_from_frame(cohort, "the data frame"), ()
-    return read_table(Path(cohort), log, sheet=sheet, expect=[*also, *factor_columns(networks)]), (Path(cohort),)
+    path = Path(cohort)
+    return read_table(path, log.private, sheet=sheet, expect=[*also, *factor_columns(networks)]), (path,)
 
 
 def factor_columns(networks: Sequence[Network]) -> list[str]:
