@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from math import exp, sqrt
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from synthbn.model.arrays import Flags, Floats
 from synthbn.model.finding import Z95
 from synthbn.validation.estimate import UNDEFINED, Estimate, mean, proportion, wald_interval
+from synthbn.validation.logistic_regression import fit_logistic
 from synthbn.validation.ties import DECIMALS, settled
 
 _MOST_GROUPS = 10
@@ -54,29 +55,24 @@ def slope(risk: Floats, event: Flags) -> Estimate:
 
     It is undefined unless the risks of events and non-events overlap.
     """
-    if (fit := logistic_fit(risk, event, np.ones(len(risk)))) is None:
+    if (fit := calibration_line(risk, event, np.ones(len(risk)))) is None:
         return UNDEFINED
     _, beta, covariance = fit
     return Estimate(float(beta[1]), *wald_interval(float(beta[1]), sqrt(covariance[1, 1]), -np.inf, np.inf))
 
 
-def logistic_fit(risk: Floats, event: Flags, weight: Floats) -> tuple[Floats, Floats, Floats] | None:
+def calibration_line(risk: Floats, event: Flags, weight: Floats) -> tuple[Floats, Floats, Floats] | None:
     """The design, coefficients and inverse information of the outcome's regression on logit(risk), if it has a fit."""
     x = logit(np.clip(risk, 10.0**-DECIMALS, 1 - 10.0**-DECIMALS))
     controls = ~event & (weight > 0)
     if x[event].min() >= x[controls].max() or x[event].max() <= x[controls].min():
         return None
     scale = np.array([1.0, x.std()])
-    design = np.column_stack([np.ones(len(x)), x - x.mean()]) / scale
-    beta = np.zeros(2)
-    for _ in range(100):
-        fitted = expit(design @ beta)
-        covariance = np.linalg.pinv(design.T @ (design * (weight * fitted * (1 - fitted))[:, None]))
-        step = covariance @ design.T @ (weight * (event - fitted))
-        beta += step
-        if np.abs(step).max() < 1e-9:
-            return design * scale, beta / scale, covariance / np.outer(scale, scale)
-    return None
+    design = np.column_stack([np.ones(len(x)), x - x.mean()])
+    # Risks that barely overlap have a slope in the hundreds, so the steps towards it are not limited.
+    if (fit := fit_logistic(design / scale, event, weight, longest=np.inf)) is None:
+        return None
+    return design, fit.coefficients / scale, fit.covariance / np.outer(scale, scale)
 
 
 def risk_groups(risk: Floats, most: int = _MOST_GROUPS) -> list[Flags]:

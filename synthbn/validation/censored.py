@@ -9,7 +9,7 @@ from scipy.special import expit
 from synthbn.model.arrays import Floats
 from synthbn.model.equation import to_predictor
 from synthbn.model.finding import Z95
-from synthbn.validation.calibration import Calibration, RiskGroup, logistic_fit, risk_groups
+from synthbn.validation.calibration import Calibration, RiskGroup, calibration_line, risk_groups
 from synthbn.validation.concordance import Concordance, harrell_c
 from synthbn.validation.cox_regression import NoFit, fit_cox
 from synthbn.validation.estimate import UNDEFINED, Estimate, wald_interval
@@ -134,7 +134,7 @@ def _cox_slope(risk: Floats, follow_up: FollowUp) -> Estimate:
 
 def _slope_at_horizon(risk: Floats, follow_up: FollowUp) -> Estimate:
     """A weighted logistic regression's, with a sandwich SE: a Cox slope would censor the competing events."""
-    if (fit := logistic_fit(risk, follow_up.case, follow_up.weight)) is None:
+    if (fit := calibration_line(risk, follow_up.case, follow_up.weight)) is None:
         return UNDEFINED
     design, beta, covariance = fit
     se = float(np.linalg.norm(follow_up.influence(design @ covariance[1] * (follow_up.case - expit(design @ beta)))))

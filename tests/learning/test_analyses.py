@@ -9,7 +9,7 @@ from learned_networks import VARIABLES, as_patients, network_of, simulated_codes
 from support import DATA
 
 from synthbn.methods.learned.analyses.information import blanket, indices, modifiers
-from synthbn.methods.learned.analyses.odds import ALIKE, SEPARATED, logistic, odds_ratios
+from synthbn.methods.learned.analyses.odds import ALIKE, SEPARATED, odds_ratios
 from synthbn.methods.learned.analysis import analyse
 from synthbn.model.problems import InputError, Log
 from synthbn.model.variable import Variable
@@ -106,10 +106,3 @@ def test_a_regression_with_no_maximum_gives_a_reason_and_no_number(z, y, reason)
     patients = as_patients(np.tile(np.array([[0, 0, 0, 1, 1, 1], y, z], dtype=np.int16), 10), (X, Y, Z))
     (found,) = odds_ratios(patients, Y, [X], ["Z"])
     assert (found.adjusted.value, found.adjusted.reason) == (None, reason)
-
-
-@pytest.mark.parametrize("exposed", [1, 5])
-def test_firths_fit_of_a_two_by_two_table_adds_a_half_to_each_cell(exposed):
-    x, y = [0] * 10 + [1] * exposed, [1] * 3 + [0] * 7 + [1] * exposed
-    beta, _ = logistic(np.column_stack([np.ones(len(x)), x]), np.array(y, dtype=float), firth=True)
-    assert exp(beta[1]) == pytest.approx((exposed + 0.5) / 0.5 / (3.5 / 7.5))

@@ -1,11 +1,13 @@
 """What a study would have found if the full model were true (Kundu, Tang and Chatterjee, Biometrika 2019;106:567)."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from synthbn.model.arrays import Floats
 from synthbn.model.equation import Link, to_predictor, to_risk
+from synthbn.validation.logistic_regression import newton_steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,22 +42,14 @@ def project(
     """
     if start is None:
         start = np.r_[to_predictor(link, np.array(weights @ risk)), np.zeros(design.shape[1] - 1)]
-    coefficients = start
-    for _ in range(50):
-        fitted, derivative = to_risk(link, design @ coefficients)
-        curvature = design.T @ (design * (weights * derivative)[:, None])
-        # The ridge only matters where the patients cannot tell two terms apart.
-        inverse = np.linalg.inv(curvature + np.diag(1e-7 * curvature.diagonal() + 1e-14))
-        step = inverse @ (design.T @ (weights * (risk - fitted)))
-        longest = np.abs(step).max()
-        coefficients = coefficients + step / max(1.0, longest)
-        if longest < 1e-2:  # Newton's method: the error left is about the square of this
+    for fit in islice(newton_steps(design, risk, weights, start, longest=1.0, link=link, ridge=True), 50):
+        if fit.step < 1e-2:  # the error left is about the square of this
             break
-    noise = risk * (1 - risk) + (risk - fitted) ** 2
-    meat = curvature if link == "logit" else design.T @ (design * (weights * noise)[:, None])
+    noise = risk * (1 - risk) + (risk - fit.fitted) ** 2
+    meat = fit.information if link == "logit" else design.T @ (design * (weights * noise)[:, None])
     response = (design * (weights * slope)[:, None]).T @ shapes
     response -= np.outer(design.T @ (weights * slope), response[0] / (weights @ slope))  # the event rate is held fixed
-    return Projection(coefficients, inverse @ response, inverse @ meat @ inverse)
+    return Projection(fit.coefficients, fit.covariance @ response, fit.covariance @ meat @ fit.covariance)
 
 
 def error_growth(found: Projection, design: Floats, weights: Floats, link: Link, contrasts: Floats) -> Floats:

@@ -47,9 +47,9 @@ class Literature:
     def unmatched(self) -> tuple[str, ...]:
         return tuple(factor.name for factor in self.network.factors if factor.name not in self.names.values())
 
-    def variable(self, column: str) -> Variable | None:
+    def variable(self, column: str) -> Variable:
         """The literature's states for this column, under the column's name."""
-        return replace(self.network[self.names[column]].variable, name=column) if column in self.names else None
+        return replace(self.network[self.names[column]].variable, name=column)
 
     @cached_property
     def arcs(self) -> list[tuple[str, str]]:
@@ -60,8 +60,9 @@ class Literature:
             through = ([parent] if parent in columns else above[parent] for parent in node.parents)
             above[node.name] = list(dict.fromkeys(name for names in through for name in names))
         rank = {driver.factor: place for place, driver in enumerate(drivers(self.network))}
-        found = sorted(((a, b) for b in columns for a in above[b]), key=lambda arc: rank.get(arc[0], -1))
-        return [(columns[a], columns[b]) for a, b in found]
+        arcs = [(parent, child) for child in columns for parent in above[child]]
+        arcs.sort(key=lambda arc: rank.get(arc[0], -1))
+        return [(columns[parent], columns[child]) for parent, child in arcs]
 
     def directed(self, columns: Sequence[str], rules: Rules) -> Rules:
         """No arc of the literature may be turned round, unless the plan bars it or requires the reverse.
@@ -121,8 +122,8 @@ class Literature:
     def _chances(self, child: str, parents: tuple[str, ...]) -> Floats:
         """The literature's P(child | parents), as rows by states."""
         if (child, *parents) not in self._known:
-            found = self.chances(child, every_profile([it for parent in parents if (it := self.variable(parent))]))
-            self._known[child, *parents] = found.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
+            chances = self.chances(child, every_profile([self.variable(parent) for parent in parents]))
+            self._known[child, *parents] = chances.clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE)
         return self._known[child, *parents]
 
     def chances(self, column: str, patients: Patients) -> Floats:
@@ -150,8 +151,8 @@ def match_literature(network: Network, columns: Sequence[str], outcome: str, wei
     free, names = {fold(column): column for column in columns if column != outcome}, {}
     for factor in network.factors:
         spellings = (fold(name) for name in (factor.column, factor.name, *factor.aliases))
-        if found := next((name for name in spellings if name in free), None):
-            names[free.pop(found)] = factor.name
+        if header := next((name for name in spellings if name in free), None):
+            names[free.pop(header)] = factor.name
     literature = Literature(network, names, outcome, weight if network.calibrated else 0.0)
     if not names:
         message = f'No column has the name of a variable of the literature network "{network.title}".'

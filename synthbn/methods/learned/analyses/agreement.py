@@ -5,11 +5,12 @@ from math import exp
 
 import numpy as np
 
-from synthbn.methods.learned.analyses.odds import ALIKE, complete_cases, design_of, logistic, with_interval
+from synthbn.methods.learned.analyses.odds import ALIKE, complete_cases, design_of, with_interval
 from synthbn.methods.learned.literature import Literature
 from synthbn.model.learned_analyses import Agreement, LiteratureCheck, Ratio, Verdict
 from synthbn.model.patients import Patients
 from synthbn.model.variable import Variable
+from synthbn.validation.logistic_regression import fit_logistic
 
 LEAST_EVENTS = 5
 """With fewer patients who had the event, or fewer who did not, no odds ratio is given. With fewer than that
@@ -23,7 +24,7 @@ def against_literature(literature: Literature, patients: Patients, outcome: Vari
 
     So both odds ratios are adjusted alike, in the same patients, whatever the literature's own measure or cut points.
     """
-    factors = [it for column in literature.names if column in patients.codes and (it := literature.variable(column))]
+    factors = [literature.variable(column) for column in literature.names if column in patients.codes]
     names = tuple(factor.name for factor in factors)
     cases, event = complete_cases(patients, outcome, names)
     coefficients = sum(len(np.unique(cases.codes_of(name))) - 1 for name in names)
@@ -42,10 +43,10 @@ def _rows(literature: Literature, factors: list[Variable], patients: Patients, o
     columns = [cases.codes_of(factor.name) for factor in factors]
     design, terms = design_of(columns)
     enough = min(event.sum(), (~event).sum()) >= LEAST_EVENTS
-    local = logistic(design, event.astype(np.float64), firth=True) if enough else None
+    local = fit_logistic(design, event, firth=True) if enough else None
     expected = None
     if local and literature.network.calibrated:
-        expected = logistic(design, literature.chances(literature.outcome, cases)[:, -1].clip(1e-6, 1 - 1e-6))
+        expected = fit_logistic(design, literature.chances(literature.outcome, cases)[:, -1].clip(1e-6, 1 - 1e-6))
     none = Ratio(len(event), int(event.sum()), reason=ALIKE if enough else "too few complete cases")
     rows = []
     for place, factor in enumerate(factors):
@@ -58,9 +59,10 @@ def _rows(literature: Literature, factors: list[Variable], patients: Patients, o
             ratio, published, direction = none, None, int(np.sign(round(alone[code] - alone[reference], 12)))
             if local and (place, code) in terms:
                 term = terms.index((place, code))
-                ratio = with_interval(event, local[0][term], local[1][term])
+                ratio = with_interval(event, local, term)
                 if expected:
-                    published, direction = exp(expected[0][term]), int(np.sign(round(expected[0][term], 6)))
+                    published = exp(expected.coefficients[term])
+                    direction = int(np.sign(round(expected.coefficients[term], 6)))
             elif local:
                 ratio = replace(none, reason=f'no complete case has "{state}"')
             said = verdict(ratio, published, direction)

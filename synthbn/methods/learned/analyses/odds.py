@@ -3,42 +3,16 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy.special import expit
 
 from synthbn.model.arrays import Codes, Flags, Floats
 from synthbn.model.finding import Z95
 from synthbn.model.learned_analyses import OddsRatio, Ratio
 from synthbn.model.patients import Patients
 from synthbn.model.variable import Variable
+from synthbn.validation.logistic_regression import LogisticFit, fit_logistic
 
 SEPARATED = "the variables separate those with the event from those without"
 ALIKE = "the variables cannot be told apart in these patients"
-_MOST_STEPS = 60
-
-
-def logistic(design: Floats, event: Floats, *, firth: bool = False) -> tuple[Floats, Floats] | None:
-    """Coefficients and standard errors, or None if the likelihood has no maximum. `event` may be a probability.
-
-    Firth's penalty (Biometrika 1993;80:27) keeps them finite, and less biased, in a small cohort.
-    """
-    beta = np.zeros(design.shape[1])
-    for _ in range(_MOST_STEPS * (5 if firth else 1)):
-        fitted = np.asarray(expit(design @ beta))
-        weighted = design * (fitted * (1 - fitted))[:, None]
-        information = design.T @ weighted
-        if np.linalg.cond(information) > 1e11:
-            return None
-        covariance, residual = np.linalg.inv(information), event - fitted
-        if firth:
-            leverage = (design @ covariance * weighted).sum(axis=1)
-            residual += leverage * (0.5 - fitted)
-            # The penalty curves the likelihood too: without this, a state of one patient swings for ever.
-            information += design.T @ (weighted * leverage[:, None])
-        step = np.linalg.solve(information, design.T @ residual)
-        if (longest := np.abs(step).max()) < 1e-8:
-            return beta, np.sqrt(covariance.diagonal())
-        beta += step / max(1.0, longest / 2)
-    return None
 
 
 def design_of(columns: Sequence[Codes]) -> tuple[Floats, list[tuple[int, int]]]:
@@ -55,7 +29,8 @@ def complete_cases(patients: Patients, outcome: Variable, names: Sequence[str]) 
     return patients.take(kept), codes[kept] == last
 
 
-def with_interval(event: Flags, beta: float, se: float) -> Ratio:
+def with_interval(event: Flags, fit: LogisticFit, term: int) -> Ratio:
+    beta, se = fit.coefficients[term], np.sqrt(fit.covariance[term, term])
     value, lower, upper = np.exp([beta, beta - Z95 * se, beta + Z95 * se]).tolist()
     return Ratio(len(event), int(event.sum()), value, lower, upper)
 
@@ -77,13 +52,13 @@ def _ratios(patients: Patients, outcome: Variable, factor: Variable, others: Seq
     columns = [cases.codes_of(name) for name in (factor.name, *others)]
     kept = _unseparated(columns, event)
     design, terms = design_of([codes[kept] for codes in columns])
-    fit = logistic(design, event[kept].astype(np.float64)) if kept.any() else None
+    fit = fit_logistic(design, event[kept]) if kept.any() else None
     failure = ALIKE if kept.any() and np.linalg.matrix_rank(design) < len(terms) else SEPARATED
 
     def ratio(state: int) -> Ratio:
         reasons = [_one_sided(factor.states[code], event[columns[0] == code]) for code in (0, state)]
         if fit and (0, state) in terms and (columns[0][kept] == 0).any():
-            return with_interval(event, *(values[terms.index((0, state))] for values in fit))
+            return with_interval(event, fit, terms.index((0, state)))
         return Ratio(len(event), int(event.sum()), reason=next(filter(None, reasons), failure))
 
     return [ratio(state) for state in range(1, len(factor.states))]

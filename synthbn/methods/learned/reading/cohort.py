@@ -97,11 +97,11 @@ def _read_columns(
             continue
         column, own = Column(table, name), plan.variables.get(name, ColumnPlan())
         has_states = own.cuts or own.labels or own.states
-        if lent := literature and literature.variable(name):
+        if literature and name in literature.names:
             if has_states or own.bins:
                 message = f'"{name}" has its states from the literature network.'
                 log.error("conflicting-keys", message, at("variables", name), "remove its states from the plan.")
-            readings[name] = read_states(column, lent, log)
+            readings[name] = read_states(column, literature.variable(name), log)
             continue
         reason = (None if name in asked else unwanted(column)) or (None if has_states else unusable(column))
         if reason and name in asked:
