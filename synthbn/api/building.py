@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from synthbn.api.loading import ModelSource, open_model
-from synthbn.api.result import File, Result, Rows
+from synthbn.api.result import File, Result
 from synthbn.api.writing import Content, write_results
 from synthbn.files.exchange.caveats import caveats
 from synthbn.files.exchange.formats import TABLES, export_text
@@ -19,25 +19,22 @@ if TYPE_CHECKING:
     from synthbn.methods.updating.cross_validation import CrossValidation
 
 
-def _node_rows(network: Network) -> Rows:
-    return [
-        {"variable": node.name, "role": node.role, "states": "; ".join(node.states), "source": node.source}
-        for node in network.nodes
-        if node.role != "helper"
-    ]
-
-
-def network_files(network: Network, out: Path, performance: "CrossValidation | None" = None) -> dict[Path, Content]:
+def network_files(
+    network: Network, out: Path, log: Log, performance: "CrossValidation | None" = None
+) -> dict[Path, Content]:
     """A built network's folder. `performance` is that of the update which made it."""
     from synthbn.api.reporting import report_files
+    from synthbn.files.exchange.checking import check_bif
     from synthbn.report.calculator_page import calculator_page
     from synthbn.report.subject import Subject
 
-    subject = Subject((network,), tuple(standard_scenarios(network)), update=performance)
+    scenarios = tuple(standard_scenarios(network))
+    bif = export_text(network, out / "network.bif")
+    subject = Subject((network,), scenarios, update=performance, bif_check=check_bif(network, bif, log, scenarios))
     return report_files(subject, out) | {
-        out / "calculator.html": calculator_page(network, subject.scenarios),
+        out / "calculator.html": calculator_page(network, scenarios),
         out / "network.json": network_text(network),
-        out / "network.bif": export_text(network, out / "network.bif"),
+        out / "network.bif": bif,
     }
 
 
@@ -48,8 +45,9 @@ def build(model: ModelSource, out: File | None = None) -> Result[Network]:
     """
     log = Log()
     loaded = open_model(model, log, every_note=True)
-    files = write_results(network_files(loaded.network, Path(out)) if out is not None else {}, [loaded])
-    rows = tables.effect_rows(current_effects(loaded.network)) or _node_rows(loaded.network)
+    contents = {} if out is None else network_files(loaded.network, Path(out), log)
+    files = write_results(contents, [loaded])
+    rows = tables.effect_rows(current_effects(loaded.network)) or tables.variable_rows(loaded.network)
     log.note("risk-meaning", loaded.network.risk_meaning)
     return Result(loaded.network, rows, log.problems, files)
 
@@ -67,7 +65,11 @@ def export(model: ModelSource, out: File) -> Result[Network]:
         text = calculator_page(loaded.network)
     else:
         text = export_text(loaded.network, path)
+    if path.suffix.lower() == ".bif":
+        from synthbn.files.exchange.checking import check_bif
+
+        check_bif(loaded.network, text, log)
     if path.suffix.lower() in TABLES:
         log.extend(caveats(loaded.network))
     files = write_results({path: text}, [loaded])
-    return Result(loaded.network, _node_rows(loaded.network), log.problems, files)
+    return Result(loaded.network, tables.variable_rows(loaded.network), log.problems, files)

@@ -90,7 +90,9 @@ def learn(
     network = replace(
         fit.network, learned=learned, notes=kept.problems, inputs={each.name: fingerprint(each) for each in read}
     )
-    files = network_files(network, Path(out)) | _arcs_file(learned, Path(out, "arcs.csv")) if out is not None else {}
+    files = {}
+    if out is not None:
+        files = network_files(network, Path(out), log) | _arcs_file(learned, Path(out, "arcs.csv"))
     written = write_results(files, sources, read)
     log.extend(kept.problems)
     log.note("risk-meaning", network.risk_meaning)

@@ -79,7 +79,7 @@ def update(
     )
     inputs = inputs_after(network, name, fingerprint(paths[0]) if paths else None, digest)
     updated = replace(result.network, inputs=inputs)
-    files = network_files(updated, Path(out), result.performance) if out is not None else {}
+    files = network_files(updated, Path(out), log, result.performance) if out is not None else {}
     written = write_results(files, [loaded], paths)
     log.extend(kept.problems)
     log.note("risk-meaning", at_horizon(updated, outcomes.horizon, Log()).risk_meaning)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from synthbn.inference.horizon import at_last_time
 from synthbn.methods.updating.cross_validation import CrossValidation
+from synthbn.model.bif_check import BifCheck
 from synthbn.model.network import Network
 from synthbn.model.problems import Problem
 from synthbn.model.scenario import Scenario
@@ -45,6 +46,7 @@ class Subject:
     validated: Validated | None = None
     update: CrossValidation | None = None
     """The performance of the update that made the network."""
+    bif_check: BifCheck | None = None
 
     @property
     def network(self) -> Network:

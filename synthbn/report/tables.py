@@ -149,3 +149,11 @@ def probability_rows(network: Network) -> Rows:
                 for (given, state), probability in zip(cells, node.table.ravel().tolist(), strict=True)
             ]
     return rows
+
+
+def variable_rows(network: Network) -> Rows:
+    return [
+        {"variable": node.name, "role": node.role, "states": "; ".join(node.states), "source": node.source}
+        for node in network.nodes
+        if node.role != "helper"
+    ]

@@ -13,7 +13,7 @@ from synthbn.report.section import Section
 from synthbn.report.subject import Subject
 from synthbn.validation import top_variables
 
-_LIBRARIES = ("numpy", "scipy", "pandas", "matplotlib", "pyagrum")
+_LIBRARIES = ("numpy", "scipy", "pandas", "matplotlib")
 
 
 def sections(subject: Subject) -> Iterator[Section]:
@@ -29,6 +29,8 @@ def sections(subject: Subject) -> Iterator[Section]:
 
 def _record(subject: Subject) -> dict[str, dict[str, str]]:
     software = {"synthbn": __version__, "Python": python_version()} | {name: version(name) for name in _LIBRARIES}
+    if subject.bif_check:
+        software["pyAgrum"] = subject.bif_check.version
     record = {"Software that wrote this report": software, "Seeds": _seeds(subject)}
     names = [network.title for network in subject.networks]
     if validated := subject.validated:

@@ -49,6 +49,8 @@ def methods(subject: Subject) -> tuple[list[str], list[str]]:
     if subject.validated_on_reference:
         parts[-1].append("These patients’ factors, but not their outcomes, had also served as the reference patients.")
     parts.append([*subject.simulations, f"Analyses used synthbn {__version__}."])
+    if subject.bif_check:
+        parts[-1].append(str(subject.bif_check))
     paragraphs = [" ".join(sentences) for sentences in parts if sentences]
     cited = list(dict.fromkeys(_CITATION.findall(" ".join(paragraphs))))
     numbered = [_CITATION.sub(lambda found: f"[{cited.index(found[1]) + 1}]", text) for text in paragraphs]
