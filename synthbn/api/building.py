@@ -38,13 +38,13 @@ def network_files(
     }
 
 
-def build(model: ModelSource, out: File | None = None) -> Result[Network]:
+def build(model: ModelSource, out: File | None = None, *, target: str | None = None) -> Result[Network]:
     """Build a model's network. The folder `out` gets network.json, network.bif, report.html and the tables.
 
     The rows are an effects model's effects, and any other model's variables.
     """
     log = Log()
-    loaded = open_model(model, log, every_note=True)
+    loaded = open_model(model, log, target, every_note=True)
     contents = {} if out is None else network_files(loaded.network, Path(out), log)
     files = write_results(contents, [loaded])
     rows = tables.effect_rows(current_effects(loaded.network)) or tables.variable_rows(loaded.network)
@@ -52,13 +52,13 @@ def build(model: ModelSource, out: File | None = None) -> Result[Network]:
     return Result(loaded.network, rows, log.problems, files)
 
 
-def export(model: ModelSource, out: File) -> Result[Network]:
+def export(model: ModelSource, out: File, *, target: str | None = None) -> Result[Network]:
     """Write a network for another program, in the format that the extension of `out` names.
 
     `.html` is the calculator, as a page of its own.
     """
     log, path = Log(), Path(out)
-    loaded = open_model(model, log)
+    loaded = open_model(model, log, target)
     if path.suffix.lower() == ".html":
         from synthbn.report.calculator_page import calculator_page
 

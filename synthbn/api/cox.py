@@ -75,8 +75,6 @@ def wrong_call(choices: Mapping[str, Any]) -> str | None:
     """What is wrong with the options, whatever the files hold."""
     given = {name for name in (*_FOR_FIT, *_FOR_DRAFT) if choices[name] or choices[name] == 0}
     columns = TimeColumns(choices["follow_up"], choices["start"], choices["end"], choices["dates"])
-    if columns.fault:
-        return columns.fault
     if not columns.names:
         if stray := given & set(_FOR_FIT):
             return f"{_option(min(stray))} is for a fit on a cohort, which needs --follow-up too."

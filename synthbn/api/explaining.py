@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 
-from synthbn.api.loading import ModelSource, for_scoring, open_model
+from synthbn.api.loading import ModelSource, open_model
 from synthbn.api.result import Result, Rows
 from synthbn.api.scenarios import with_given
 from synthbn.evidence.stability import RESAMPLES
 from synthbn.inference.explain import NOBODY, drivers
 from synthbn.inference.explain_patient import MOST_EXACT, ORDERS
+from synthbn.inference.horizon import for_scoring
 from synthbn.inference.score import ImpossibleEvidence
 from synthbn.model.network import Network
 from synthbn.model.problems import Log, Place, refusal, suggest
@@ -25,14 +26,19 @@ _NEEDS = {
 
 
 def explain(
-    model: ModelSource, *, given: Mapping[str, object] | None = None, horizon: Horizon = None, table: str | None = None
+    model: ModelSource,
+    *,
+    given: Mapping[str, object] | None = None,
+    horizon: Horizon = None,
+    table: str | None = None,
+    target: str | None = None,
 ) -> Result[Explanation]:
     """What each factor tells of the outcome and how firm the model is; with `given`, why that patient has their risk.
 
     `table` makes one of `value.tables()` the result's only table.
     """
     log = Log()
-    network = for_scoring(open_model(model, log).network, horizon, log)
+    network = for_scoring(open_model(model, log, target).network, horizon, log)
     patient = with_given(NOBODY, given or {}, network, log)
     if table is not None and table not in _NEEDS:
         log.error("not-a-choice", f'There is no table "{table}".', Place(key="--table"), suggest(table, _NEEDS))

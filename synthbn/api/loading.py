@@ -1,17 +1,16 @@
 """Turns what a command was given into a network."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from os import PathLike, fspath
 from pathlib import Path
 
 from synthbn.api.result import File
 from synthbn.files.bundled import STARTER_MODEL
 from synthbn.files.exchange.target import find_target, retargeted
-from synthbn.inference.horizon import at_horizon
+from synthbn.model.answers import Option
 from synthbn.model.network import Network
 from synthbn.model.problems import Log, Place, refusal
-from synthbn.model.text import plural
-from synthbn.model.timeline import Duration, Horizon
+from synthbn.report.notes import pass_on_briefly
 
 ModelSource = File | Network
 
@@ -23,20 +22,13 @@ class Loaded:
     network: Network
     paths: tuple[Path, ...]
 
-
-@dataclass(frozen=True)
-class Targeted(PathLike[str]):
-    """A model's path with the `--target` that came with it.
-
-    If the target is `shared` with other models, one that has its own outcome and no such node is left as it is.
-    """
-
-    path: File
-    target: str
-    shared: bool = False
-
-    def __fspath__(self) -> str:
-        return fspath(self.path)
+    @property
+    def name(self) -> str:
+        """Its file's, or its folder's for a network.json."""
+        if not self.paths:
+            return self.network.title
+        path = self.paths[0].resolve()
+        return path.parent.name if path.stem == "network" else path.stem
 
 
 def load(model: File, target: str | None = None) -> Network:
@@ -44,16 +36,36 @@ def load(model: File, target: str | None = None) -> Network:
 
     `target` names the outcome, as `VARIABLE`, or as `VARIABLE=STATE` to name its event too.
     """
-    return open_model(model if target is None else Targeted(model, target), Log()).network
+    return open_model(model, Log(), target).network
 
 
-def open_model(model: ModelSource, log: Log, *, every_note: bool = False) -> Loaded:
-    target = model.target if isinstance(model, Targeted) else None
-    loaded = Loaded(model, ()) if isinstance(model, Network) else _open(Path(model), target, log)
-    if isinstance(model, Targeted) and (not model.shared or find_target(loaded.network.nodes, model.target)):
-        loaded = replace(loaded, network=retargeted(loaded.network, model.target))
-    _pass_on_notes(loaded.network, log, every_note)
+def open_model(model: ModelSource, log: Log, target: str | None = None, *, every_note: bool = False) -> Loaded:
+    (loaded,) = open_models([model], log, target, every_note=every_note)
     return loaded
+
+
+def open_models(
+    models: ModelSource | Sequence[ModelSource], log: Log, target: str | None = None, *, every_note: bool = False
+) -> list[Loaded]:
+    """Of several models, one that has its own outcome and no node called `target` is left as it is."""
+    sources = models if isinstance(models, Sequence) and not isinstance(models, str) else [models]
+    opened = []
+    for source in sources:
+        loaded = Loaded(source, ()) if isinstance(source, Network) else _open(Path(source), target, log)
+        if target is not None and (len(sources) == 1 or find_target(loaded.network.nodes, target)):
+            loaded = replace(loaded, network=retargeted(loaded.network, target))
+        if every_note:
+            log.extend(loaded.network.notes)
+        else:
+            pass_on_briefly(loaded.network, log)
+        opened.append(loaded)
+    return opened
+
+
+def short_names(models: Sequence[Loaded]) -> list[str]:
+    """Each model's `name`, numbered where two have the same."""
+    names = [model.name for model in models]
+    return [f"{name} ({number})" if names.count(name) > 1 else name for number, name in enumerate(names, 1)]
 
 
 def _open(path: Path, target: str | None, log: Log) -> Loaded:
@@ -68,24 +80,9 @@ def _open(path: Path, target: str | None, log: Log) -> Loaded:
 
     if path.suffix.lower() not in READERS:
         fix = f"give a model file (.toml), a built network.json, or another program's network ({', '.join(READERS)})."
-        fix += " To draft a model file from a sheet of studies, run synthbn init FOLDER --from SHEET."
-        raise refusal("not-a-model", "This is not a model.", Place(str(path)), fix)
+        draft = Option("source", str(path), "if it is a sheet of studies, to draft a model file", "init")
+        raise refusal("not-a-model", "This is not a model.", Place(str(path)), fix, draft)
     return Loaded(import_network(path, target), (path,))
-
-
-def about_column(model: ModelSource, network: Network, column: str) -> Network:
-    """Of several outcomes, the one with the name of a cohort's outcome column is judged, unless a target is named."""
-    found = None if isinstance(model, Targeted) else find_target(network.outcomes[1:], column)
-    return retargeted(network, found[0].name) if found else network
-
-
-def for_scoring(network: Network, horizon: Horizon, log: Log) -> Network:
-    """The network at the time asked for. A time that the model cannot answer to is refused, not ignored."""
-    if horizon is not None and not network.timeline:
-        covers = f"its risk covers {network.period}" if network.period else "it has no baseline survival curve"
-        message = f"This model has no time axis: {covers}."
-        raise refusal("no-time-axis", message, Place(key="--horizon"), "leave out --horizon.")
-    return at_horizon(network, None if horizon is None else Duration.parse(horizon), log)
 
 
 def _build(path: Path, log: Log) -> Loaded:
@@ -102,22 +99,3 @@ def _build(path: Path, log: Log) -> Loaded:
     # With no folders in it, the network is the same wherever it is built.
     notes = tuple(replace(n, place=replace(n.place, file=Path(n.place.file).name)) for n in own.problems)
     return Loaded(replace(network, notes=notes, inputs=review.fingerprints()), review.paths)
-
-
-def _pass_on_notes(network: Network, log: Log, every_note: bool) -> None:
-    """Remarks on how the sheet was read would bury the result of a command that is about patients."""
-    on_rows = {note for note in network.notes if note.place.row and not note.place.key and not every_note}
-    on_sheet = [
-        note
-        for note in network.notes
-        if network.evidence and not every_note and note.level == "note" and note.place.file and not note.place.key
-    ]
-    folded = on_rows.union(on_sheet)
-    log.extend(note for note in network.notes if note not in folded)
-    if on_sheet:
-        message = f"synthbn build lists {plural(len(on_sheet), 'note')} on how {on_sheet[0].place.file} was read."
-        log.note("sheet-notes", message)
-    if warnings := [note for note in network.notes if note in on_rows and note.level == "warning"]:
-        sheet = warnings[0].place.file
-        message = f"{sheet} has {plural(len(warnings), 'doubtful cell')}."
-        log.warn("doubtful-cells", message, fix="synthbn build lists each one.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from synthbn.api.loading import ModelSource, for_scoring, open_model
+from synthbn.api.loading import ModelSource, open_model
 from synthbn.api.result import File, Result
 from synthbn.api.writing import write_results
 from synthbn.files.cohort.ids import IdCheck
@@ -18,13 +18,14 @@ from synthbn.files.output import Writer
 from synthbn.files.table.parts import Part, Parts, one_part, part_rows, read_parts
 from synthbn.files.table.reader import Table, table_from_frame
 from synthbn.files.table.writing import extended, parts_writer, table_writer, write_parquet
+from synthbn.inference.horizon import for_scoring
 from synthbn.inference.risk import risks
 from synthbn.inference.score import ImpossibleEvidence
 from synthbn.model.arrays import Floats
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log
-from synthbn.model.text import plural
+from synthbn.model.text import listed, plural
 from synthbn.model.timeline import Horizon
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ def predict(
     ids: Sequence[str] = (),
     sheet: str | None = None,
     progress: "Progress | None" = None,
+    target: str | None = None,
 ) -> Result[Any]:
     """The cohort's rows as typed, plus `risk` and, where known, its 95% interval `risk_lower` to `risk_upper`.
 
@@ -48,15 +50,15 @@ def predict(
     scored to `out`: that is done part by part. `progress` is told of the bytes read, then the patients scored.
     """
     log, tell = Log(), progress or (lambda *_: None)
-    loaded = open_model(model, log)
+    loaded = open_model(model, log, target)
     network = for_scoring(loaded.network, horizon, log)
     given, paths = (cohort, []) if isinstance(cohort, pd.DataFrame) else (None, [Path(cohort)])
     if given is not None:
         parts = one_part(table_from_frame(given, "the data frame", keep_numbers=True))
     else:
         expect = factor_columns([network])
-        parts = read_parts(paths[0], log, sheet=sheet, expect=expect, progress=partial(tell, "Reading"))
-    skipped = unknown_factors(unknown, [network], log)
+        parts = read_parts(paths[0], log.private, sheet=sheet, expect=expect, progress=partial(tell, "Reading"))
+    skipped = unknown_factors(listed(unknown), [network], log)
     # A partition of a larger frame may well be empty.
     reader = PatientReader(network.factors, unknown=skipped, may_be_empty=given is not None)
     scoring, frame = _Scoring(network, parts, reader, ids, log, partial(tell, "Scoring")), None

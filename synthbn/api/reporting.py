@@ -1,22 +1,28 @@
 """A report's folder, which holds one run's results and whatever the user has put beside them."""
 
 import re
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
 import pandas as pd
 
 from synthbn.api.writing import WRITTEN_LIST, Content
+from synthbn.files.cohort.observed import Cohort
 from synthbn.files.network_file import network_text, read_network
 from synthbn.files.source import fingerprint
 from synthbn.files.table.writing import csv_bytes
-from synthbn.methods.updating.record import updated_on
+from synthbn.inference.cases import standard_scenarios
+from synthbn.methods.updating.record import OF_ROWS, updated_on
+from synthbn.methods.validating import judge_top_variables, was_updated_on
+from synthbn.model.answers import Option
 from synthbn.model.network import Network
-from synthbn.model.problems import Log, Place, refusal
+from synthbn.model.problems import Log, Place, Problem, refusal
 from synthbn.report.figures import png
 from synthbn.report.page import make_report
-from synthbn.report.subject import Subject
+from synthbn.report.subject import Subject, Validated
 from synthbn.report.workbook import tables_workbook
+from synthbn.validation.summary import Assessment
 
 _LISTED = re.compile(r"^([0-9a-f]{64})  ((?:figures/|tables/)?\w[\w .-]*)$", re.MULTILINE)
 
@@ -31,17 +37,38 @@ def report_files(subject: Subject, out: Path) -> dict[Path, Content]:
     return _in_place_of_earlier(made, out)
 
 
-def check_network_beside(network: Network, out: Path) -> None:
+def validation_files(
+    networks: Sequence[Network], cohort: Cohort, assessment: Assessment, notes: tuple[Problem, ...], out: Path
+) -> dict[Path, Content]:
+    _check_network_beside(networks[0], out)
+    scored = tuple(model.network for model in cohort.scored)
+    validated = Validated(
+        assessment,
+        scored,
+        cohort.name,
+        cohort.options.outcome,
+        notes,
+        judge_top_variables(cohort, assessment),
+        inputs={cohort.name: fingerprint(cohort.paths[0])}
+        if cohort.paths
+        else {cohort.name + OF_ROWS: cohort.rows_hash},
+        options=cohort.options,
+        seen=was_updated_on(scored[0], cohort),
+    )
+    return report_files(Subject(tuple(networks), tuple(standard_scenarios(scored[0])), validated), out)
+
+
+def _check_network_beside(network: Network, out: Path) -> None:
     """A validation's report may replace a built network's only if it says all that the earlier one did."""
     if not (path := out / "network.json").is_file():
         return
-    fix = f"choose another folder, as in -o {out / 'validation'}."
+    fix, answer = "choose another folder.", Option("out", str(out / "validation"))
     if network_text(read_network(path)) != network_text(network):
         message = f'This folder holds another network than "{network.title}" as it is now, with a report of its own.'
-        raise refusal("would-replace", message, Place(str(out)), fix)
+        raise refusal("would-replace", message, Place(str(out)), fix, answer)
     if updated_on(network) and (out / "report.html").exists():
         message = "The report in this folder has the update's cross-validation, which a validation's report would lose."
-        raise refusal("would-replace", message, Place(str(out)), fix)
+        raise refusal("would-replace", message, Place(str(out)), fix, answer)
 
 
 def _in_place_of_earlier(made: dict[str, bytes], out: Path) -> dict[Path, Content]:
@@ -53,14 +80,14 @@ def _in_place_of_earlier(made: dict[str, bytes], out: Path) -> dict[Path, Conten
         present = {name: fingerprint(out / name) for name in earlier | digests if (out / name).is_file()}
     except OSError as error:
         message = f"The file cannot be written: {error.strerror}."
-        fix = "close it in other programs, or use another -o."
-        raise refusal("cannot-write", message, Place(str(error.filename)), fix) from error
+        fix = "close it in other programs, or choose another folder."
+        raise refusal("cannot-write", message, Place(str(error.filename)), fix, Option("out")) from error
     for name, digest in present.items():
         if name in made and digest not in (earlier.get(name), digests[name]):
             why = "has been changed since synthbn wrote it" if name in earlier else "is not one that synthbn wrote here"
-            fix = "move, rename or delete it, or choose another folder with -o."
+            fix = "move, rename or delete it, or choose another folder."
             message = f"The results would replace this file, which {why}."
-            log.error("would-replace", message, Place(str(out / name)), fix)
+            log.error("would-replace", message, Place(str(out / name)), fix, Option("out"))
     log.stop_on_errors()
     files: dict[Path, Content] = {out / name: content for name, content in made.items()}
     files |= {out / name: None for name in present if name not in made and present[name] == earlier[name]}

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from synthbn.api.loading import ModelSource, for_scoring, open_model
+from synthbn.api.loading import ModelSource, open_model
 from synthbn.api.result import File, Result
 from synthbn.files.cells import CellError, as_number, is_missing
 from synthbn.inference.cases import scored, standard_cases
+from synthbn.inference.horizon import for_scoring
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, Place, suggest
@@ -20,14 +21,19 @@ from synthbn.report.tables import scenario_rows
 
 
 def scenario(
-    model: ModelSource, file: File | None = None, *, given: Mapping[str, object] | None = None, horizon: Horizon = None
+    model: ModelSource,
+    file: File | None = None,
+    *,
+    given: Mapping[str, object] | None = None,
+    horizon: Horizon = None,
+    target: str | None = None,
 ) -> Result[list[Scenario]]:
     """Score the patients of `file`, or one with the factors in `given`; with neither, the best, middle and worst case.
 
     With both, `given` changes each patient of the file. A factor with no value is unknown, and is averaged over.
     """
     log = Log()
-    network = for_scoring(open_model(model, log).network, horizon, log)
+    network = for_scoring(open_model(model, log, target).network, horizon, log)
     if file is not None:
         from synthbn.files.cohort.scenarios import read_scenarios
 

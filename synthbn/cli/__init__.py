@@ -43,7 +43,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             show_notes(error.problems)
-            ctx.exit(1)
+            ctx.exit(2 if any(problem.code == "wrong-call" for problem in error.problems) else 1)
 
 
 @click.group(

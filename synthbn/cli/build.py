@@ -11,7 +11,7 @@ from synthbn.cli.printing import show
 @options.model
 @options.out("FOLDER", "Where report.html, calculator.html, the network, figures and tables go.", required=True)
 @options.style
-def command(model: Path, out: Path, style: str) -> None:
+def command(model: Path, out: Path, target: str | None, style: str) -> None:
     """Build a model's network, its report and its calculator."""
-    result = synthbn.build(model, out)
+    result = synthbn.build(model, out, target=target)
     show(result, style, columns=[name for name in result.rows[0] if name not in ("source", "between_study_sd")])

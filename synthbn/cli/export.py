@@ -17,9 +17,9 @@ from synthbn.cli.printing import show_outcome
 )
 @options.model
 @options.out("FILE", "The file to write. Its extension picks the format.", required=True)
-def command(model: Path, out: Path) -> None:
+def command(model: Path, out: Path, target: str | None) -> None:
     """Write a network for another program, or as a calculator.
 
     The formats are .bif, .xmlbif, .xdsl (GeNIe), .net (Hugin, Netica), .cmpx (AgenaRisk), .dot (Graphviz) and .html.
     """
-    show_outcome(synthbn.export(model, out))
+    show_outcome(synthbn.export(model, out, target=target))

@@ -1,7 +1,5 @@
 """The options for a cohort whose patients were followed for unequal times."""
 
-from typing import Any
-
 import click
 
 from synthbn.cli import options
@@ -49,13 +47,6 @@ def dates(command: options.Command) -> options.Command:
     for option in reversed(_DATES):
         command = option(command)
     return command
-
-
-def check_call(choices: dict[str, Any]) -> None:
-    from synthbn.files.cohort.follow_up import TimeColumns
-
-    if fault := TimeColumns(choices["follow_up"], choices["start"], choices["end"], choices["dates"]).fault:
-        raise click.UsageError(fault)
 
 
 def follow_up(command: options.Command) -> options.Command:

@@ -1,7 +1,6 @@
 """Arguments and options that several commands share."""
 
 from collections.abc import Callable
-from functools import wraps
 from math import isfinite
 from pathlib import Path
 from typing import Any
@@ -74,23 +73,11 @@ style = click.option(
 )
 
 
-def target(command: Command) -> Command:
-    """Adds --target, and ties it to the command's `model` or `models`, with which it travels to the loader."""
-
-    @wraps(command)
-    def with_target(target: str | None, **choices: Any) -> None:
-        if target is not None:
-            from synthbn.api.loading import Targeted
-
-            if "model" in choices:
-                choices["model"] = Targeted(choices["model"], target)
-            else:
-                several = len(choices["models"]) > 1
-                choices["models"] = tuple(Targeted(path, target, several) for path in choices["models"])
-        command(**choices)
-
-    text = "The outcome of a learned or imported network, and which of its states is the event."
-    return click.option("--target", metavar="VARIABLE[=STATE]", help=text)(with_target)
+target = click.option(
+    "--target",
+    metavar="VARIABLE[=STATE]",
+    help="The outcome of a learned or imported network, and which of its states is the event.",
+)
 
 
 def model(command: Command) -> Command:

@@ -5,7 +5,7 @@ import click
 
 import synthbn
 from synthbn.cli import options
-from synthbn.cli.follow_up import check_call, follow_up, ids
+from synthbn.cli.follow_up import follow_up, ids
 from synthbn.cli.printing import show
 
 
@@ -26,5 +26,4 @@ def command(model: Path, cohort: Path, style: str, **choices: Any) -> None:
 
     Prints cross-validated performance before and after. A ranked model's score is mapped to the risk of the event.
     """
-    check_call(choices)
     show(synthbn.update(model, cohort, **choices), style)

@@ -5,7 +5,7 @@ import click
 
 import synthbn
 from synthbn.cli import options
-from synthbn.cli.follow_up import check_call, follow_up, ids
+from synthbn.cli.follow_up import follow_up, ids
 from synthbn.cli.printing import show
 
 
@@ -49,6 +49,5 @@ from synthbn.cli.printing import show
 @options.style
 def command(models: tuple[Path, ...], cohort: Path, style: str, **choices: Any) -> None:
     """Measure how well models do on a cohort, and compare them."""
-    check_call(choices)
     result = synthbn.validate(models, cohort, **choices)
     show(result, style, data=result.value.to_json())

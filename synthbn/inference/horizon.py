@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from synthbn.model.answers import Option
 from synthbn.model.equation import Equation, Part
 from synthbn.model.network import Network
-from synthbn.model.problems import Log, Place, refusal
-from synthbn.model.timeline import Duration, Timeline
+from synthbn.model.problems import NOWHERE, Log, refusal
+from synthbn.model.timeline import HORIZON, Duration, Horizon, Timeline, parse_horizon
 
 LEAST_HAZARD = 1e-30  # before the first event the hazard is 0, which has no logarithm
 _SAME_TIME = 0.005  # a year and 52 weeks are this close
-_OPTION = Place(key="--horizon")
 
 
 def at_horizon(network: Network, horizon: Duration | None, log: Log) -> Network:
@@ -22,7 +22,7 @@ def at_horizon(network: Network, horizon: Duration | None, log: Log) -> Network:
     listed = ", ".join(f"{time:g}" for time in timeline.shown)
     if horizon is None and len(timeline.times) > 1:
         message = f"The model gives risks at several times ({listed} {timeline.unit})."
-        raise refusal("no-horizon", message, fix="choose one with --horizon.")
+        raise refusal("no-horizon", message, NOWHERE, "choose one.", Option("horizon"))
     time = horizon.in_unit(timeline.unit) if horizon else float(timeline.times[0])
     nearest = float(timeline.times[np.abs(timeline.times - time).argmin()])
     if not timeline.covers(time) and abs(time - nearest) < _SAME_TIME * nearest:
@@ -30,10 +30,10 @@ def at_horizon(network: Network, horizon: Duration | None, log: Log) -> Network:
         time = nearest
     if time > timeline.times[-1] and not timeline.covers(time):
         message = f"The baseline survival ends at {timeline.label(timeline.times[-1])}, before {timeline.label(time)}."
-        raise refusal("late-horizon", message, _OPTION, f"choose a time in {timeline.unit} up to that one.")
+        raise refusal("late-horizon", message, HORIZON, f"choose a time in {timeline.unit} up to that one.")
     if not timeline.covers(time):
         fix = f'choose one of {listed}, or set between = "interpolate" in the model file.'
-        raise refusal("unlisted-time", f"The model has no baseline survival at {timeline.label(time)}.", _OPTION, fix)
+        raise refusal("unlisted-time", f"The model has no baseline survival at {timeline.label(time)}.", HORIZON, fix)
     if timeline.between == "interpolate" and not timeline.is_listed(time):
         log.note(
             "interpolated",
@@ -42,6 +42,14 @@ def at_horizon(network: Network, horizon: Duration | None, log: Log) -> Network:
     return replace(
         network, equation=equation_at(network.equation, timeline, time), period=timeline.label(time), timeline=None
     )
+
+
+def for_scoring(network: Network, horizon: Horizon, log: Log) -> Network:
+    """The network at the time asked for. A time that the model cannot answer to is refused, not ignored."""
+    if horizon is not None and not network.timeline:
+        covers = f"its risk covers {network.period}" if network.period else "it has no baseline survival curve"
+        raise refusal("no-time-axis", f"This model has no time axis: {covers}.", HORIZON, "leave the option out.")
+    return at_horizon(network, parse_horizon(horizon), log)
 
 
 def at_last_time(network: Network) -> Network:

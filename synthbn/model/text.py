@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 _SIGNS = str.maketrans({"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "’": "'", "·": ".", "\u200b": "", "\ufeff": ""})
 _DASHES = re.compile("[‐‑‒–—−]")
@@ -12,6 +13,11 @@ def fold(text: str) -> str:
     if not text.isascii():
         text = _DASHES.sub("-", unicodedata.normalize("NFKC", text).translate(_SIGNS))
     return " ".join(text.casefold().split())
+
+
+def listed(names: str | Iterable[object]) -> tuple[str, ...]:
+    """One name or several, as an option that may be repeated takes them."""
+    return (names,) if isinstance(names, str) else tuple(map(str, names))
 
 
 def plural(count: int, noun: str, nouns: str = "") -> str:

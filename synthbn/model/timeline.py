@@ -12,6 +12,7 @@ from synthbn.model.problems import Place, refusal
 from synthbn.model.text import fold
 
 Between = Literal["refuse", "step", "interpolate"]
+HORIZON = Place(option="horizon")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Duration:
         factor = units.factor(self.unit, unit)
         if factor is None:
             message = f'{self} cannot be converted to "{unit}".'
-            raise refusal("horizon-unit", message, Place(key="--horizon"), "give a bare number.")
+            raise refusal("horizon-unit", message, HORIZON, "give a bare number.")
         return self.amount * factor
 
     def __str__(self) -> str:
@@ -88,3 +89,10 @@ class Timeline:
 
 Horizon = Duration | str | float | None
 """A time as the user may give it."""
+
+
+def parse_horizon(typed: Horizon) -> Duration | None:
+    try:
+        return None if typed is None else Duration.parse(typed)
+    except ValueError as error:
+        raise refusal("not-a-time", str(error), HORIZON) from error

@@ -29,6 +29,7 @@ _SIZES = {
 _UNITS = {
     name: (kind, size) for kind, sizes in _SIZES.items() for names, size in sizes.items() for name in names.split()
 }
+TIME_UNITS = ("days", "weeks", "months", "years")
 
 
 def spelling(unit: str) -> str:
@@ -38,6 +39,11 @@ def spelling(unit: str) -> str:
 
 def is_unit(text: str) -> bool:
     return spelling(text) in _UNITS
+
+
+def time_unit(text: str) -> str:
+    """The usual name of a unit of time, or "" if the text is none."""
+    return next((unit for unit in TIME_UNITS if text and factor(text, unit) == 1), "")
 
 
 def factor(source: str, target: str, convert: Mapping[str, float] | None = None) -> float | None:

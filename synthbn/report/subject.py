@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from synthbn.files.cohort.options import CohortOptions
 from synthbn.inference.horizon import at_last_time
 from synthbn.methods.updating.cross_validation import CrossValidation
 from synthbn.model.bif_check import BifCheck
@@ -27,7 +28,7 @@ class Validated:
     top_variables: TopVariables | None = None
     inputs: dict[str, str] = field(default_factory=dict, kw_only=True)
     """The cohort's name and SHA-256."""
-    options: dict[str, str] = field(default_factory=dict, kw_only=True)
+    options: CohortOptions = field(default=CohortOptions(outcome=""), kw_only=True)
     seen: bool = field(default=False, kw_only=True)
     """Whether the first network was updated on these same patients."""
 

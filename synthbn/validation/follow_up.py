@@ -7,8 +7,9 @@ from math import sqrt
 import numpy as np
 from numpy.typing import NDArray
 
+from synthbn.model.answers import Option
 from synthbn.model.arrays import Flags, Floats
-from synthbn.model.problems import Log
+from synthbn.model.problems import NOWHERE, Log
 from synthbn.model.text import plural
 from synthbn.model.timeline import Duration
 from synthbn.validation.estimate import UNDEFINED, Estimate, share_with_se
@@ -33,17 +34,18 @@ class FollowUp:
         if len(self.time) and self.time.max() < self.horizon.amount:
             longest = Duration(float(f"{self.time.max():.4g}"), self.horizon.unit)
             message = f"Nobody was followed to the horizon of {self.horizon}: the longest follow-up is {longest}."
-            fix = "choose an earlier --horizon, or give the follow-up's true unit with --follow-up-unit."
-            log.error("late-horizon", message, fix=fix)
+            fix = "choose an earlier horizon, or give the follow-up's true unit."
+            log.error("late-horizon", message, NOWHERE, fix, Option("horizon"), Option("follow_up_unit"))
         elif self.event.any() and not self.case.any() and self.time[self.event].min() > 3 * self.horizon.amount:
-            fix = "check that --horizon and the follow-up are in the units that you mean."
-            log.error("early-horizon", f"Every event came long after the horizon of {self.horizon}.", fix=fix)
+            fix = "check that the horizon and the follow-up are in the units that you mean."
+            message = f"Every event came long after the horizon of {self.horizon}."
+            log.error("early-horizon", message, NOWHERE, fix, Option("horizon"), Option("follow_up_unit"))
         elif 0 < (left := int((self.time >= self.horizon.amount).sum())) < _FEW and self.lost.sum() > left:
             message = (
                 f"Only {plural(left, 'patient')} reached the horizon of {self.horizon}, standing for the "
                 f"{self.lost.sum():,} censored before it, so the figures are unsteady."
             )
-            log.warn("few-at-horizon", message, fix="choose an earlier --horizon.")
+            log.warn("few-at-horizon", message, NOWHERE, "choose an earlier horizon.", Option("horizon"))
         log.stop_on_errors()
 
     @cached_property
@@ -125,6 +127,6 @@ def incidence(follow_up: FollowUp, times: Floats) -> list[tuple[float, float] | 
 def observed_risk(follow_up: FollowUp, times: Floats) -> list[Estimate]:
     ended = follow_up.event | follow_up.competing
     return [
-        share_with_se(*found, int((ended | (follow_up.time >= time)).sum())) if found else UNDEFINED
-        for time, found in zip(times, incidence(follow_up, times), strict=True)
+        share_with_se(*estimate, int((ended | (follow_up.time >= time)).sum())) if estimate else UNDEFINED
+        for time, estimate in zip(times, incidence(follow_up, times), strict=True)
     ]

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from synthbn.model.answers import Option
 from synthbn.model.arrays import Flags, Floats
-from synthbn.model.problems import Log, quoted
+from synthbn.model.problems import NOWHERE, Log, Place, quoted
 from synthbn.model.text import plural
 from synthbn.validation.calibration import Calibration, calibration
 from synthbn.validation.censored import (
@@ -119,6 +120,17 @@ class Assessment:
             for name, it in model.measures.items()
         ]
 
+    def details(self) -> dict[str, list[dict[str, Any]]]:
+        """The tables that follow the summary, by heading."""
+        first = self.models[0]
+        test = "paired test" if first.over_time else "DeLong's paired test"
+        return {
+            "Patients, the AUC's standard error, and the 2x2 table": [_counts_row(model) for model in self.models],
+            "At the horizon (the 2x2 table is estimated from these)": _horizon_rows(first.over_time),
+            "Excluded": [_exclusion_row(exclusion) for exclusion in first.exclusions],
+            f"Difference in AUC ({test})": [vars(pair) for pair in self.pairs],
+        }
+
     def subgroup_rows(self) -> list[dict[str, Any]]:
         return [
             {"model": model.name, "variable": it.variable, "group": it.group, "n": it.n, "events": it.events}
@@ -164,11 +176,36 @@ class Assessment:
         ]
 
 
-def _at_horizon(found: OverTime | None) -> dict[str, Any]:
-    if found is None:
+def _counts_row(model: Validation) -> dict[str, Any]:
+    sizes = {"model": model.name, "n": model.n, "events": model.events}
+    cells = {cell: round(count) for cell, count in vars(model.table).items()}
+    return sizes | {"auc_se": model.auc.se, "threshold": model.threshold} | cells
+
+
+def _exclusion_row(exclusion: Exclusion) -> dict[str, Any]:
+    rows = ", ".join(map(str, exclusion.rows[:12])) + (", ..." if exclusion.count > 12 else "")
+    return {"reason": exclusion.reason, "patients": exclusion.count, "rows": rows}
+
+
+def _horizon_rows(timed: OverTime | None) -> list[dict[str, Any]]:
+    if timed is None:
+        return []
+    row = {
+        "horizon": timed.horizon,
+        "event": timed.events_by_horizon,
+        "competing": timed.competing_by_horizon,
+        "event_free": timed.followed_to_horizon,
+        "censored": timed.censored_before_horizon,
+        "observed_risk": timed.observed_risk.estimate,
+    }
+    return [row]
+
+
+def _at_horizon(timed: OverTime | None) -> dict[str, Any]:
+    if timed is None:
         return {}
     names = ("horizon", "events_by_horizon", "competing_by_horizon", "followed_to_horizon", "censored_before_horizon")
-    return {name: getattr(found, name) for name in names} | {"observed_risk": asdict(found.observed_risk)}
+    return {name: getattr(timed, name) for name in names} | {"observed_risk": asdict(timed.observed_risk)}
 
 
 def assess(
@@ -190,7 +227,7 @@ def assess(
     """
     if threshold is not None and not 0 <= threshold <= 1:
         message = f"The threshold {threshold:g} is not between 0 and 1."
-        log.error("bad-threshold", message, fix="Give a fraction, such as 0.2 for 20%.")
+        log.error("bad-threshold", message, Place(option="threshold"), "give a fraction, such as 0.2 for 20%.")
     kept, exclusions = exclude(_reasons(predictions, observed, follow_up, complete_only), rows)
     event = observed[kept] == 1
     if follow_up:
@@ -293,7 +330,7 @@ def _check_patients(event: Flags, exclusions: Sequence[Exclusion], log: Log) -> 
             "no-events",
             f"{'Every' if events else 'No'} patient had the event ({events:,} of {n:,}), so there is nothing to tell "
             "apart." + (f" Left out: {why}." if why else ""),
-            fix="Check --outcome, --positive and any --horizon. Patients are needed with and without the event.",
+            fix="check the outcome, the value for its event and any horizon. Patients of both kinds are needed.",
         )
     elif min(events, n - events) < ENOUGH_EVENTS:
         log.warn(
@@ -314,7 +351,9 @@ def _check_order(model: Validation, log: Log) -> None:
             "reversed-order",
             f'The AUC of "{model.name}" is {model.auc.estimate:.3f}, under 0.5: patients with the event tend to get '
             "lower risks. It is reported as it is, never flipped.",
-            fix="check that --positive names the event, and that each variable's states run from low to high risk.",
+            NOWHERE,
+            "check which value is the event, and that each variable's states run from low to high risk.",
+            Option("positive"),
         )
     if model.auc.se == 0:
         log.warn(
@@ -332,4 +371,10 @@ def _check_threshold(model: Validation, log: Log) -> None:
             f'{who} patient reaches the threshold of {model.threshold:g} under "{model.name}", so its {undefined} '
             "predictive value is undefined. The AUC does not depend on the threshold."
         )
-        log.warn("idle-threshold", message, fix=f"choose a {'higher' if positives else 'lower'} --threshold.")
+        log.warn(
+            "idle-threshold",
+            message,
+            NOWHERE,
+            f"choose a {'higher' if positives else 'lower'} one.",
+            Option("threshold"),
+        )

@@ -66,7 +66,7 @@ def test_two_dates_give_what_the_days_between_them_give(run_json):
 def test_an_end_before_its_start_is_an_error(run):
     dated().replace({"surgery": {pd.Timestamp("1985-01-08"): pd.Timestamp("2015-01-08")}}).to_csv("c.csv", index=False)
     assert re.search(r"3.*before it starts", run("validate", MODEL, "c.csv", *JUDGED, *DATES, code=1).stderr)
-    assert "both --start" in run("validate", MODEL, "c.csv", *JUDGED, *DATES[:2], code=2).stderr
+    assert "--end COLUMN" in run("validate", MODEL, "c.csv", *JUDGED, *DATES[:2], code=2).stderr
 
 
 def test_a_repeated_patient_never_counts_twice_unasked(run):

@@ -53,7 +53,9 @@ class Column:
     def use_codes(self, is_better: Callable[[str, str], bool]) -> None:
         """In a file with value labels, read a code in place of its label where `is_better(label, code)`."""
         if codes := self.table.codes.get(self.name):
-            self.texts = [codes[it] if it in codes and is_better(it, codes[it]) else it for it in self.texts]
+            self.texts = [
+                codes[text] if text in codes and is_better(text, codes[text]) else text for text in self.texts
+            ]
 
     def parse(self, parser: Callable[[str, DecimalMark], float | None]) -> Floats:
         """Each distinct value as a number, or NaN. Bare numbers are read in bulk, and `parser` gets the others."""
@@ -62,7 +64,7 @@ class Column:
             is_bare = list(map(bool, map(_BARE[decimal or "."].fullmatch, self.texts)))
             bare: Iterable[str] = compress(self.texts, is_bare)
             numbers = np.full(len(is_bare), np.nan)
-            numbers[is_bare] = list(map(float, (it.replace(",", ".") for it in bare) if decimal == "," else bare))
+            numbers[is_bare] = list(map(float, (text.replace(",", ".") for text in bare) if decimal == "," else bare))
         else:
             numbers = self._numbers.to_numpy(np.float64, na_value=np.nan, copy=True)
         others = np.flatnonzero(~np.isfinite(numbers))
@@ -138,9 +140,9 @@ class Tally:
         self._locate(self._doubted, column, k, text, fault)
 
     def confirm(self, texts: Iterable[str]) -> None:
-        found = {text: self._doubted[text] for text in texts}
-        self._wrong |= found
-        self._hashes = np.union1d(self._hashes, np.array(list(map(hash, found)), dtype=np.int64))
+        wrong = {text: self._doubted[text] for text in texts}
+        self._wrong |= wrong
+        self._hashes = np.union1d(self._hashes, np.array(list(map(hash, wrong)), dtype=np.int64))
 
     @staticmethod
     def _locate(values: dict[str, _Value], column: Column, k: int, text: str, fault: Fault) -> None:
@@ -150,6 +152,7 @@ class Tally:
         value.count += len(at)
 
     def report(self, log: Log) -> None:
+        log = log.private
         listed = sorted(self._wrong.items(), key=lambda item: item[1].rows[0])[:_MOST_VALUES]
         for text, value in listed:
             fault = value.fault if isinstance(value.fault, CellError) else value.fault(text)

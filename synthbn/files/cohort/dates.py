@@ -36,6 +36,7 @@ _RETYPE = "type it as year-month-day, such as 2021-03-25, or leave the cell blan
 
 def read_dates(cells: Column, order: Order | None, log: Log) -> Floats:
     """Each row's date as a count of days, NaN where it is unknown. A time of day is dropped."""
+    log = log.private
     texts = [_CLOCK.sub("", _WEEKDAY.sub("", fold(text[:100]))) for text in cells.texts]
     numeric = {k: found for k, text in enumerate(texts) if (found := _NUMBERS.fullmatch(text))}
     order = order or _proved_order(cells, numeric, log)

@@ -26,7 +26,7 @@ def named_groupings(
     names: Sequence[str], table: Table, network: Network, patients: Patients, log: Log
 ) -> list[Grouping]:
     """A factor goes by its states, so that its groups are those of the table of characteristics."""
-    found = {}
+    groupings, log = {}, log.private
     factors = list(zip(network.factors, factor_groupings(network, patients), strict=True))
     for name in names:
         column = table.claim(name, log)
@@ -36,11 +36,11 @@ def named_groupings(
             if v.name in patients.codes and (fold(v.name) == fold(name) or (column and column == find_column(table, v)))
         )
         if grouping := next(same, None) or (_by_value(Column(table, column), log) if column else None):
-            found[grouping.name] = grouping
+            groupings[grouping.name] = grouping
         elif not column:
             message = f'There is no column "{name}".'
-            log.error("no-column", message, Place(key="--subgroup"), suggest(name, table.headers))
-    return list(found.values())
+            log.error("no-column", message, Place(option="subgroup"), suggest(name, table.headers))
+    return list(groupings.values())
 
 
 def _by_value(column: Column, log: Log) -> Grouping | None:
@@ -48,7 +48,7 @@ def _by_value(column: Column, log: Log) -> Grouping | None:
     keys = [None if is_missing(text) else fold(text) for text in column.texts]
     if (count := len(set(keys) - {None})) > _MOST_GROUPS:
         message = f'"{column.name}" has {count:,} different values, and subgroups can have at most {_MOST_GROUPS}.'
-        fix = "add a column that puts its values in a few bands, and give that to --subgroup."
+        fix = "add a column that puts its values in a few bands, and make that the subgroup."
         log.error("past-limit", message, column.table.place(column=column.name), fix)
         return None
     sizes: dict[str, int] = {}

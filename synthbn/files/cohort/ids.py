@@ -41,7 +41,7 @@ class IdCheck:
     """`check_ids` for a table of `size` rows in parts. Only a 64-bit hash of each id is kept."""
 
     def __init__(self, like: Table, size: int, given: str | Sequence[str], log: Log) -> None:
-        self._log, self._done = log, 0
+        self._log, self._done = log.private, 0
         self._given = [given] if isinstance(given, str) else list(given)
         self._hashes = {tuple(it): np.zeros(size, dtype=np.uint64) for it in _id_columns(like, self._given, log)}
 

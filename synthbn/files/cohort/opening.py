@@ -1,4 +1,4 @@
-"""A cohort's rows, from a file or a data frame, and their risks."""
+"""A cohort's rows, from a file or a data frame."""
 
 import hashlib
 import json
@@ -9,10 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from synthbn.files.table.reader import Table, read_table, table_from_frame
-from synthbn.inference.risk import Risks, risks
-from synthbn.inference.score import ImpossibleEvidence
 from synthbn.model.network import Network
-from synthbn.model.patients import Patients
 from synthbn.model.problems import InputError, Log, Place, refusal, suggest
 from synthbn.model.text import fold
 
@@ -43,15 +40,8 @@ def unknown_factors(names: Collection[str], networks: Sequence[Network], log: Lo
     for name in names:
         if fold(name) not in factors:
             message = f'"{name}" is not a factor of the model.'
-            log.error("not-a-factor", message, Place(key="--unknown"), suggest(name, factors.values()))
+            log.error("not-a-factor", message, Place(option="unknown"), suggest(name, factors.values()))
     return {factors[fold(name)] for name in names if fold(name) in factors}
-
-
-def risks_of(network: Network, patients: Patients, table: Table) -> Risks:
-    try:
-        return risks(network, patients)
-    except ImpossibleEvidence as error:
-        raise impossible(table.rows[error.rows].tolist(), table) from error
 
 
 def impossible(rows: Sequence[int], table: Table) -> InputError:

@@ -91,6 +91,7 @@ class PatientReader:
         return any(it.level == "error" for it in problems) or any(it.has_failed for it in self._readers.values())
 
     def report(self, log: Log) -> None:
+        log = log.private
         log.extend(self._log.problems)
         for name, own in self._logs.items():
             log.extend(own.problems)
@@ -130,7 +131,7 @@ def _column_of(
 
 
 def _open(table: Table, name: str, log: Log) -> Column | None:
-    return Column(table, column) if (column := table.require(name, log)) else None
+    return Column(table, column) if (column := table.require(name, log.private)) else None
 
 
 def read_numbers(table: Table, column: str, log: Log) -> Floats:
@@ -147,6 +148,7 @@ def read_outcome(table: Table, column: str, positive: str | None, log: Log) -> F
     """1 for the event, 0 for none, NaN where it is unknown. `positive` is the value that means the event."""
     if (cells := _open(table, column, log)) is None:
         return np.full(len(table), np.nan)
+    log = log.private
     positive = _labelled_event(cells, positive, log)
     event = None if positive is None else _outcome_label(positive)
     labels: dict[int, str] = {}

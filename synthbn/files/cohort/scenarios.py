@@ -20,6 +20,7 @@ _NAME_COLUMNS = ("name", "scenario", "patient", "case", "id")
 
 def read_scenarios(path: Path, factors: Sequence[Variable], log: Log) -> tuple[list[str], Patients]:
     """A factor with no column is unknown, unless another column looks like a misspelling of it."""
+    log = log.private
     table = read_table(path, log, expect=[*_NAME_COLUMNS, *(v.name for v in factors)])
     # A scenario may use the factor's own name, whatever the cohort's column is called.
     factors = [replace(v, column="", aliases=(v.column, *v.aliases)) if v.column else v for v in factors]

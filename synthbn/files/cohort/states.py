@@ -44,7 +44,7 @@ class StateReader:
 
     def read(self, column: Column, log: Log) -> tuple[Codes, Floats | None]:
         variable, scale = self._variable, self._scale
-        _choose_codes(column, variable, log)
+        _choose_codes(column, variable, log.private)
         typed = column.parse(as_number)
         is_code = np.isin(typed, list(variable.number_codes))
         numbers = np.where(is_code, np.nan, typed if scale == 1 else np.round(typed * scale, 9))

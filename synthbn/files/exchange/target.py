@@ -78,6 +78,12 @@ def retargeted(network: Network, target: str) -> Network:
     return replace(network, nodes=nodes, period=network.period if after.name == before.name else "")
 
 
+def about_column(network: Network, column: str) -> Network:
+    """Of a network's several outcomes, the one that has the name of a cohort's outcome column."""
+    named = find_target(network.outcomes[1:], column)
+    return retargeted(network, named[0].name) if named else network
+
+
 def _usual_event(node: Node) -> int:
     """Many networks list yes before no, and their last state would turn every risk round."""
     if node.role == "outcome":

@@ -106,7 +106,7 @@ def update_network(
     _describe(was, now, who, log)
     _check_mix(now, everyone, log)
     _judge(network, performance, cohort, log)
-    return Update(replace(updated, notes=(*network.notes, *log.problems)), performance)
+    return Update(replace(updated, notes=tuple(dict.fromkeys((*network.notes, *log.shareable)))), performance)
 
 
 def _canonical_order(patients: Patients, event: Flags, weight: Floats) -> NDArray[np.intp]:

@@ -34,7 +34,7 @@ def _record(subject: Subject) -> dict[str, dict[str, str]]:
     record = {"Software that wrote this report": software, "Seeds": _seeds(subject)}
     names = [network.title for network in subject.networks]
     if validated := subject.validated:
-        record |= {"Options of the validation": validated.options, "The cohort": validated.inputs}
+        record |= {"Options of the validation": validated.options.given(), "The cohort": validated.inputs}
         names = [model.name for model in validated.assessment.models]
     return record | {f"Inputs of {name}": each.inputs for name, each in zip(names, subject.networks, strict=True)}
 

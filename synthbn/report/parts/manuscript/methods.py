@@ -145,19 +145,21 @@ def _validation(validated: Validated) -> Iterator[str]:
         yield "The model had been updated on these same patients."
     for exclusion in first.exclusions:
         yield f"We excluded {plural(exclusion.count, 'patient')} for whom {exclusion.reason.replace(' is ', ' was ')}."
-    if unknown := options.get("--unknown"):
+    if unknown := ", ".join(options.unknown):
         yield f"These factors were treated as unknown for everyone: {unknown}."
     if timed:
         yield (
             f"Discrimination was measured by Harrell’s C {_cite('harrell')} and by the cumulative/dynamic AUC at "
             f"{timed.horizon}, weighted by the inverse probability of censoring {_cite('blanche')}."
         )
-        if competing := _COMPETING.get(options.get("--competing", "")):
+        if competing := _COMPETING.get(options.competing or ""):
             yield competing
     else:
         source = _cite("delong" if first.auc.method == "delong" else "hanley")
         yield f"Discrimination was measured by the AUC, with the {SE_NAMES[first.auc.method]} standard error {source}."
-    why = "" if "--threshold" in options else " (the model’s overall risk)" if first.calibrated else " (the default)"
+    why = (
+        "" if options.threshold is not None else " (the model’s overall risk)" if first.calibrated else " (the default)"
+    )
     yield (
         f"Sensitivity, specificity and predictive values were taken at a threshold of {first.threshold:.4g}{why}, with "
         "Wilson intervals."
@@ -172,5 +174,5 @@ def _validation(validated: Validated) -> Iterator[str]:
         test = f"influence function test {_cite('blanche')}" if timed else f"DeLong test {_cite('delong')}"
         yield f"The AUCs of {len(models)} models were compared by the paired {test}, unadjusted for multiplicity."
     if first.subgroups:
-        by = options.get("--subgroup", "each factor")
+        by = ", ".join(options.subgroup) or "each factor"
         yield f"Performance was also examined by {by}; counts under {SMALLEST_CELL} were withheld."

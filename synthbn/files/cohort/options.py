@@ -1,0 +1,56 @@
+"""What the user said of a cohort. Each field is named as its keyword in the API."""
+
+from dataclasses import dataclass, fields
+from typing import get_args
+
+from synthbn.files.cohort.dates import Order
+from synthbn.files.cohort.follow_up import Competing, TimeColumns
+from synthbn.model.problems import Log, Place
+from synthbn.model.timeline import Horizon
+from synthbn.validation.roc import SeMethod
+
+
+@dataclass(frozen=True, kw_only=True)
+class CohortOptions:
+    """The last four are for a validation alone."""
+
+    outcome: str
+    positive: str | None = None
+    follow_up: str | None = None
+    follow_up_unit: str | None = None
+    start: str | None = None
+    end: str | None = None
+    dates: Order | None = None
+    horizon: Horizon = None
+    competing: Competing | None = None
+    censored: tuple[str, ...] = ()
+    unknown: tuple[str, ...] = ()
+    ids: tuple[str, ...] = ()
+    sheet: str | None = None
+    threshold: float | None = None
+    se: SeMethod = "delong"
+    complete_only: bool = False
+    subgroup: tuple[str, ...] = ()
+
+    @property
+    def times(self) -> TimeColumns:
+        return TimeColumns(self.follow_up, self.start, self.end, self.dates)
+
+    @property
+    def outcome_columns(self) -> list[str]:
+        return [self.outcome, *self.times.names]
+
+    def given(self) -> dict[str, str]:
+        """Each option that is not at its default, as text."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        changed = {field.name: values[field.name] for field in fields(self) if values[field.name] != field.default}
+        return {name: ", ".join(value) if isinstance(value, tuple) else str(value) for name, value in changed.items()}
+
+    def check(self, log: Log) -> None:
+        if self.times.names and self.se != "delong":
+            message = f'The standard error "{self.se}" does not allow for censoring.'
+            log.error("needless-option", message, Place(option="se"), "leave the option out.")
+        if self.competing not in (None, *get_args(Competing)):
+            message = f'"{self.competing}" is no way to treat a competing event.'
+            log.error("not-a-choice", message, Place(option="competing"), "use censor, compete or event.")
+            log.stop_on_errors()

@@ -1,0 +1,65 @@
+"""Models judged on a cohort, whichever method made them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from synthbn.files.cohort.groupings import factor_groupings
+from synthbn.files.cohort.observed import Cohort, Scored
+from synthbn.methods.updating.record import updated_on
+from synthbn.model.network import Network
+from synthbn.model.problems import Log
+from synthbn.validation.summary import Assessment, Prediction, assess
+from synthbn.validation.threshold import default_threshold
+from synthbn.validation.top_variables import TopVariables, top_variables
+
+
+def judge(cohort: Cohort, names: Sequence[str], log: Log) -> Assessment:
+    """The performance of each network that the cohort was read for. `names` are theirs, in order."""
+    first, options = cohort.scored[0], cohort.options
+    models = list(zip(names, cohort.scored, strict=True))
+    for name, model in models:
+        _warn_of_same_patients(name, model.network, cohort, log)
+        if model.network.period and not cohort.outcomes.horizon:
+            log.note("same-period", f"{name}: {model.network.risk_meaning} The outcome must cover the same period.")
+    return assess(
+        [_prediction(name, model) for name, model in models],
+        cohort.outcomes.observed,
+        np.asarray(cohort.table.rows),
+        log,
+        threshold=options.threshold,
+        se=options.se,
+        complete_only=options.complete_only,
+        follow_up=cohort.outcomes.follow_up,
+        factors=factor_groupings(first.network, first.patients),
+        subgroups=cohort.subgroups,
+    )
+
+
+def judge_top_variables(cohort: Cohort, assessment: Assessment) -> TopVariables | None:
+    """Of the first network."""
+    first, outcomes, rows = cohort.scored[0], cohort.outcomes, np.asarray(cohort.table.rows)
+    judged, se = assessment.models[0], cohort.options.se
+    return top_variables(first.network, first.patients, outcomes.observed, outcomes.follow_up, rows, judged, se)
+
+
+def was_updated_on(network: Network, cohort: Cohort) -> bool:
+    return any(digest == cohort.rows_hash for digest in updated_on(network))
+
+
+def _prediction(name: str, model: Scored) -> Prediction:
+    network = model.network
+    incomplete = model.patients.incomplete(factor.name for factor in network.factors)
+    return Prediction(name, model.risk, network.calibrated, default_threshold(network), incomplete)
+
+
+def _warn_of_same_patients(name: str, network: Network, cohort: Cohort, log: Log) -> None:
+    if network.learned and network.learned.rows_hash == cohort.rows_hash:
+        how, command = "learned from", "learn"
+    elif was_updated_on(network, cohort):
+        how, command = "updated on", "update"
+    else:
+        return
+    message = f'"{name}" was {how} these same patients, so these figures flatter it.'
+    fix = f"validate on other patients, or quote the cross-validated figures from synthbn {command}."
+    log.warn("same-patients", message, fix=fix)
