@@ -13,6 +13,7 @@ import synthbn
 from synthbn.inference.risk import risks
 from synthbn.model.network import Network, Node
 from synthbn.model.patients import Patients
+from synthbn.model.provenance import Described
 from synthbn.model.variable import Variable
 
 SIZES = (3, 2, 3, 3, 2, 2, 3, 2, 2, 2)  # as the Barrett's network has
@@ -27,7 +28,9 @@ def simulated_network(rng, most_parents):
         parents = range(i) if is_outcome else sorted(rng.choice(i, min(i, most_parents), replace=False)) if i else []
         table = rng.dirichlet(np.ones(size), [SIZES[j] for j in parents])
         variable = Variable(f"x{i}", tuple("abc"[:size]))
-        nodes.append(Node(variable, "outcome" if is_outcome else "factor", tuple(f"x{j}" for j in parents), "", table))
+        nodes.append(
+            Node(variable, "outcome" if is_outcome else "factor", tuple(f"x{j}" for j in parents), Described(), table)
+        )
     return Network("Simulated", "learned", True, tuple(nodes))
 
 

@@ -10,6 +10,7 @@ from networks import random_node
 from synthbn.methods.shared.equation_nodes import outcome_nodes
 from synthbn.model.equation import Equation, Part
 from synthbn.model.network import Network
+from synthbn.model.provenance import Described
 from synthbn.model.variable import Variable
 
 EVENT = Variable("y", ("no", "yes"))
@@ -39,7 +40,7 @@ def random_equation(seed, factors, link="logit", more=(), spread=0.5):
 
 
 def equation_network(equation, factors):
-    nodes = (*factors, *outcome_nodes(equation, factors, EVENT, "simulated"))
+    nodes = (*factors, *outcome_nodes(equation, factors, EVENT, Described("simulated")))
     return Network("Simulated", "effects", True, nodes, equation=equation)
 
 

@@ -14,6 +14,7 @@ from synthbn.model.learned import Layer, Learned, SeenArc
 from synthbn.model.network import Network, Node
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Place
+from synthbn.model.provenance import Described
 from synthbn.model.variable import Variable
 
 VARIABLES = (
@@ -42,7 +43,13 @@ def as_patients(codes, variables=VARIABLES):
 
 def network_of(tables, variables=VARIABLES, graph=GRAPH, outcomes=("Stroke", "Decline")):
     nodes = (
-        Node(it, "outcome" if it.name in outcomes else "factor", tuple(variables[p].name for p in parents), "", table)
+        Node(
+            it,
+            "outcome" if it.name in outcomes else "factor",
+            tuple(variables[p].name for p in parents),
+            Described(),
+            table,
+        )
         for it, parents, table in zip(variables, graph, tables, strict=True)
     )
     return Network("Simulated", "learned", True, tuple(nodes))

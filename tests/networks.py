@@ -4,13 +4,14 @@ import numpy as np
 
 from synthbn.model.network import Network, Node
 from synthbn.model.patients import Patients
+from synthbn.model.provenance import Described
 from synthbn.model.variable import UNKNOWN, Variable
 
 
 def node(name, table, parents=(), role="factor", states=None):
     table = np.asarray(table, dtype=float)
     states = states or [f"s{code}" for code in range(table.shape[-1])]
-    return Node(Variable(name, tuple(states)), role, tuple(parents), "simulated", table)
+    return Node(Variable(name, tuple(states)), role, tuple(parents), Described("simulated"), table)
 
 
 def network_of(*nodes, title="Simulated"):

@@ -11,6 +11,7 @@ from synthbn.api.result import File, Result, Rows
 from synthbn.files.cohort.follow_up import TimeColumns, read_endings, read_follow_up
 from synthbn.files.cohort.ids import check_ids
 from synthbn.files.cohort.opening import CohortSource, open_cohort
+from synthbn.files.cohort.origin import warn_if_simulated
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.headers import key
 from synthbn.files.model_file import read_variables
@@ -25,7 +26,6 @@ from synthbn.model.problems import Log, Place, refusal
 from synthbn.model.spec import CoxOutcome, Model, ModelSpec, VariableSpec
 from synthbn.model.text import fold, plural
 from synthbn.model.variable import UNKNOWN, Variable
-from synthbn.report.wording import is_simulated
 from synthbn.validation.exclusions import exclude
 from synthbn.validation.roc import two_sided
 
@@ -88,8 +88,7 @@ def fitted(
     if endpoint.competing == "censor":
         about += " Competing events were censored, so each risk overstates the real chance of the event."
     log.note("fitted", about)
-    if is_simulated(source):
-        log.warn("simulated", f"{source} is simulated: a model fitted on it says nothing about real patients.")
+    warn_if_simulated(table, "a model fitted on it says", log)
     title = f"Cox model of {name} in {source}"
     text = _text(model, specs, name=name, title=title, about=about, time_unit=endpoint.time_unit)
     details = {"Proportional hazards (Grambsch and Therneau)": _check_rows(model, log), "Left out": left_out}

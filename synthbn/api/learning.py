@@ -11,8 +11,9 @@ from synthbn.api.workers import Progress, workers
 from synthbn.api.writing import Content, table_files, write_results
 from synthbn.files.cohort.ids import check_ids
 from synthbn.files.cohort.opening import CohortSource, open_cohort, rows_hash
+from synthbn.files.cohort.origin import cohort_input, warn_if_simulated
 from synthbn.files.model_file import beside
-from synthbn.files.source import fingerprint
+from synthbn.files.source import file_input
 from synthbn.files.table.reader import Table
 from synthbn.methods.learned.analyses.profiles import LEAST_BOOTSTRAPS
 from synthbn.methods.learned.analyses.questions import read_questions
@@ -26,7 +27,7 @@ from synthbn.methods.learned.reading.plan import At, check_plan, matched, named_
 from synthbn.model.learned import Learned
 from synthbn.model.network import Network
 from synthbn.model.problems import Log, Place, refusal, suggest
-from synthbn.report.wording import is_simulated
+from synthbn.model.provenance import Input
 
 
 def learn(
@@ -70,8 +71,7 @@ def learn(
     log.stop_on_errors()
     if literature:
         literature = replace(literature, names={k: v for k, v in literature.names.items() if k in sample.names})
-    if is_simulated(name):
-        kept.warn("simulated", f"{name} is simulated: a network learned from it says nothing about real patients.")
+    warn_if_simulated(table, "a network learned from it says", kept)
     if bootstrap and asked.method == "em":
         message = f"With EM, arc frequencies come from the {asked.starts} starts; bootstraps serve only the intervals."
         kept.note("em-bootstraps", message)
@@ -87,9 +87,9 @@ def learn(
     learned = replace(fit.network.learned, left_out=left_out, cohort=name, rows_hash=rows_hash(table))
     learned = replace(learned, analyses=analyses)
     read = [*paths, *([path] if path else []), *(each for source in sources for each in source.paths)]
-    network = replace(
-        fit.network, learned=learned, notes=kept.problems, inputs={each.name: fingerprint(each) for each in read}
-    )
+    inputs = [cohort_input("cohort", table, paths), *([file_input("plan", path)] if path else [])]
+    inputs += [each for source in sources for each in _literature_inputs(source)]
+    network = replace(fit.network, learned=learned, notes=kept.problems, inputs=tuple(inputs))
     files = {}
     if out is not None:
         files = network_files(network, Path(out), log) | _arcs_file(learned, Path(out, "arcs.csv"))
@@ -130,6 +130,13 @@ def _literature(source: Loaded, plan: Plan, at: At, table: Table, log: Log) -> L
     literature = match_literature(source.network, columns, next(iter(plan.outcomes)), plan.literature_weight, log)
     log.stop_on_errors()
     return literature
+
+
+def _literature_inputs(source: Loaded) -> list[Input]:
+    """Its first file, the model itself, stands for any simulated data in it."""
+    model, *others = source.paths
+    first = file_input("literature", model, simulated=source.network.simulated)
+    return [first, *(file_input("literature", path) for path in others)]
 
 
 def _arcs_file(learned: Learned, path: Path) -> dict[Path, Content]:

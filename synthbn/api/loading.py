@@ -95,7 +95,8 @@ def _build(path: Path, log: Log) -> Loaded:
         fix = "to have yours drafted, run in its folder: synthbn init . --from studies.xlsx"
         log.warn("starter-model", "This model file holds only the two example variables.", Place(path.name), fix)
     # Remarks on the reference patients can quote their cells, so they go to the user and not into the network.
-    network = build_network(review.model, review.findings, review.left_out, review.reference(log), own)
+    reference, reference_inputs = review.reference(log)
+    network = build_network(review.model, review.findings, review.left_out, reference, own)
     # With no folders in it, the network is the same wherever it is built.
     notes = tuple(replace(n, place=replace(n.place, file=Path(n.place.file).name)) for n in own.problems)
-    return Loaded(replace(network, notes=notes, inputs=review.fingerprints()), review.paths)
+    return Loaded(replace(network, notes=notes, inputs=(*review.inputs(), *reference_inputs)), review.paths)

@@ -9,11 +9,11 @@ import pandas as pd
 
 from synthbn.api.writing import WRITTEN_LIST, Content
 from synthbn.files.cohort.observed import Cohort
+from synthbn.files.cohort.origin import cohort_input
 from synthbn.files.network_file import network_text, read_network
 from synthbn.files.source import fingerprint
 from synthbn.files.table.writing import csv_bytes
 from synthbn.inference.cases import standard_scenarios
-from synthbn.methods.updating.record import OF_ROWS, updated_on
 from synthbn.methods.validating import judge_top_variables, was_updated_on
 from synthbn.model.answers import Option
 from synthbn.model.network import Network
@@ -45,13 +45,10 @@ def validation_files(
     validated = Validated(
         assessment,
         scored,
-        cohort.name,
+        cohort_input("cohort", cohort.table, cohort.paths, "" if cohort.paths else cohort.rows_hash),
         cohort.options.outcome,
         notes,
         judge_top_variables(cohort, assessment),
-        inputs={cohort.name: fingerprint(cohort.paths[0])}
-        if cohort.paths
-        else {cohort.name + OF_ROWS: cohort.rows_hash},
         options=cohort.options,
         seen=was_updated_on(scored[0], cohort),
     )
@@ -66,7 +63,7 @@ def _check_network_beside(network: Network, out: Path) -> None:
     if network_text(read_network(path)) != network_text(network):
         message = f'This folder holds another network than "{network.title}" as it is now, with a report of its own.'
         raise refusal("would-replace", message, Place(str(out)), fix, answer)
-    if updated_on(network) and (out / "report.html").exists():
+    if network.updates and (out / "report.html").exists():
         message = "The report in this folder has the update's cross-validation, which a validation's report would lose."
         raise refusal("would-replace", message, Place(str(out)), fix, answer)
 

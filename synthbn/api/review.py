@@ -7,16 +7,18 @@ from pathlib import Path
 from synthbn.evidence.filtering import filter_findings
 from synthbn.evidence.selection import named_as_in
 from synthbn.files.cohort.header import find_column
+from synthbn.files.cohort.origin import cohort_input
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.headers import field_of, key
 from synthbn.files.model_file import beside, read_model
 from synthbn.files.sheet.reader import read_findings
-from synthbn.files.source import fingerprint
+from synthbn.files.source import file_input
 from synthbn.files.table.reader import read_table
 from synthbn.model.evidence import LeftOut
 from synthbn.model.finding import Finding
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, quoted
+from synthbn.model.provenance import Input
 from synthbn.model.spec import Model
 
 
@@ -33,15 +35,19 @@ class Review:
         spec = self.model.spec
         return self.path, *(beside(self.path, name) for name in (spec.evidence, spec.reference) if name)
 
-    def fingerprints(self) -> dict[str, str]:
-        return {path.name: fingerprint(path) for path in self.paths}
+    def inputs(self) -> tuple[Input, ...]:
+        """The model file and its sheet."""
+        spec = self.model.spec
+        sheets = [file_input("sheet", beside(self.path, spec.evidence))] if spec.evidence else []
+        return file_input("model", self.path), *sheets
 
-    def reference(self, log: Log) -> Patients | None:
-        """The reference patients' factors. A variable with a typed prevalence needs no column."""
+    def reference(self, log: Log) -> tuple[Patients | None, tuple[Input, ...]]:
+        """The reference patients' factors, and their file. A variable with a typed prevalence needs no column."""
         spec, variables = self.model.spec, list(self.model.variables.values())
         if not spec.reference:
-            return None
-        table = read_table(beside(self.path, spec.reference), log, expect=[v.column or v.name for v in variables])
+            return None, ()
+        path = beside(self.path, spec.reference)
+        table = read_table(path, log, expect=[v.column or v.name for v in variables])
         absent = [v.name for v in variables if not find_column(table, v)]
         if lacking := [name for name in absent if not spec.variables[name].prevalence]:
             fix = (
@@ -51,7 +57,7 @@ class Review:
             log.error("no-column", message, self.model.at("reference"), fix)
         patients = read_patients(table, [v for v in variables if v.name not in absent], log)
         log.stop_on_errors()
-        return patients
+        return patients, (cohort_input("reference", table, [path]),)
 
 
 def read_review(path: Path, log: Log) -> Review:

@@ -13,9 +13,8 @@ from synthbn.files.cohort.follow_up import Competing
 from synthbn.files.cohort.observed import read_cohort
 from synthbn.files.cohort.opening import CohortSource
 from synthbn.files.cohort.options import CohortOptions
-from synthbn.files.source import fingerprint
+from synthbn.files.cohort.origin import cohort_input, warn_if_simulated
 from synthbn.inference.horizon import at_horizon
-from synthbn.methods.updating.record import inputs_after
 from synthbn.methods.updating.update import update_network
 from synthbn.methods.validating import was_updated_on
 from synthbn.model.network import Network
@@ -23,7 +22,6 @@ from synthbn.model.problems import Log, Place
 from synthbn.model.text import listed
 from synthbn.model.timeline import Horizon
 from synthbn.report.tables import change_rows
-from synthbn.report.wording import is_simulated
 
 
 def update(
@@ -72,8 +70,7 @@ def update(
         fix = "give only new patients, or update the original model with all of them."
         log.error("counted-twice", message, Place(read.table.name), fix)
         log.stop_on_errors()
-    if is_simulated(read.name):
-        log.warn("simulated", f"{read.name} is simulated: a network updated on it says nothing about real patients.")
+    warn_if_simulated(read.table, "a network updated on it says", log)
     (before,), outcomes = read.scored, read.outcomes
     result = update_network(
         network,
@@ -86,7 +83,7 @@ def update(
         horizon=outcomes.horizon,
         follow_up=outcomes.follow_up,
     )
-    inputs = inputs_after(network, read.name, fingerprint(read.paths[0]) if read.paths else None, read.rows_hash)
+    inputs = (*network.inputs, cohort_input("update", read.table, read.paths, read.rows_hash))
     updated = replace(result.network, inputs=inputs)
     files = network_files(updated, Path(out), log, result.performance) if out is not None else {}
     written = write_results(files, [loaded], read.paths)

@@ -11,12 +11,12 @@ from synthbn.files.cohort.follow_up import Competing
 from synthbn.files.cohort.observed import read_cohort
 from synthbn.files.cohort.opening import CohortSource
 from synthbn.files.cohort.options import CohortOptions
+from synthbn.files.cohort.origin import warn_if_simulated
 from synthbn.files.exchange.target import about_column
 from synthbn.methods.validating import judge
 from synthbn.model.problems import Log
 from synthbn.model.text import listed
 from synthbn.model.timeline import Horizon
-from synthbn.report.wording import is_simulated
 from synthbn.validation.roc import SeMethod
 from synthbn.validation.summary import Assessment
 
@@ -76,7 +76,6 @@ def validate(
 
         files = validation_files([each.network for each in loaded], read, assessment, log.shareable, Path(out))
     written = write_results(files, loaded, read.paths)
-    if is_simulated(read.name):
-        log.warn("simulated", f"{read.name} is simulated: these figures say nothing about real patients.")
+    warn_if_simulated(read.table, "these figures say", log)
     details = assessment.details() | ({"Subgroups": assessment.subgroup_rows()} if options.subgroup else {})
     return Result(assessment, assessment.summary_rows(), log.problems, written, details)

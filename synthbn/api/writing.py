@@ -31,7 +31,7 @@ def write_results(
     write_files(
         written,
         inputs=(*others, *(path for model in models for path in model.paths)),
-        fingerprints=[digest for model in models for digest in model.network.inputs.values()],
+        fingerprints=[each.sha256 for model in models for each in model.network.inputs],
         obsolete=files.keys() - written.keys(),
     )
     return tuple(path for path in written if path.name != WRITTEN_LIST)

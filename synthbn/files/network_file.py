@@ -7,6 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from synthbn.files.network_checks import faults
+from synthbn.files.network_migration import from_format_1
 from synthbn.files.source import read_source
 from synthbn.model.network import Network
 from synthbn.model.problems import InputError, Place, Problem, refusal
@@ -45,15 +46,21 @@ def read_network(path: Path) -> Network:
         raise refusal("newer-format", message, place, "upgrade synthbn to a newer release.")
     stored = {key: value for key, value in content.items() if key not in _HEAD}
     if version == 1:
-        stored["notes"] = [{"code": "stored"} | note for note in stored.get("notes", [])]
+        try:
+            stored = from_format_1(stored)
+        except KeyError as error:
+            raise _damaged(path, [("", f'the key "{error.args[0]}" is missing')]) from error
+        except (TypeError, AttributeError, ValueError, RecursionError) as error:
+            raise _damaged(path, [("", "its parts do not have the shape of format 1")]) from error
     try:
         network = _NETWORK.validate_python(stored, extra="forbid")
     except ValidationError as error:
-        raise _damaged(path, [(".".join(map(str, it["loc"])), _in_words(it)) for it in error.errors()]) from error
+        damage = [(".".join(map(str, detail["loc"])), _in_words(detail)) for detail in error.errors()]
+        raise _damaged(path, damage) from error
     except OverflowError as error:
         raise _damaged(path, [("", "one of its numbers is too large")]) from error
-    if found := list(faults(network, stored)):
-        raise _damaged(path, found)
+    if damage := list(faults(network, stored)):
+        raise _damaged(path, damage)
     return network
 
 
@@ -65,8 +72,8 @@ def _in_words(detail: ErrorDetails) -> str:
     return detail["msg"].removeprefix("Value error, ")
 
 
-def _damaged(path: Path, found: list[tuple[str, str]]) -> InputError:
+def _damaged(path: Path, damage: list[tuple[str, str]]) -> InputError:
     return InputError(
         Problem("error", "damaged", f"The network is damaged: {fault}.", Place(str(path), key=key), _REBUILD)
-        for key, fault in found[:20]
+        for key, fault in damage[:20]
     )

@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 
 from synthbn.model.problems import Place, refusal
+from synthbn.model.provenance import Input, InputRole, named_simulated
 
 
 def read_source(path: Path, limit: int) -> bytes:
@@ -22,3 +23,8 @@ def read_source(path: Path, limit: int) -> bytes:
 def fingerprint(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def file_input(role: InputRole, path: Path, *, simulated: bool = False) -> Input:
+    """`simulated` is what the file says inside itself."""
+    return Input(role, path.name, fingerprint(path), simulated=simulated or named_simulated(path.name))

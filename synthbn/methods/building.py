@@ -24,6 +24,7 @@ from synthbn.model.finding import Finding
 from synthbn.model.network import Network, Node
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log
+from synthbn.model.provenance import Coefficients
 from synthbn.model.spec import CoxOutcome, EffectsOutcome, Model, RankedOutcome, TimedOutcome
 from synthbn.model.variable import Variable
 
@@ -101,12 +102,12 @@ def _effects(
     equation = fitted.equation
     evidence = Evidence(tuple(findings), ranking, tuple(fitted.left_out), fitted.fit, appraisal, low_risk)
     if outcome.times:
-        source = "S0(t)^gamma, with hazard ratios from the joint fit to the sheet."
+        source = Coefficients("joint fit")
         network = _timed(
             model, outcome, _against_baseline(equation, outcome), factors, source, log, (), np.array(outcome.survival)
         )
         return replace(network, method="effects", evidence=evidence)
-    source = f"Logistic equation from the joint fit to the sheet, with an overall risk of {risk:g}."
+    source = Coefficients("joint fit", risk)
     nodes = (
         *factors,
         *outcome_nodes(equation, factors, Variable(outcome.name, outcome.states or ("No", "Yes")), source),
@@ -125,7 +126,7 @@ def _against_baseline(equation: Equation, outcome: EffectsOutcome) -> Equation:
 def _cox(model: Model, outcome: CoxOutcome, reference: Patients | None, log: Log) -> Network:
     equation, strata, survival = cox_equation(model, outcome, log)
     factors = dependent_factors(model, list(model.variables), reference, log)
-    source = "S0(t)^gamma, from the coefficients and baseline survival typed in the model file."
+    source = Coefficients("typed")
     network = _timed(model, outcome, equation, factors, source, log, strata, survival)
     check_level(model, network, log)
     report_banding(network, log)
@@ -137,7 +138,7 @@ def _timed(
     outcome: TimedOutcome,
     equation: Equation,
     factors: Sequence[Node],
-    source: str,
+    source: Coefficients,
     log: Log,
     strata: tuple[str, ...],
     survival: Floats,

@@ -6,7 +6,6 @@ import numpy as np
 
 from synthbn.files.cohort.groupings import factor_groupings
 from synthbn.files.cohort.observed import Cohort, Scored
-from synthbn.methods.updating.record import updated_on
 from synthbn.model.network import Network
 from synthbn.model.problems import Log
 from synthbn.validation.summary import Assessment, Prediction, assess
@@ -44,7 +43,7 @@ def judge_top_variables(cohort: Cohort, assessment: Assessment) -> TopVariables 
 
 
 def was_updated_on(network: Network, cohort: Cohort) -> bool:
-    return any(digest == cohort.rows_hash for digest in updated_on(network))
+    return any(update.rows_sha256 == cohort.rows_hash for update in network.updates)
 
 
 def _prediction(name: str, model: Scored) -> Prediction:

@@ -1,6 +1,6 @@
 """The one kind of network that every method ends in, and every command reads."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -11,10 +11,9 @@ from synthbn.model.equation import Equation
 from synthbn.model.evidence import Evidence
 from synthbn.model.learned import Learned
 from synthbn.model.problems import Problem, check_shareable
+from synthbn.model.provenance import Input, Prevalence, Ranked, RankedFunction, Source, Updated, named_simulated
 from synthbn.model.timeline import Timeline
 from synthbn.model.variable import Variable
-
-RankedFunction = Literal["mean", "min", "max", "mix"]
 
 MAX_TABLE_CELLS = 5_000_000
 
@@ -32,13 +31,13 @@ class RankedRule:
 class Node:
     """A variable with its table: one axis for each parent, in order, and last its own states.
 
-    `source` says in words where the table came from. A `helper` only serves the arithmetic, and is never shown.
+    `source` records where the table came from. A `helper` only serves the arithmetic, and is never shown.
     """
 
     variable: Variable
     role: Literal["factor", "group", "helper", "time", "outcome"]
     parents: tuple[str, ...]
-    source: str
+    source: Source
     table: StoredFloats
     rule: RankedRule | None = None
 
@@ -49,6 +48,18 @@ class Node:
     @property
     def states(self) -> tuple[str, ...]:
         return self.variable.states
+
+    @property
+    def has_typed_weights(self) -> bool:
+        """Whether its parents were weighted in the model file, and not by studies. An update keeps their ratios."""
+        source: Source | None = self.source
+        while isinstance(source, Updated):
+            source = source.prior
+        return isinstance(source, Ranked) and source.origin == "typed"
+
+    @property
+    def lacks_prevalence(self) -> bool:
+        return isinstance(self.source, Prevalence) and self.source.origin == "uniform"
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +83,8 @@ class Network:
     evidence: Evidence | None = None
     notes: tuple[Problem, ...] = ()
     """What a reader of the results must know about how the network was built. Never a patient's values."""
-    inputs: dict[str, str] = field(default_factory=dict)
-    """The name and SHA-256 of each file that the network was built from."""
+    inputs: tuple[Input, ...] = ()
+    """Each file that the network was built from, and then each cohort that it was updated on."""
     learned: Learned | None = None
 
     def __post_init__(self) -> None:
@@ -113,6 +124,16 @@ class Network:
     def factors(self) -> tuple[Variable, ...]:
         """What can be known of a patient."""
         return tuple(node.variable for node in self.nodes if node.role == "factor")
+
+    @property
+    def updates(self) -> tuple[Input, ...]:
+        """The cohorts that it was updated on, earliest first."""
+        return tuple(each for each in self.inputs if each.role == "update")
+
+    @property
+    def simulated(self) -> bool:
+        """Whether it rests on any made-up data."""
+        return named_simulated(self.title) or any(each.simulated for each in self.inputs)
 
     @property
     def risk_meaning(self) -> str:

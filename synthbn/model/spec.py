@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, StringConstraints, model_validator
 
-from synthbn.model.network import RankedFunction
 from synthbn.model.prisma import Prisma
 from synthbn.model.problems import Place
+from synthbn.model.provenance import RankedFunction
 from synthbn.model.timeline import Between
 from synthbn.model.variable import Variable
 

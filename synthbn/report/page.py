@@ -12,7 +12,6 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from synthbn.files.bundled import TEMPLATES
-from synthbn.methods.updating.record import updated_on
 from synthbn.model.text import plural
 from synthbn.model.version import __version__
 from synthbn.report import wording
@@ -69,7 +68,7 @@ def make_report(subject: Subject, parts: Sequence[str] = tuple(PARTS)) -> Report
             version=__version__,
             title=network.title,
             description=network.description,
-            kind=f"{network.method} network" + ", updated with local patients" * bool(updated_on(network)),
+            kind=f"{network.method} network" + ", updated with local patients" * bool(network.updates),
             parts=[
                 _Part(name, PARTS[name], [(s, html(name, s)) for s in each]) for name, each in found.items() if each
             ],

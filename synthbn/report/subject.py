@@ -1,6 +1,5 @@
 """What a report is about."""
 
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -10,31 +9,30 @@ from synthbn.methods.updating.cross_validation import CrossValidation
 from synthbn.model.bif_check import BifCheck
 from synthbn.model.network import Network
 from synthbn.model.problems import Problem
+from synthbn.model.provenance import Input, named_simulated
 from synthbn.model.scenario import Scenario
-from synthbn.report.wording import SIMULATED, is_simulated
+from synthbn.report.wording import SIMULATED
 from synthbn.validation.summary import Assessment
 from synthbn.validation.top_variables import TopVariables
 
 
 @dataclass(frozen=True, eq=False)
 class Validated:
-    """A validation. `networks` are as they were scored, at the horizon; `cohort` is the file's name, with no folder."""
+    """A validation. `networks` are as they were scored, at the horizon."""
 
     assessment: Assessment
     networks: tuple[Network, ...]
-    cohort: str
+    cohort: Input
     outcome: str
     notes: tuple[Problem, ...]
     top_variables: TopVariables | None = None
-    inputs: dict[str, str] = field(default_factory=dict, kw_only=True)
-    """The cohort's name and SHA-256."""
     options: CohortOptions = field(default=CohortOptions(outcome=""), kw_only=True)
     seen: bool = field(default=False, kw_only=True)
     """Whether the first network was updated on these same patients."""
 
     @property
     def simulated(self) -> str:
-        return SIMULATED if is_simulated(self.cohort) else ""
+        return SIMULATED if self.cohort.simulated else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,19 +59,20 @@ class Subject:
     @property
     def validated_on_reference(self) -> bool:
         """Whether the cohort's file also gave the model its mix of patients."""
-        it = self.validated
-        return bool(it and not it.seen and set(it.inputs.values()) & set(self.network.inputs.values()))
+        if not self.validated or self.validated.seen or not self.validated.cohort.sha256:
+            return False
+        return any(each.sha256 == self.validated.cohort.sha256 for each in self.network.inputs)
 
     @property
     def simulations(self) -> list[str]:
         """A sentence for each use of simulated data."""
-        found = []
+        sentences = []
         if self.validated and self.validated.simulated:
-            found.append(f"The validation cohort, {self.validated.cohort}, is simulated.")
+            sentences.append(f"The validation cohort, {self.validated.cohort.name}, is simulated.")
         for network in self.networks:
             whose = f"“{network.title}”" if len(self.networks) > 1 else "The model"
-            found += [f"{whose} {use}." for use in _simulated_uses(network)]
-        return found
+            sentences += [f"{whose} {use}." for use in _simulated_uses(network)]
+        return sentences
 
     @property
     def notes(self) -> tuple[Problem, ...]:
@@ -81,16 +80,16 @@ class Subject:
 
 
 def _simulated_uses(network: Network) -> list[str]:
-    updates = [name for name in network.inputs if re.match(r"update \d+, ", name)]
-    built = [name for name in network.inputs if name not in updates]
-    # Of a model's files, the reference patients come last.
-    reference = built[-1:] if any("reference patients" in node.source for node in network.nodes) else []
-    uses = [
-        f"takes its mix of patients from simulated reference patients ({name})"
-        if name in reference
-        else f"was built from simulated data ({name})"
-        for name in filter(is_simulated, built)
-    ]
-    if not uses and "simulated" in network.title.casefold():
-        uses.append("rests on simulated data, by its title")
-    return uses + ["was updated on simulated patients"] * any(map(is_simulated, updates))
+    uses = []
+    for each in network.inputs:
+        if not each.simulated:
+            continue
+        if each.role == "update":
+            uses.append("was updated on simulated patients")
+        elif each.role == "reference":
+            uses.append(f"takes its mix of patients from simulated reference patients ({each.name})")
+        else:
+            uses.append(f"was built from simulated data ({each.name})")
+    if named_simulated(network.title) and not any(each.simulated and each.role != "update" for each in network.inputs):
+        uses.insert(0, "rests on simulated data, by its title")
+    return list(dict.fromkeys(uses))

@@ -153,7 +153,7 @@ def probability_rows(network: Network) -> Rows:
 
 def variable_rows(network: Network) -> Rows:
     return [
-        {"variable": node.name, "role": node.role, "states": "; ".join(node.states), "source": node.source}
+        {"variable": node.name, "role": node.role, "states": "; ".join(node.states), "source": str(node.source)}
         for node in network.nodes
         if node.role != "helper"
     ]

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 
 from synthbn.model.text import plural
 from synthbn.report.figures import COLOURS, DASHES, GUIDE, MARKERS, house_style
-from synthbn.report.wording import SIMULATED, decimal, interval, is_simulated, noun, share
+from synthbn.report.wording import SIMULATED, decimal, interval, noun, share
 from synthbn.validation.risk_curves import POINTS_IN_A_STEP
 from synthbn.validation.summary import Assessment, Validation
 
@@ -23,21 +23,21 @@ Keys = list[tuple[str, dict[str, Any]]]
 
 
 @house_style()
-def validation_figures(assessment: Assessment, *, cohort: str = "") -> dict[str, Figure]:
-    """Each figure that applies, by the name of its file. A `cohort` file named as simulated is marked so."""
+def validation_figures(assessment: Assessment, *, simulated: bool = False) -> dict[str, Figure]:
+    """Each figure that applies, by the name of its file."""
     looks = zip(assessment.models, cycle(COLOURS), cycle(DASHES), cycle(MARKERS))
     series = [(model, {"color": c, "linestyle": d, "marker": m, "linewidth": 1.8}) for model, c, d, m in looks]
     plots: dict[str, Callable[[Axes, Series], Keys]] = {"roc": _roc}
     if any(model.calibrated for model in assessment.models):
         plots |= {"calibration": _calibration, "decision_curve": _decision}
-    figures = {name: _figure(plot, series, cohort) for name, plot in plots.items()}
+    figures = {name: _figure(plot, series, simulated) for name, plot in plots.items()}
     for number, one in enumerate(series, 1):
         if one[0].over_time:
-            figures["kaplan_meier" + f"_{number}" * (len(series) > 1)] = _figure(_curves, [one], cohort)
+            figures["kaplan_meier" + f"_{number}" * (len(series) > 1)] = _figure(_curves, [one], simulated)
     return figures
 
 
-def _figure(plot: Callable[[Axes, Series], Keys], series: Series, cohort: str) -> Figure:
+def _figure(plot: Callable[[Axes, Series], Keys], series: Series, simulated: bool) -> Figure:
     figure = Figure(layout="constrained")
     axes = figure.add_subplot(box_aspect=1)
     keys = plot(axes, series)
@@ -47,7 +47,7 @@ def _figure(plot: Callable[[Axes, Series], Keys], series: Series, cohort: str) -
     events = f"{timed.events_by_horizon:,} events by {timed.horizon}" if timed else f"{first.events:,} with the event"
     whose = f"Risk groups of {_name(first)}\n" if plot is _curves else ""
     axes.set_title(f"{whose}{plural(first.n, 'patient')}, {events}", loc="left", fontsize=11)
-    if is_simulated(cohort):
+    if simulated:
         figure.suptitle(SIMULATED, color="#9a3b00", fontsize=10.5, fontweight="bold")
     # The labels are set afterwards because a legend drops any that starts with an underscore.
     lines = [Line2D([], [], **look) for _, look in keys]

@@ -2,17 +2,12 @@
 
 from collections.abc import Iterable
 from itertools import groupby
-from pathlib import PurePath
 
 from synthbn.model.problems import Place
 from synthbn.validation.estimate import Estimate
 
 UNDEFINED = "–"
 SIMULATED = "Simulated data: this proves nothing about real patients."
-
-
-def is_simulated(cohort: str) -> bool:
-    return "simulated" in PurePath(cohort).name.casefold()
 
 
 def noun(calibrated: bool) -> str:

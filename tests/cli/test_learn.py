@@ -173,7 +173,7 @@ def test_the_literature_lends_its_states(learn, tmp_path):
     write(tmp_path / "prior.json", network_text(literature))
     network = learn(breast / "gbsg.csv", 'literature = "prior.json"', outcomes="status").value
     assert network["size"].states == next(v for v in literature.factors if "size" in v.name).states
-    assert "literature" in network.outcome.source
+    assert network.outcome.source.literature_prior
     assert network.learned.analyses.literature
     assert not [arc for arc in network.learned.arcs if arc.parent == "status" and arc.child in ("nodes", "size")]
     assert "nodes" in network.outcome.parents

@@ -7,6 +7,8 @@ from support import DATA
 
 import synthbn
 from synthbn.files.network_file import FORMAT_VERSION, network_text
+from synthbn.model.provenance import Described
+from synthbn.report.parts.manuscript import input_hashes
 
 STORED = DATA / "stored"
 NETWORKS = [
@@ -35,8 +37,13 @@ def test_each_earlier_format_has_examples_of_every_kind():
 @pytest.mark.parametrize(("path", "cases"), NETWORKS)
 def test_a_stored_network_opens_whole_and_gives_the_same_risks(path, cases):
     network = synthbn.load(path)
-    dropped = lost(json.loads(path.read_text(encoding="utf-8")), json.loads(network_text(network)))
-    assert set(dropped) <= {".synthbn_version", ".format_version"}
+    stored, now = json.loads(path.read_text(encoding="utf-8")), json.loads(network_text(network))
+    if stored["format_version"] == 1:  # it held the sentences that are now made from records
+        now["inputs"] = input_hashes(network.inputs)
+        for entry, node in zip(now["nodes"], network.nodes, strict=True):
+            assert not isinstance(node.source, Described)
+            entry["source"] = str(node.source)
+    assert set(lost(stored, now)) <= {".synthbn_version", ".format_version"}
     for case in cases:
         (found,) = synthbn.scenario(network, given=case["given"], horizon=case["horizon"]).value
         assert (found.risk, found.risk_lower) == pytest.approx((case["risk"], case["risk_lower"]), abs=1e-12)

@@ -20,6 +20,7 @@ from synthbn.model.equation import Equation, Part
 from synthbn.model.evidence import Evidence
 from synthbn.model.network import Network
 from synthbn.model.problems import Place
+from synthbn.model.provenance import Described
 from synthbn.model.variable import Variable
 
 NO_YES = ("No", "Yes")
@@ -41,7 +42,7 @@ GROUPS = ["", '[groups.g]\nparents = ["a"]']
 def model(coefficients=TRUTH, variances=(0.01, 0.04, 0.04)):
     factors = [node(name, [0.5, 0.5], states=NO_YES) for name in "ab"]
     equation = Equation("logit", ((), (Part("a", 1),), (Part("b", 1),)), np.array(coefficients), np.diag(variances))
-    nodes = (*factors, *outcome_nodes(equation, factors, Variable("event", NO_YES), "Simulated."))
+    nodes = (*factors, *outcome_nodes(equation, factors, Variable("event", NO_YES), Described("Simulated.")))
     effects = tuple(
         Effect(name, "Yes", "No", "OR", *np.exp([beta, beta - 0.4, beta + 0.4]).tolist(), studies, basis, 0.1)
         for name, beta, studies, basis in zip("ab", coefficients[1:], (2, 0), ("estimates", "no evidence"), strict=True)
@@ -140,7 +141,7 @@ def test_a_calibrated_model_has_intervals_and_the_overall_risk_as_its_threshold(
 def test_a_number_that_is_set_reaches_the_equation():
     age = replace(node("age", [0.5, 0.5]), variable=Variable("age", ("<60", ">=60"), typical=(50.0, 70.0)))
     equation = Equation("logit", ((), (Part("age"),)), np.array([-3, 0.05]))
-    nodes = (age, *outcome_nodes(equation, [age], Variable("event", NO_YES), "Simulated."))
+    nodes = (age, *outcome_nodes(equation, [age], Variable("event", NO_YES), Described("Simulated.")))
     network = Network("Simulated", "effects", True, nodes, equation=equation)
     found = [synthbn.scenario(network, given={"age": value}).value[0].risk for value in (57, "<60")]
     assert found == pytest.approx(expit([-3 + 0.05 * 57, -3 + 0.05 * 50]))

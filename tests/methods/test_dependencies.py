@@ -35,7 +35,7 @@ def test_a_forest_is_recovered_from_incomplete_patients():
     found = learn(dict.fromkeys("acdb", 2), reference)
     assert [(each.name, each.parents) for each in found] == [(each.name, each.parents) for each in truth]
     assert found[2].table == pytest.approx(copy, abs=0.02)
-    assert '"b"' in found[2].source
+    assert found[2].source.dependence.parent == "b"
 
 
 def test_typed_prevalences_hold_and_the_odds_ratio_is_kept():

@@ -13,6 +13,7 @@ from synthbn.inference.terms import every_profile
 from synthbn.methods.shared.equation_nodes import outcome_nodes
 from synthbn.model.equation import Equation, Part
 from synthbn.model.problems import InputError
+from synthbn.model.provenance import Described
 
 # Kraisangka and Druzdzel, JMLR W&CP 2016;52:252, Table 2: each factor's coefficients after its reference state.
 REVEAL = [[0.4624, 1.2801, 0.7737], [-0.8740, 0.3454, 1.1402], [-0.5455, 0.5210], [-0.6922, 0.6791], [-0.5317, 0.3756]]
@@ -70,7 +71,9 @@ def test_offsets_by_time_and_stratum_are_added_to_the_predictor(count):
     factors = random_factors(0, [3] * count)
     equation, time = random_equation(0, factors, "cloglog"), node("t", [0.25] * 4, role="time")
     offsets = np.array([[-np.inf] * 3, [-4, -3, -np.inf], [-1, 0, -2], [0.5, 1, 2]])
-    network = network_of(*factors, time, *outcome_nodes(equation, factors, EVENT, "", ([time, factors[1]], offsets)))
+    network = network_of(
+        *factors, time, *outcome_nodes(equation, factors, EVENT, Described(), ([time, factors[1]], offsets))
+    )
     patients = random_patients(network, 200, missing=0)
     patients.codes["t"] = np.arange(200, dtype=np.int16) % 4
     sums = [predictor(equation, factors, known(patients, row)) for row in range(200)]
@@ -81,17 +84,17 @@ def test_offsets_by_time_and_stratum_are_added_to_the_predictor(count):
 
 def test_helpers_keep_clear_of_the_users_names():
     factors = [node(f"Partial_Sum_{number}", [0.5, 0.5]) for number in range(16)]
-    helpers = outcome_nodes(random_equation(0, factors), factors, EVENT, "")[:-1]
+    helpers = outcome_nodes(random_equation(0, factors), factors, EVENT, Described())[:-1]
     assert helpers
     assert not {each.name.lower() for each in helpers} & {each.name.lower() for each in factors}
 
 
 def test_an_intercept_alone_is_a_table_with_no_parents():
-    (outcome,) = outcome_nodes(Equation("logit", ((),), np.zeros(1)), [], EVENT, "")
+    (outcome,) = outcome_nodes(Equation("logit", ((),), np.zeros(1)), [], EVENT, Described())
     assert outcome.table.tolist() == [0.5, 0.5]
 
 
 def test_a_model_too_large_for_tables_is_refused():
     factors = random_factors(0, [5] * 60)
     with pytest.raises(InputError, match="too large"):
-        outcome_nodes(random_equation(0, factors, spread=3), factors, EVENT, "")
+        outcome_nodes(random_equation(0, factors, spread=3), factors, EVENT, Described())

@@ -20,6 +20,7 @@ from synthbn.methods.shared.equation_nodes import timed_nodes
 from synthbn.model.equation import Part
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log
+from synthbn.model.provenance import Described, Input
 from synthbn.model.timeline import Duration, Timeline
 from synthbn.report.calculator_data import calculator_data, node_places
 from synthbn.report.calculator_page import calculator_page
@@ -92,7 +93,7 @@ def stratified():
     equation = random_equation(4, factors, "cloglog", more, spread=0.2)
     survival = np.exp(-np.cumsum(np.random.default_rng(5).random((2, 3, 3)) * [0, 1, 1], axis=-1))
     timeline = Timeline("years", np.array([1.0, 2, 5]), survival, (1, 2, 3, 5), "interpolate", ("x0", "x1"))
-    nodes = timed_nodes(equation, timeline, factors, node("y", [0.5, 0.5]).variable, "simulated")
+    nodes = timed_nodes(equation, timeline, factors, node("y", [0.5, 0.5]).variable, Described("simulated"))
     return replace(network_of(*factors, *nodes), method="cox", equation=equation, timeline=timeline)
 
 
@@ -293,7 +294,7 @@ def test_the_threshold_slider_moves_by_keyboard_and_shows_the_counted_shares(sho
     risk = rng.uniform(0.05, 0.95, 200)
     event = rng.random(200) < risk
     found = assess([Prediction("A", risk, True, 0.3, risk > 1)], event * 1.0, np.arange(200), Log(), threshold=None)
-    validated = Validated(found, (small(),), "clinic.csv", "y", ())
+    validated = Validated(found, (small(),), Input("cohort", "clinic.csv"), "y", ())
     page = show(make_report(Subject((small(),), validated=validated), parts=["validation"]).html)
     assert not page.is_visible("#thresholds details table")
     cuts = []

@@ -10,6 +10,7 @@ from support import ROOT
 
 import synthbn
 from synthbn.model.problems import Log
+from synthbn.model.provenance import Input
 from synthbn.report.page import make_report
 from synthbn.report.subject import Subject, Validated
 from synthbn.validation.summary import Prediction, assess
@@ -26,7 +27,9 @@ def validated(network, se="delong", **more):
     risk = np.tile([0.4, 0.4, 0.4, 0.4, 0.1, 0.1, 0.1, 0.5], 10)
     observed = np.tile([1.0, 1, 1, 1, 0, 0, 0, 0], 10)
     found = assess([Prediction("A", risk, True, 0.3, risk > 1)], observed, np.arange(80), Log(), threshold=None, se=se)
-    return Subject((network,), validated=Validated(found, (network,), "clinic.csv", "y", (), **more))
+    return Subject(
+        (network,), validated=Validated(found, (network,), Input("cohort", "clinic.csv", "cd" * 32), "y", (), **more)
+    )
 
 
 @pytest.mark.parametrize(("method", "origin"), [("imported", "It was imported"), ("learned", "It was learned")])
@@ -40,7 +43,7 @@ def test_an_unvalidated_model_says_so_and_claims_no_method_that_was_not_run(meth
 
 
 def test_a_validation_is_put_in_words_and_cites_the_standard_error_that_was_used():
-    text, answers = read(validated(random_network(1), "hanley-mcneil", inputs={"clinic.csv": "cd" * 32}, seen=True))
+    text, answers = read(validated(random_network(1), "hanley-mcneil", seen=True))
     for expected in ("75 times in 100", "there were 167", "too low", "Radiology 1982", "cd" * 32, "flatters"):
         assert expected in text
     assert "only 40 patients with the event" in text

@@ -3,16 +3,19 @@ import re
 from dataclasses import replace
 from html import unescape
 from itertools import combinations
-from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 
+from synthbn.files.cohort.origin import cohort_input
+from synthbn.files.table.reader import table_from_frame
 from synthbn.model.evidence import Evidence, LeftOut, Ranking, Vote, Weight
 from synthbn.model.network import Network, Node
 from synthbn.model.problems import Log, Place, Problem
+from synthbn.model.provenance import Described, Input
 from synthbn.model.scenario import Scenario
 from synthbn.model.variable import Variable
 from synthbn.report.figures import png, svg
@@ -28,7 +31,7 @@ MARKUP = '_</style><script>"$x^$ --> {{ 7 }}'
 
 def node(name, role, parents=(), states=("No", "Yes")):
     table = np.full((2,) * (len(parents) + 1), 0.5)
-    return Node(Variable(name, states), role, parents, f"Source of {name}.", table)
+    return Node(Variable(name, states), role, parents, Described(f"Source of {name}."), table)
 
 
 def network(text="age"):
@@ -46,7 +49,9 @@ def network(text="age"):
     )
     evidence = Evidence((), Ranking(weights, 5, 1500), (LeftOut(Place(row=12), "Study B", text, "univariable"),))
     notes = (Problem("warning", "odd", text, Place(text), text),)
-    return Network(text, "ranked", False, nodes, text, evidence=evidence, notes=notes, inputs={text: "ab" * 32})
+    return Network(
+        text, "ranked", False, nodes, text, evidence=evidence, notes=notes, inputs=(Input("model", text, "ab" * 32),)
+    )
 
 
 def assessment(names=("A",), size=40):
@@ -60,7 +65,16 @@ def assessment(names=("A",), size=40):
 def validation(names=("A",), cohort="clinic.csv", notes=(), size=40):
     networks = (network(),) * len(names)
     return make_report(
-        Subject(networks, validated=Validated(assessment(names, size), networks, Path(cohort).name, "y", tuple(notes)))
+        Subject(
+            networks,
+            validated=Validated(
+                assessment(names, size),
+                networks,
+                cohort_input("cohort", table_from_frame(pd.DataFrame(), cohort), ()),
+                "y",
+                tuple(notes),
+            ),
+        )
     ).html
 
 

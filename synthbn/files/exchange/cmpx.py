@@ -47,7 +47,7 @@ def _node(spelt: Spelt, ranked: bool) -> dict[str, object]:
     # A row for each state, and a column for each combination of the parents in the order of their links.
     table |= {"nptCompiled": True, "probabilities": node.table.reshape(-1, len(node.states)).T.tolist()}
     configuration = {"type": "Ranked" if ranked else "Labelled", "states": as_typed(node.states, "s"), "table": table}
-    return {"id": spelt.name, "name": node.name, "description": node.source, "configuration": configuration}
+    return {"id": spelt.name, "name": node.name, "description": str(node.source), "configuration": configuration}
 
 
 def _expression(rule: RankedRule, parents: list[str]) -> str:

@@ -1,6 +1,5 @@
 """Another program's file, or one of our exports, as a network."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,9 +13,10 @@ from synthbn.files.exchange.read_net import parse_net
 from synthbn.files.exchange.read_xml import parse_xml
 from synthbn.files.exchange.tables import checked_nodes
 from synthbn.files.exchange.target import aimed, with_event_last
-from synthbn.files.source import read_source
+from synthbn.files.source import file_input, read_source
 from synthbn.model.network import Network, Node
 from synthbn.model.problems import Log, Place, quoted, refusal
+from synthbn.model.provenance import Imported
 from synthbn.model.text import fold
 from synthbn.model.variable import Variable
 
@@ -41,7 +41,7 @@ def import_network(path: Path, target: str | None = None) -> Network:
             variables[each.name],
             next((role for role in _ROLES if role == each.properties.get("role")), "factor"),
             tuple(variables[parent].name for parent in parents),
-            f"Read from {path.name}.",
+            Imported(path.name),
             table,
         )
         for each, parents, table in checked
@@ -53,7 +53,7 @@ def import_network(path: Path, target: str | None = None) -> Network:
             raise refusal("no-outcome", "The file does not say which variable is the outcome.", place, fix)
         nodes = aimed(nodes, target)
     title = path.stem if fold(parsed.title) in _NO_TITLES else parsed.title
-    network = Network(title, "imported", True, nodes, inputs={path.name: hashlib.sha256(content).hexdigest()})
+    network = Network(title, "imported", True, nodes, inputs=(file_input("imported", path),))
     if about:
         network = _restored(network, about, log)
     _check_time(network, place, log)

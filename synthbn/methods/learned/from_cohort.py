@@ -20,7 +20,7 @@ from synthbn.model.arrays import Codes, Floats
 from synthbn.model.learned import Layer, Learned, SeenArc
 from synthbn.model.network import Network, Node
 from synthbn.model.problems import Log, Place, refusal
-from synthbn.model.text import plural
+from synthbn.model.provenance import Counted
 
 _STARTS_IN_A_FOLD = 3
 _SWEEPS_IN_A_BOOTSTRAP = 3
@@ -97,12 +97,11 @@ class _Method:
         names, literature, nodes = sample.names, self.literature, []
         tables = literature.tables(sample.variables, graph, counts, self.prior) if literature else None
         for k in TopologicalSorter(dict(enumerate(graph))).static_order():
-            source = f"learned from {plural(sample.patients.size, 'patient')}"
             node = Node(
                 sample.variables[k],
                 "outcome" if names[k] in sample.outcomes else "group" if names[k] in sample.later else "factor",
                 tuple(names[parent] for parent in graph[k]),
-                source + (", with the literature as prior" if literature and literature.lends(names[k]) else ""),
+                Counted(sample.patients.size, literature_prior=bool(literature and literature.lends(names[k]))),
                 tables[k] if tables else self.prior.table(counts[k]),
             )
             nodes.append(node)

@@ -13,6 +13,7 @@ from synthbn.model.arrays import Floats
 from synthbn.model.equation import Equation, Part, Term
 from synthbn.model.network import Network, Node
 from synthbn.model.patients import Patients
+from synthbn.model.provenance import Described, Updated
 from synthbn.model.variable import Variable
 
 # Weak priors: the log odds of a typical patient, and their rise for one SD of the mean rank, or from score 0 to 1.
@@ -54,7 +55,9 @@ def _by_mean_rank(network: Network, weights: tuple[float, ...], event: Variable)
     weak = _prior(_PER_SD)
     prior = Normal(basis @ weak.mean, basis @ weak.covariance @ basis.T)
     factors = tuple(node for node in network.nodes if node.role == "factor")
-    unfitted = replace(network, calibrated=True, nodes=(*factors, Node(event, "outcome", (), "", np.full(2, 0.5))))
+    unfitted = replace(
+        network, calibrated=True, nodes=(*factors, Node(event, "outcome", (), Described(), np.full(2, 0.5)))
+    )
     return equation_learner(unfitted, Equation("logit", tuple(terms), prior.mean), [(1.0, prior)])
 
 
@@ -73,10 +76,11 @@ def _by_score(network: Network, event: Variable) -> Learner:
         of_high = score * high * (1 - high)
         return low + (high - low) * score, np.column_stack([(1 - score) * low * (1 - low) + of_high, of_high])
 
-    def rebuilt(belief: Normal, source: str) -> Network:
+    def rebuilt(belief: Normal, source: Updated) -> Network:
         ranked = network.outcome
         chance = np.repeat(ends(belief.mean), [len(ranked.states) - 1, 1])
         nodes = [replace(node, role="group") if node is ranked else node for node in network.nodes]
+        source = replace(source, prior=None)  # the ranked node stays, with its own source
         last = Node(event, "outcome", (ranked.name,), source, np.column_stack([1 - chance, chance]))
         return replace(network, calibrated=True, nodes=(*nodes, last))
 

@@ -13,6 +13,7 @@ from synthbn.model.evidence import Evidence
 from synthbn.model.network import Node, RankedRule
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, quoted
+from synthbn.model.provenance import Ranked
 from synthbn.model.spec import Model, RankedOutcome, RankedSpec
 from synthbn.model.variable import Variable
 
@@ -89,12 +90,8 @@ def _node(
     names = tuple(parent.name for parent in parents)
     if spec.function == "mix":
         rule = RankedRule("mix", (spec.min_weight or 0.0, spec.max_weight or 0.0), variance)
-        how = f"mix of the least and greatest parent, weighted {rule.weights[0]:g} to {rule.weights[1]:g}"
     else:
         rule = RankedRule(spec.function, _parent_weights(model, key, names, weights, log), variance)
-        origin = "two-stage weights from the sheet" if earned else "typed weights"
-        listed = ", ".join(f"{parent} {weight:.4g}" for parent, weight in zip(names, rule.weights, strict=True))
-        how = f"weighted {spec.function} of its parents, with {origin} ({listed})"
     log.stop_on_errors()
     try:
         table = ranked_table(rule, [len(parent.states) for parent in parents], len(spec.states))
@@ -102,7 +99,8 @@ def _node(
         fix = "put related variables in [groups], or keep fewer with top."
         log.error("past-limit", str(error), model.at(*key), fix)
         log.stop_on_errors()
-    source = f"Ranked node: a truncated Normal with variance {variance:g} about the {how}."
+    from_sheet = earned and spec.function != "mix"
+    source = Ranked("sheet" if from_sheet else "typed", names, rule.function, rule.weights, variance)
     return Node(Variable(name, spec.states), role, names, source, table, rule)
 
 

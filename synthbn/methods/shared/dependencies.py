@@ -14,6 +14,7 @@ from synthbn.model.arrays import Floats
 from synthbn.model.network import Node
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log
+from synthbn.model.provenance import Dependence, Prevalence
 from synthbn.model.spec import Model
 from synthbn.model.variable import UNKNOWN
 
@@ -130,7 +131,8 @@ def _child(node: Node, parent: Node, arc: _Arc) -> Node:
             break
         table *= ratio
         table /= table.sum(axis=1, keepdims=True)
-    source = f'{node.source} How it goes with "{parent.name}" is from {arc.patients:,} reference patients, smoothed.'
+    assert isinstance(node.source, Prevalence)
+    source = replace(node.source, dependence=Dependence(parent.name, arc.patients))
     return replace(node, parents=(parent.name,), source=source, table=table)
 
 

@@ -8,9 +8,10 @@ from synthbn.inference.equation import average_risk
 from synthbn.inference.terms import capped_risk, design, every_profile, modifiers, variables_of
 from synthbn.methods.shared.chain import Effect, plan_chain, split
 from synthbn.model.arrays import Floats
-from synthbn.model.equation import TOLERANCE, Equation, to_predictor, to_risk
+from synthbn.model.equation import Equation, to_predictor, to_risk
 from synthbn.model.network import Node
 from synthbn.model.patients import Patients
+from synthbn.model.provenance import Scaffold, Source
 from synthbn.model.text import fold
 from synthbn.model.timeline import Timeline
 from synthbn.model.variable import Variable
@@ -20,7 +21,7 @@ def outcome_nodes(
     equation: Equation,
     factors: Sequence[Node],
     outcome: Variable,
-    source: str,
+    source: Source,
     offsets: tuple[Sequence[Node], Floats] | None = None,
 ) -> list[Node]:
     """The helpers that a large model needs, and last the outcome. Each state stands at its typical value.
@@ -44,15 +45,14 @@ def outcome_nodes(
     sums = effects[0].values
     for name, grid, effect, following in zip(names, grids, effects, effects[1:], strict=False):
         variable = Variable(name, tuple(f"s{code}" for code in range(len(grid))), typical=tuple(grid.tolist()))
-        about = f"A partial sum of the equation. Together these change no risk by more than {TOLERANCE}."
-        nodes.append(Node(variable, "helper", (*before, *effect.names), about, split(sums, grid)))
+        nodes.append(Node(variable, "helper", (*before, *effect.names), Scaffold("partial sum"), split(sums, grid)))
         before, sums = (name,), np.add.outer(grid, following.values)
     risk = np.where(np.isneginf(sums), 0, capped_risk(equation.link, sums)[0])
     return [*nodes, Node(outcome, "outcome", (*before, *effects[-1].names), source, np.stack([1 - risk, risk], -1))]
 
 
 def timed_nodes(
-    equation: Equation, timeline: Timeline, factors: Sequence[Node], outcome: Variable, source: str
+    equation: Equation, timeline: Timeline, factors: Sequence[Node], outcome: Variable, source: Source
 ) -> list[Node]:
     """As `outcome_nodes`, with a time node first if there are several times."""
     by_name = {node.name: node for node in factors}
@@ -65,8 +65,7 @@ def timed_nodes(
     while name in taken:
         name += " point"
     states = tuple(map(timeline.label, timeline.shown))
-    about = "The time at which the outcome is asked. Always set it: an average over times means nothing."
-    time = Node(Variable(name, states), "time", (), about, np.full(len(states), 1 / len(states)))
+    time = Node(Variable(name, states), "time", (), Scaffold("time"), np.full(len(states), 1 / len(states)))
     return [time, *outcome_nodes(equation, factors, outcome, source, ([*parents, time], offsets))]
 
 

@@ -8,6 +8,7 @@ from synthbn.model.arrays import Floats
 from synthbn.model.network import Node
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, quoted
+from synthbn.model.provenance import Prevalence
 from synthbn.model.spec import Model
 from synthbn.model.variable import UNKNOWN
 
@@ -21,12 +22,12 @@ def independent_factors(model: Model, names: Sequence[str], reference: Patients 
         codes = codes[codes != UNKNOWN]
         counts: Floats
         if typed:
-            counts, source = np.array(typed), "Prevalence typed in the model file."
+            counts, source = np.array(typed), Prevalence("typed")
         elif len(codes):
             counts = np.bincount(codes, minlength=len(variable.states)).astype(np.float64)
-            source = f"Prevalence among {len(codes):,} reference patients."
+            source = Prevalence("reference", len(codes))
         else:
-            counts, source = np.ones(len(variable.states)), "No prevalence was given: the states are equally likely."
+            counts, source = np.ones(len(variable.states)), Prevalence("uniform")
             uniform.append(name)
         nodes.append(Node(variable, "factor", (), source, counts / counts.sum()))
     if uniform:

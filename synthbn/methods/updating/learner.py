@@ -21,6 +21,7 @@ from synthbn.model.arrays import Flags, Floats
 from synthbn.model.equation import Equation
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
+from synthbn.model.provenance import Updated
 
 # The overall risk holds locally, is a little off, or is far off: each with its prior chance, and SD in the intercept.
 DOUBTS = ((0.78, 0.0), (0.2, 0.25), (0.02, 1.5))
@@ -35,8 +36,8 @@ class Learner:
     prior: Mixture
     risk: Callable[[Floats, Patients], tuple[Floats, Floats]]
     """At given coefficients, each patient's risk and its gradient."""
-    network: Callable[[Normal, str], Network]
-    """The network for a belief about the coefficients, given the words for its source."""
+    network: Callable[[Normal, Updated], Network]
+    """The network for a belief about the coefficients, given the record of the update."""
     rising: Floats | None = None
     """If given, the coefficients must point this way, so that the order of patients is kept."""
 
@@ -86,7 +87,7 @@ def equation_learner(network: Network, equation: Equation, prior: Mixture, time:
         assert gradient is not None
         return found, gradient[:, : len(coefficients)]
 
-    def rebuilt(belief: Normal, source: str) -> Network:
+    def rebuilt(belief: Normal, source: Updated) -> Network:
         fitted = replace(equation, coefficients=belief.mean, covariance=belief.covariance)
         outcome = network.outcome.variable
         nodes = (

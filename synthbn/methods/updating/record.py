@@ -1,4 +1,4 @@
-"""What a network remembers of its updates, and its effects after them."""
+"""A network's effects after its updates."""
 
 from dataclasses import replace
 from math import exp, sqrt
@@ -8,24 +8,13 @@ from synthbn.model.equation import Link, Part
 from synthbn.model.finding import Z95, Measure
 from synthbn.model.network import Network
 
-OF_ROWS = ": its rows, in any order"
 _MEASURES: dict[Link, Measure] = {"logit": "OR", "cloglog": "HR", "log": "RR"}
-
-
-def updated_on(network: Network) -> set[str]:
-    """The hash of the rows of each cohort that the network has learned from."""
-    return {digest for name, digest in network.inputs.items() if name.endswith(OF_ROWS)}
-
-
-def inputs_after(network: Network, cohort: str, file_hash: str | None, rows_hash: str) -> dict[str, str]:
-    label = f"update {len(updated_on(network)) + 1}, {cohort}"
-    return network.inputs | ({label: file_hash} if file_hash else {}) | {label + OF_ROWS: rows_hash}
 
 
 def current_effects(network: Network) -> tuple[Effect, ...]:
     """The effects that the network uses. After an update, `evidence.fit.effects` are only where it started."""
     fit, equation = network.evidence.fit if network.evidence else None, network.equation
-    if not fit or not updated_on(network):
+    if not fit or not network.updates:
         return fit.effects if fit else ()
     assert equation and equation.covariance is not None
     effects = []

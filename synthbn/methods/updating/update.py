@@ -21,6 +21,7 @@ from synthbn.model.arrays import Flags, Floats
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, refusal
+from synthbn.model.provenance import Updated
 from synthbn.model.text import plural
 from synthbn.model.timeline import Duration
 from synthbn.validation.follow_up import FollowUp
@@ -92,18 +93,16 @@ def update_network(
     patients, event, weight, before = patients.take(order), event[order], weight[order], before[order]
     _check_patients(event, network, log)
     performance = cross_validate(learner, patients, event, weight, before, calibrated=network.calibrated, seed=seed)
-    who = f"{plural(len(event), 'patient')} of {cohort}, {int(event.sum()):,} with the event"
+    source = Updated(cohort, len(event), int(event.sum()), prior=network.outcome.source)
     if follow_up:
-        who, performance = f"{who} by {horizon}", replace(performance, horizon=str(horizon))
-    if network.calibrated:
-        source = f"Bayesian update on {who}. The prior was the network before it: {network.outcome.source}"
-    else:
-        source = f"The ranked score P({network.outcome.states[-1]}), mapped by a rising curve to the risk in {who}."
+        source, performance = replace(source, horizon=str(horizon)), replace(performance, horizon=str(horizon))
+    if not network.calibrated:
+        source = replace(source, score_state=network.outcome.states[-1])
     updated = learner.network(learner.fit(patients, event, weight), source)
     if follow_up and not updated.timeline:
         updated = replace(updated, period=str(horizon))
     was, now = (at_horizon(each, horizon, Log()) for each in (network, updated))
-    _describe(was, now, who, log)
+    _describe(was, now, source.who, log)
     _check_mix(now, everyone, log)
     _judge(network, performance, cohort, log)
     return Update(replace(updated, notes=tuple(dict.fromkeys((*network.notes, *log.shareable)))), performance)

@@ -10,7 +10,7 @@ from synthbn.report.subject import Subject
 
 
 def sections(subject: Subject) -> Iterator[Section]:
-    network, cohort = subject.network, subject.validated.cohort if subject.validated else None
+    network, cohort = subject.network, subject.validated.cohort.name if subject.validated else None
     probabilities = {"probabilities": tables.probability_rows(network)}
     yield Section("tables", "Where each table came from", {"parents": shown_parents(network)}, tables=probabilities)
     # A message about one row of the cohort quotes that patient's value.

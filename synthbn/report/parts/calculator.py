@@ -7,7 +7,6 @@ from synthbn.report.calculator_data import calculator_data, node_places
 from synthbn.report.graph import draw, shown_parents
 from synthbn.report.section import Section
 from synthbn.report.subject import Subject
-from synthbn.report.wording import is_simulated
 from synthbn.validation.risk_curves import round_ticks
 
 # In the order they need each other. `save` copies the page before `controls` writes on it.
@@ -34,6 +33,6 @@ def _what_if(subject: Subject) -> Section:
         "data": data,
         "time": periods.index(period) if period in periods else len(periods) - 1,
         "ticks": round_ticks(end),
-        "simulated": any(map(is_simulated, subject.network.inputs)),
+        "simulated": subject.network.simulated,
     }
     return Section("what-if", "", values, scripts=tuple(f"calculator/{name}.js" for name in _SCRIPTS))

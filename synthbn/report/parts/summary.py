@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from synthbn.methods.updating.record import updated_on
 from synthbn.model.network import Network
 from synthbn.model.text import plural
 from synthbn.report.section import Section
@@ -51,7 +50,7 @@ def _evidence(network: Network) -> Iterator[str]:
             if (listed := len({finding.study for finding in findings})) > ranking.studies:
                 yield f"Its sheet lists {listed:,}: a shared cohort counts once, and a study needs a vote and an n."
             yield "A factor ranks high if it was often significant, and was tested in many patients."
-        if not ranking or any(node.rule and "two-stage" not in node.source for node in network.nodes):
+        if not ranking or any(node.has_typed_weights for node in network.nodes):
             yield f"{'Some' if ranking else 'The'} weights were set in the model file, not by studies."
     elif network.method == "cox":
         yield "It is a Cox equation, with the coefficients and baseline survival given in the model file."
@@ -63,7 +62,7 @@ def _evidence(network: Network) -> Iterator[str]:
         yield "It was learned from patients’ records."
     else:
         yield "It was imported from another program’s file, which does not say what evidence it rests on."
-    if updates := len(updated_on(network)):
+    if updates := len(network.updates):
         yield f"It was then updated with local patients, from {plural(updates, 'cohort')}."
 
 
@@ -74,7 +73,7 @@ def _performance(subject: Subject) -> Iterator[str]:
         events = f"{timed.events_by_horizon:,} had the event by {timed.horizon}" if timed else ""
         who = plural(first.n, "simulated patient" if validated.simulated else "patient")
         yield (
-            f"It was tested on {who} ({validated.cohort}), of whom {events or f'{first.events:,} had the event'}. "
+            f"It was tested on {who} ({validated.cohort.name}), of whom {events or f'{first.events:,} had the event'}. "
             + _discrimination(first)
         )
         if sentence := _calibration(first):
@@ -133,7 +132,7 @@ def _model_limits(network: Network) -> Iterator[str]:
             yield "Do not quote the score to a patient as a chance."
     elif fit:
         yield "It cannot see results that no study printed, and it has no interactions between factors."
-        if not updated_on(network):
+        if not network.updates:
             yield "The overall level of risk was given in the model file, and is taken to be right."
         if unbacked := [f"{it.variable} = {it.state}" for it in fit.effects if it.basis == "no evidence"]:
             yield f"No study gives the effect of {'; '.join(unbacked)}."
@@ -143,7 +142,7 @@ def _model_limits(network: Network) -> Iterator[str]:
         yield "It may have learned chance patterns in its patients, and its arrows are not causes."
     else:
         yield "Its probabilities are taken as they stand in the file."
-    if guessed := sum("equally likely" in node.source for node in network.nodes):
+    if guessed := sum(node.lacks_prevalence for node in network.nodes):
         yield f"No prevalence was given for {plural(guessed, 'factor')}, so an unknown value is only a rough guess."
 
 

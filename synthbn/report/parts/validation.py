@@ -23,9 +23,9 @@ def sections(subject: Subject) -> Iterator[Section]:
     if not (validated := subject.validated):
         return
     assessment = validated.assessment
-    figures, first = validation_figures(assessment, cohort=validated.cohort), assessment.models[0]
+    figures, first = validation_figures(assessment, simulated=validated.cohort.simulated), assessment.models[0]
     values = {
-        "cohort": validated.cohort,
+        "cohort": validated.cohort.name,
         "outcome": validated.outcome,
         "simulated": validated.simulated,
         "models": assessment.models,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from synthbn.methods.updating.record import current_effects, updated_on
+from synthbn.methods.updating.record import current_effects
 from synthbn.model.evidence import Evidence, Ranking
 from synthbn.model.network import Network
 from synthbn.report import tables
@@ -17,7 +17,7 @@ def sections(subject: Subject) -> Iterator[Section]:
     network = subject.network
     evidence, factors = network.evidence or Evidence(()), [factor.name for factor in network.factors]
     survival = survival_view(network, subject.scenarios)
-    values = {"survival": survival, "updated": bool(updated_on(network))}
+    values = {"survival": survival, "updated": bool(network.updates)}
     if evidence.fit:
         yield _effects(network, evidence, factors)
     elif survival:
@@ -39,7 +39,7 @@ def sections(subject: Subject) -> Iterator[Section]:
 
 
 def _effects(network: Network, evidence: Evidence, factors: list[str]) -> Section:
-    effects, updated, fit = current_effects(network), bool(updated_on(network)), evidence.fit
+    effects, updated, fit = current_effects(network), bool(network.updates), evidence.fit
     values = {"fit": fit, "effects": effects, "forest": forest(effects), "updated": updated, "factors": factors}
     earlier = tables.effect_rows(fit.effects) if fit and updated else []
     return Section(

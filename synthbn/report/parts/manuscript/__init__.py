@@ -1,11 +1,13 @@
 """What a manuscript needs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.metadata import version
+from itertools import count
 from platform import python_version
 
 from synthbn.evidence import stability
 from synthbn.inference import explain_patient
+from synthbn.model.provenance import Input
 from synthbn.model.version import __version__
 from synthbn.report.parts.manuscript.methods import methods
 from synthbn.report.parts.manuscript.tripod import tripod_rows
@@ -34,9 +36,25 @@ def _record(subject: Subject) -> dict[str, dict[str, str]]:
     record = {"Software that wrote this report": software, "Seeds": _seeds(subject)}
     names = [network.title for network in subject.networks]
     if validated := subject.validated:
-        record |= {"Options of the validation": validated.options.given(), "The cohort": validated.inputs}
+        record |= {
+            "Options of the validation": validated.options.given(),
+            "The cohort": input_hashes([validated.cohort]),
+        }
         names = [model.name for model in validated.assessment.models]
-    return record | {f"Inputs of {name}": each.inputs for name, each in zip(names, subject.networks, strict=True)}
+    for name, network in zip(names, subject.networks, strict=True):
+        record[f"Inputs of {name}"] = input_hashes(network.inputs)
+    return record
+
+
+def input_hashes(inputs: Iterable[Input]) -> dict[str, str]:
+    hashes, update_numbers = {}, count(1)
+    for each in inputs:
+        label = f"update {next(update_numbers)}, {each.name}" if each.role == "update" else each.name
+        if each.sha256:
+            hashes[label] = each.sha256
+        if each.rows_sha256:
+            hashes[f"{label}: its rows, in any order"] = each.rows_sha256
+    return hashes
 
 
 def _seeds(subject: Subject) -> dict[str, str]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from synthbn.methods.updating.record import updated_on
 from synthbn.model.network import Network
 from synthbn.model.text import plural
 from synthbn.model.version import __version__
@@ -105,7 +104,7 @@ def _ranked(network: Network) -> Iterator[str]:
             f"Factors were combined by ranked nodes {_cite('fenton')}, each a truncated Normal with variance "
             f"{variances} about the {functions} of its parents."
         )
-    if typed := [f"“{node.name}”" for node, _ in ranked if "two-stage" not in node.source]:
+    if typed := [f"“{node.name}”" for node in network.nodes if node.has_typed_weights]:
         yield f"The weights in {', '.join(typed)} were set by the authors."
 
 
@@ -118,7 +117,7 @@ def _scoring(network: Network) -> Iterator[str]:
 
 
 def _update(subject: Subject) -> Iterator[str]:
-    if not (updates := len(updated_on(subject.network))):
+    if not (updates := len(subject.network.updates)):
         return
     cohorts = plural(updates, "local cohort")
     if subject.network.method == "ranked":

@@ -1,6 +1,5 @@
 """The TRIPOD+AI checklist, numbered as in Collins et al. (BMJ 2024;385:e078378), with what a run can answer."""
 
-from synthbn.methods.updating.record import updated_on
 from synthbn.model.text import plural
 from synthbn.report.subject import Subject, Validated
 from synthbn.report.tables import Rows
@@ -50,7 +49,7 @@ def _of_model(subject: Subject) -> dict[str, str]:
         answers["9a"] = "From the variables of the review: see “Evidence”. Add why these were chosen."
     if network.method in ("ranked", "effects"):
         answers["12c"] = "See “Methods paragraph”."
-    if updated_on(network):
+    if network.updates:
         answers["12f"] = "See “Methods paragraph”."
     return answers
 
