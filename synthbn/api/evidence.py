@@ -9,6 +9,7 @@ from synthbn.api.review import read_review
 from synthbn.api.writing import Content, table_files, write_results
 from synthbn.evidence.weights import warn_of_disputes, weigh
 from synthbn.files.sheet.reader import read_findings
+from synthbn.model.answers import Option
 from synthbn.model.evidence import LeftOut, Weight
 from synthbn.model.finding import Finding
 from synthbn.model.network import Network
@@ -33,17 +34,19 @@ def read_studies(source: ModelSource, sheet: str | None, log: Log) -> Studies:
         loaded = open_model(source, Log())
         evidence, factors = loaded.network.evidence, {v.name: v for v in loaded.network.factors}
         alpha = evidence.ranking.alpha if evidence and evidence.ranking else None
-        found = Studies(evidence.findings if evidence else (), loaded.paths, factors, alpha)
+        studies = Studies(evidence.findings if evidence else (), loaded.paths, factors, alpha)
     elif (path := Path(source)).suffix.lower() == ".toml":
         review = read_review(path, log)
-        found = Studies(review.findings, review.paths, review.model.variables, review.model.spec.alpha, review.left_out)
+        studies = Studies(
+            review.findings, review.paths, review.model.variables, review.model.spec.alpha, review.left_out
+        )
     else:
-        found = Studies(read_findings(path, log, sheet=sheet), (path,))
+        studies = Studies(read_findings(path, log, sheet=sheet), (path,))
     log.stop_on_errors()
-    if not found.findings:
+    if not studies.findings:
         fix = 'give the sheet, or a model with evidence = "FILE".'
         raise refusal("no-sheet", "This model has no sheet of studies.", fix=fix)
-    return found
+    return studies
 
 
 def ingest(
@@ -57,18 +60,18 @@ def ingest(
     if mark:
         _check_marking(Path(source), Path(mark), out)
     try:
-        found = read_studies(source, sheet, log)
+        studies = read_studies(source, sheet, log)
     except InputError as error:
         if not mark:
             raise
         log.extend(error.problems)
         _mark_errors(Path(source), Path(mark), log)
         raise InputError(log.problems) from error
-    rows = finding_rows(found.findings)
+    rows = finding_rows(studies.findings)
     files = table_files({Path(out): rows} if out else {})
     if mark:
         files |= _marked(Path(source), Path(mark), log)
-    return Result(found.findings, rows, log.problems, write_results(files, [], found.paths))
+    return Result(studies.findings, rows, log.problems, write_results(files, [], studies.paths))
 
 
 def _check_marking(source: Path, mark: Path, out: File | None) -> None:
@@ -79,7 +82,7 @@ def _check_marking(source: Path, mark: Path, out: File | None) -> None:
         raise refusal("not-a-sheet", message, Place(str(source)), "give the sheet itself.")
     if mark.resolve() in (source.resolve(), out and Path(out).resolve()):
         message = "The marked copy needs a name of its own."
-        raise refusal("would-replace", message, Place(str(mark)), "choose another name with --mark.")
+        raise refusal("would-replace", message, Place(str(mark)), "choose another name.", Option("mark"))
     check_copy_name(mark)
 
 
@@ -114,8 +117,8 @@ def rank(
     if not (alpha is None or 0 < alpha < 1) or not (top is None or top >= 1):
         raise ValueError("alpha must be between 0 and 1, and top at least 1")
     log = Log()
-    found = read_studies(source, sheet, log)
-    ranking = weigh(found.findings, found.variables, alpha or found.alpha, log).ranking
+    studies = read_studies(source, sheet, log)
+    ranking = weigh(studies.findings, studies.variables, alpha or studies.alpha, log).ranking
     assert ranking
     weights = ranking.weights[:top]
     warn_of_disputes(weights, log)

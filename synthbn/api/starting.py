@@ -18,7 +18,7 @@ def _contents(folder: Path, target: Path) -> dict[Path, bytes]:
 def _example(name: str, folder: Path) -> dict[Path, bytes]:
     names = sorted(path.name for path in LITERATURE.iterdir() if path.is_dir())
     if name.lower() not in names:
-        raise refusal("no-example", f'There is no example "{name}".', Place(key="--example"), suggest(name, names))
+        raise refusal("no-example", f'There is no example "{name}".', Place(option="example"), suggest(name, names))
     return _contents(LITERATURE / name.lower(), folder) | _contents(SCENARIOS / name.lower(), folder / "scenarios")
 
 
@@ -30,7 +30,7 @@ def _blank(folder: Path) -> dict[Path, bytes]:
 
 
 def _drafted(folder: Path, source: Path, sheet: str | None, log: Log) -> dict[Path, bytes]:
-    from synthbn.api.drafting import draft_model
+    from synthbn.files.sheet.draft import draft_model
 
     return {folder / "model.toml": draft_model(source, sheet, folder, log).encode()}
 

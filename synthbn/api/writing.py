@@ -8,12 +8,11 @@ import pandas as pd
 from synthbn.api.loading import Loaded
 from synthbn.api.result import Rows
 from synthbn.files.output import write_files
+from synthbn.files.results_folder import WRITTEN_LIST
 from synthbn.files.table.writing import table_writer
 
 Content = str | bytes | Callable[[Path], None] | None
 """None stands for no file: one left there by an earlier run is removed."""
-WRITTEN_LIST = ".synthbn-written"
-"""In a report's folder, the SHA-256 and name of each of the report's files."""
 
 
 def table_files(tables: Mapping[Path, Rows]) -> dict[Path, Content]:

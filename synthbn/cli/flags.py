@@ -1,6 +1,7 @@
 """An option's keyword as the flag that the user types."""
 
 import re
+import shlex
 from dataclasses import replace
 
 import click
@@ -24,6 +25,13 @@ def place(typed: Place) -> Place:
     return replace(typed, option=parameter.opts[0]) if parameter else typed
 
 
+def _word(text: str) -> str:
+    """In double quotes, which Windows knows too, unless a shell would act on something inside them."""
+    if re.fullmatch(r"[\w./=-]+", text):
+        return text
+    return shlex.quote(text) if re.search(r'["$`!]', text) else f'"{text}"'
+
+
 def _typed(option: Option) -> str:
     parameter = _parameter(option.name, option.command)
     assert parameter, option
@@ -32,8 +40,7 @@ def _typed(option: Option) -> str:
     if option.value is None:
         words.append(parameter.make_metavar(click.get_current_context()))
     elif option.value is not True:
-        value = f"{option.value:g}" if isinstance(option.value, float) else str(option.value)
-        words.append(value if re.fullmatch(r"[\w./=-]+", value) else f'"{value}"')
+        words.append(_word(f"{option.value:.15g}" if isinstance(option.value, float) else str(option.value)))
     return " ".join(words)
 
 

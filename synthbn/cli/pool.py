@@ -29,7 +29,7 @@ _ON_SCREEN = (
 @options.style
 def command(source: Path, style: str, **choices: Any) -> None:
     """Run a meta-analysis of each comparison."""
-    from synthbn.api.pooling import pooled_json
+    from synthbn.report.pooling import pooled_json
 
     if choices["hartung_knapp"] and choices["method"] == "fixed":
         raise click.UsageError("--hartung-knapp needs random effects: use --method reml or dl.")

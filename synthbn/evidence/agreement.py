@@ -7,13 +7,15 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from decimal import Decimal
 from itertools import product
-from math import log
+from math import log as ln
 
 from synthbn.evidence.spelling import Spellings
 from synthbn.model.finding import Finding
+from synthbn.model.problems import Log, nearest
 from synthbn.model.text import fold
 
 _YEAR = re.compile(r"\b((?:19|20)\d\d[a-z]?)\W*$")
+_MOST_NAMES = 200
 _NAMES = ("comparison", "year", "n", "events", "cohort", "significant", "p", "direction", "measure")
 COLUMNS = (*_NAMES, "estimate", "lower", "upper", "se", "counts", "adjusted", "adjusted_for")
 
@@ -115,7 +117,7 @@ def _entry(finding: Finding, spellings: Spellings) -> _Entry:
 def _pair_off(left: list[_Entry], right: list[_Entry]) -> Iterator[Pair]:
     """Take the pairs out of one study's rows for one variable, the most alike first."""
     possible = [(a, b, _pair(a, b)) for a, b in product(left, right) if a.contrast == b.contrast]
-    for a, b, pair in sorted(possible, key=lambda it: sum(not check.agrees for check in it[2].checks)):
+    for a, b, pair in sorted(possible, key=lambda trio: sum(not check.agrees for check in trio[2].checks)):
         if a in left and b in right:
             left.remove(a)
             right.remove(b)
@@ -163,4 +165,16 @@ def _same_ratio(x: float, y: float, power: float) -> bool:
 
 def _log_span(ratio: float, power: float) -> list[float]:
     half = 10.0 ** min(-2, int(Decimal(repr(ratio)).as_tuple().exponent)) / 2
-    return sorted(power * log(end) for end in (ratio - half, ratio + half))
+    return sorted(power * ln(end) for end in (ratio - half, ratio + half))
+
+
+def warn_of_similar_names(agreement: Agreement, ours: Sequence[Finding], theirs: Sequence[Finding], log: Log) -> None:
+    """Names that are only alike are never matched unasked: hypertension is nearly hypotension."""
+    for field in ("study", "variable"):
+        matched = {getattr(f, field) for pair in agreement.pairs for f in (pair.first, pair.second)}
+        first, second = ({getattr(f, field) for f in findings} - matched for findings in (ours, theirs))
+        others = sorted(second - first)[:_MOST_NAMES]
+        for name in sorted(first - second)[:_MOST_NAMES]:
+            if twin := nearest(name, others, cutoff=0.8):
+                message = f'The {field} "{name}" is only in the first sheet, and "{twin}" only in the second.'
+                log.warn("similar-names", message, fix="if they are one, spell them alike and compare again.")

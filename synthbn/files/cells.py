@@ -7,6 +7,7 @@ from functools import lru_cache
 from math import isfinite
 from typing import Literal, TypeVar
 
+from synthbn.model.answers import Answer
 from synthbn.model.finding import Measure, PValue
 from synthbn.model.text import fold
 
@@ -60,9 +61,9 @@ _DIRECTIONS: dict[str, Literal[-1, 0, 1]] = {
 class CellError(ValueError):
     """A cell that cannot be read. The reader that knows its address reports it."""
 
-    def __init__(self, message: str, fix: str) -> None:
+    def __init__(self, message: str, fix: str, *answers: Answer) -> None:
         super().__init__(message)
-        self.message, self.fix = message, fix
+        self.message, self.fix, self.answers = message, fix, answers
 
 
 @dataclass(frozen=True)

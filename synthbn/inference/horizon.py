@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from synthbn.model.answers import Option
+from synthbn.model.answers import Edit, Option
 from synthbn.model.equation import Equation, Part
 from synthbn.model.network import Network
 from synthbn.model.problems import NOWHERE, Log, refusal
@@ -32,8 +32,9 @@ def at_horizon(network: Network, horizon: Duration | None, log: Log) -> Network:
         message = f"The baseline survival ends at {timeline.label(timeline.times[-1])}, before {timeline.label(time)}."
         raise refusal("late-horizon", message, HORIZON, f"choose a time in {timeline.unit} up to that one.")
     if not timeline.covers(time):
-        fix = f'choose one of {listed}, or set between = "interpolate" in the model file.'
-        raise refusal("unlisted-time", f"The model has no baseline survival at {timeline.label(time)}.", HORIZON, fix)
+        message = f"The model has no baseline survival at {timeline.label(time)}."
+        edit = Edit(("outcome",), {"between": "interpolate"})
+        raise refusal("unlisted-time", message, HORIZON, f"choose one of {listed}, or interpolate.", edit)
     if timeline.between == "interpolate" and not timeline.is_listed(time):
         log.note(
             "interpolated",

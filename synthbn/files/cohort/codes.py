@@ -45,11 +45,10 @@ def missing_codes(numbers: Floats, variable: Variable, scale: float, others: Flo
     few = np.where(np.abs(numbers) < 100, 10, 3)
     reach = np.clip(sizes.max() / np.median(sizes), 2, 10) if len(others) >= 10 else few
     is_far = np.abs(numbers) > reach * sizes.max()
-    is_signed = ((others < 0).any() or any(band.high <= 0 > band.low for band, _ in variable.bands)) or np.isin(
-        (-1, -2, -3), numbers
-    ).all()
-    found: NDArray[np.bool_] = is_code & (is_far & (np.abs(numbers) > 9) | (numbers < 0) & (not is_signed))
-    return found
+    has_negative_band = any(band.high <= 0 > band.low for band, _ in variable.bands)
+    is_signed = has_negative_band or (others < 0).any() or np.isin((-1, -2, -3), numbers).all()
+    is_odd = (is_far & (np.abs(numbers) > 9)) | ((numbers < 0) & (not is_signed))
+    return np.asarray(is_code & is_odd)
 
 
 def says_no_outcome(label: str) -> bool:

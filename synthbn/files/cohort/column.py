@@ -156,7 +156,7 @@ class Tally:
         listed = sorted(self._wrong.items(), key=lambda item: item[1].rows[0])[:_MOST_VALUES]
         for text, value in listed:
             fault = value.fault if isinstance(value.fault, CellError) else value.fault(text)
-            log.error("bad-cell", fault.message + value.also(), value.place, fault.fix)
+            log.error("bad-cell", fault.message + value.also(), value.place, fault.fix, *fault.answers)
         if more := len(self._hashes) - len(listed):
             message = f'"{self._name}" has {plural(more, "more value")} that cannot be read.'
             log.error("bad-cell", message, self._place, "check that this is the right column.")

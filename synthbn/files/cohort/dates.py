@@ -8,6 +8,7 @@ import numpy as np
 
 from synthbn.files.cells import CellError, is_missing, shown
 from synthbn.files.cohort.column import Column
+from synthbn.model.answers import Option
 from synthbn.model.arrays import Floats
 from synthbn.model.problems import Log
 from synthbn.model.text import fold
@@ -38,7 +39,7 @@ def read_dates(cells: Column, order: Order | None, log: Log) -> Floats:
     """Each row's date as a count of days, NaN where it is unknown. A time of day is dropped."""
     log = log.private
     texts = [_CLOCK.sub("", _WEEKDAY.sub("", fold(text[:100]))) for text in cells.texts]
-    numeric = {k: found for k, text in enumerate(texts) if (found := _NUMBERS.fullmatch(text))}
+    numeric = {k: parts for k, text in enumerate(texts) if (parts := _NUMBERS.fullmatch(text))}
     order = order or _proved_order(cells, numeric, log)
     days = np.full(len(texts), np.nan)
     for k, text in enumerate(texts):
@@ -51,7 +52,7 @@ def read_dates(cells: Column, order: Order | None, log: Log) -> Floats:
                 read_as = f" when read {'day' if order == 'dmy' else 'month'} first" * (k in numeric)
                 cells.faults[k] = CellError(f"{shown(cells.texts[k])} is not a whole, real date{read_as}.", _RETYPE)
     _check_half_converted(cells, texts, numeric, days, log)
-    if any(len(found[4]) == 2 for found in numeric.values()):
+    if any(len(parts[4]) == 2 for parts in numeric.values()):
         last = date.today().year + _YEARS_AHEAD
         message = f"Two-digit years were read as {last - 99} to {last}."
         log.note("short-years", message, cells.table.place(column=cells.name))
@@ -64,8 +65,8 @@ def read_dates(cells: Column, order: Order | None, log: Log) -> Floats:
 
 def _proved_order(cells: Column, numeric: dict[int, re.Match[str]], log: Log) -> Order | None:
     """None, with an error, if the column does not settle it."""
-    day_first = [k for k, found in numeric.items() if 12 < int(found[1]) <= 31 and int(found[3]) <= 12]
-    month_first = [k for k, found in numeric.items() if 12 < int(found[3]) <= 31 and int(found[1]) <= 12]
+    day_first = [k for k, parts in numeric.items() if 12 < int(parts[1]) <= 31 and int(parts[3]) <= 12]
+    month_first = [k for k, parts in numeric.items() if 12 < int(parts[3]) <= 31 and int(parts[1]) <= 12]
     if day_first and month_first:
         one, other = (shown(cells.texts[spots[0]]) for spots in (day_first, month_first))
         message = f'"{cells.name}" has dates with the day first, as {one}, and with the month first, as {other}.'
@@ -74,18 +75,23 @@ def _proved_order(cells: Column, numeric: dict[int, re.Match[str]], log: Log) ->
         return None
     if month_first:
         return "mdy"
-    # 21-03-25 may be a year, a month and a day.
-    if numeric and all(it[2] == "-" and len(it[4]) == 2 and 0 < int(it[4]) <= 31 for it in numeric.values()):
+    if numeric and all(map(_may_start_with_year, numeric.values())):
         unclear, doubt = list(numeric), "which of its numbers is the year, or the day"
     else:
-        unclear = [] if day_first else [k for k, found in numeric.items() if int(found[1]) != int(found[3])]
+        unclear = [] if day_first else [k for k, parts in numeric.items() if int(parts[1]) != int(parts[3])]
         doubt = "whether the day or the month comes first"
     if not unclear:
         return "dmy"
     message = f'{shown(cells.texts[unclear[0]])} is ambiguous: no date in "{cells.name}" shows {doubt}.'
-    fix = "add --dates dmy for day, month, year, or --dates mdy for month, day, year; or type dates as 2021-03-25."
-    log.error("date-order", message, cells.first_place(unclear[0]), fix)
+    fix = "give the order, or type dates as 2021-03-25."
+    answers = Option("dates", "dmy", "day, month, year"), Option("dates", "mdy", "month, day, year")
+    log.error("date-order", message, cells.first_place(unclear[0]), fix, *answers)
     return None
+
+
+def _may_start_with_year(parts: re.Match[str]) -> bool:
+    """As 21-03-25 may."""
+    return parts[2] == "-" and len(parts[4]) == 2 and 0 < int(parts[4]) <= 31
 
 
 def _check_half_converted(
@@ -98,7 +104,7 @@ def _check_half_converted(
         numeric
         and len(real) + len(numeric) >= _ENOUGH
         and len(real) > 1
-        and all(max(int(found[1]), int(found[3])) > 12 for found in numeric.values())
+        and all(max(int(parts[1]), int(parts[3])) > 12 for parts in numeric.values())
         and all(date.fromordinal(int(days[k])).day <= 12 for k in real)
     ):
         message = (
@@ -110,16 +116,16 @@ def _check_half_converted(
 
 
 def _day(text: str, order: Order | None) -> int:
-    if found := _SERIAL.fullmatch(text):
-        return _EXCEL_ZERO + int(found[1])
-    if found := _YEAR_FIRST.fullmatch(text):
-        return _ordinal(found[1], int(found[3]), int(found[4]))
-    if found := _NUMBERS.fullmatch(text):
-        day, month = (found[1], found[3]) if order == "dmy" else (found[3], found[1])
-        return _ordinal(found[4], int(month), int(day))
-    if found := next(filter(None, (pattern.fullmatch(text) for pattern in _NAMED)), None):
-        (number,) = [i for i, name in enumerate(_MONTHS.split(), 1) if name.startswith(found["m"])]
-        return _ordinal(found["y"], number, int(found["d"]))
+    if parts := _SERIAL.fullmatch(text):
+        return _EXCEL_ZERO + int(parts[1])
+    if parts := _YEAR_FIRST.fullmatch(text):
+        return _ordinal(parts[1], int(parts[3]), int(parts[4]))
+    if parts := _NUMBERS.fullmatch(text):
+        day, month = (parts[1], parts[3]) if order == "dmy" else (parts[3], parts[1])
+        return _ordinal(parts[4], int(month), int(day))
+    if parts := next(filter(None, (pattern.fullmatch(text) for pattern in _NAMED)), None):
+        (number,) = [i for i, name in enumerate(_MONTHS.split(), 1) if name.startswith(parts["m"])]
+        return _ordinal(parts["y"], number, int(parts["d"]))
     raise ValueError(text)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from synthbn.files.headers import key, unit_splits
 from synthbn.files.table.reader import Table
 from synthbn.model import units
+from synthbn.model.answers import Edit
 from synthbn.model.problems import Log
 from synthbn.model.text import fold
 from synthbn.model.variable import Variable
@@ -79,7 +80,8 @@ def header_scale(table: Table, column: str, variable: Variable, log: Log) -> flo
         if is_usual or key(header) in map(key, _names(variable)):
             return 1.0
         message = f'The column "{header}" is in {unit}, but the model does not say what unit "{variable.name}" is in.'
-        log.error("no-unit", message, place, f'give this variable the unit of its states, such as unit = "{unit}".')
+        edit = Edit(("variables", variable.name), {"unit": unit}, f"if they are in {unit} too")
+        log.error("no-unit", message, place, "give this variable the unit of its states.", edit)
         return None
     if (scale := units.factor(unit, own, variable.convert)) is None:
         message = f'The column "{header}" is in {unit}, which does not convert to the {own} of "{variable.name}".'

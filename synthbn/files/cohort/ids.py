@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,9 @@ from numpy.typing import NDArray
 from synthbn.files.cells import is_missing, shown
 from synthbn.files.headers import letters
 from synthbn.files.table.reader import Table
+from synthbn.model.answers import Option
 from synthbn.model.problems import Log, Place, suggest
-from synthbn.model.text import fold, plural
+from synthbn.model.text import fold, listed, plural
 
 _PERSON = "patient|pat|pt|subject|subj|participant|person|case|record|study"
 _ID = re.compile(
@@ -21,6 +23,12 @@ _ID = re.compile(
 _MOST_SHOWN = 10
 
 Hashes = NDArray[np.uint64]
+
+
+class _Entry(NamedTuple):
+    who: str
+    row: int
+    place: Place
 
 
 def is_id_header(header: str) -> bool:
@@ -42,8 +50,8 @@ class IdCheck:
 
     def __init__(self, like: Table, size: int, given: str | Sequence[str], log: Log) -> None:
         self._log, self._done = log.private, 0
-        self._given = [given] if isinstance(given, str) else list(given)
-        self._hashes = {tuple(it): np.zeros(size, dtype=np.uint64) for it in _id_columns(like, self._given, log)}
+        self._given = listed(given)
+        self._hashes = {columns: np.zeros(size, dtype=np.uint64) for columns in _id_columns(like, self._given, log)}
 
     def add(self, table: Table) -> None:
         for columns, hashes in self._hashes.items():
@@ -63,7 +71,7 @@ class IdCheck:
                 _report(_first_repeats(hashes, repeated), len(repeated), tables(), columns, self._log, counted)
 
 
-def _id_columns(table: Table, names: list[str], log: Log) -> list[list[str]]:
+def _id_columns(table: Table, names: Sequence[str], log: Log) -> list[tuple[str, ...]]:
     if [fold(name) for name in names] == ["none"] and not table.find("none"):
         return []
     for name in names:
@@ -71,8 +79,8 @@ def _id_columns(table: Table, names: list[str], log: Log) -> list[list[str]]:
             log.error("no-column", f'There is no column "{name}".', table.place(), suggest(name, table.headers))
             return []
     if names:
-        return [[table.find(name) or name for name in names]]
-    return [[column] for column, header in table.headers.items() if is_id_header(header)]
+        return [tuple(table.find(name) or name for name in names)]
+    return [(column,) for column, header in table.headers.items() if is_id_header(header)]
 
 
 def _hashes(table: Table, columns: Sequence[str]) -> Hashes:
@@ -108,42 +116,34 @@ def _first_repeats(hashes: Hashes, repeated: Hashes) -> list[list[int]]:
         if len(first) < _MOST_SHOWN:
             is_repeated = repeated.take(np.searchsorted(repeated, piece), mode="clip") == piece
             first |= dict.fromkeys(piece[is_repeated].tolist())
-    return [np.flatnonzero(hashes == it)[: _MOST_SHOWN + 1].tolist() for it in list(first)[:_MOST_SHOWN]]
+    return [np.flatnonzero(hashes == own)[: _MOST_SHOWN + 1].tolist() for own in list(first)[:_MOST_SHOWN]]
 
 
 def _report(
     repeats: list[list[int]], count: int, tables: Iterable[Table], columns: Sequence[str], log: Log, counted: bool
 ) -> None:
     wanted, done = {at for positions in repeats for at in positions}, 0
-    found: dict[int, tuple[str, int, Place]] = {}
+    located: dict[int, _Entry] = {}
     for table in tables:
         if here := [at - done for at in wanted if 0 <= at - done < len(table)]:
             cells = [table.cells(column) for column in columns]
             for i in here:
                 who = " ".join(column[i].strip() for column in cells)
-                found[done + i] = who, int(table.rows[i]), table.place(i, columns[-1])
+                located[done + i] = _Entry(who, int(table.rows[i]), table.place(i, columns[-1]))
         done += len(table)
-        if len(found) == len(wanted):
+        if len(located) == len(wanted):
             break
     say = log.error if counted else log.warn
-    fix = (
-        "keep one row for each patient. If these are different patients, name the columns that tell them apart "
-        "with --id, once for each, or add --id none."
-    )
+    fix = "keep one row for each patient. If these are different patients, name the columns that tell them apart."
+    answers = [Option("ids", meaning="for each of those columns"), Option("ids", "none", "if no column does")]
     for positions in repeats:
-        rows = ", ".join(str(found[at][1]) for at in positions[:_MOST_SHOWN])
-        message = f"The patient {shown(found[positions[0]][0])} is in rows {rows}"
-        message += " and more" * (len(positions) > _MOST_SHOWN)
-        say(
-            "repeated-patient",
-            message + (", and would count more than once." if counted else "."),
-            found[positions[1]][2],
-            fix,
-        )
+        first, second = located[positions[0]], located[positions[1]]
+        rows = ", ".join(str(located[at].row) for at in positions[:_MOST_SHOWN])
+        message = f"The patient {shown(first.who)} is in rows {rows}"
+        message += " and more" if len(positions) > _MOST_SHOWN else ""
+        message += ", and would count more than once." if counted else "."
+        say("repeated-patient", message, second.place, fix, *answers)
+        answers = []  # once is enough
     if (more := count - _MOST_SHOWN) > 0:
-        say(
-            "repeated-patient",
-            f"The same holds for {plural(more, 'more patient')}.",
-            table.place(column=columns[-1]),
-            fix,
-        )
+        message = f"The same holds for {plural(more, 'more patient')}."
+        say("repeated-patient", message, table.place(column=columns[-1]), fix)

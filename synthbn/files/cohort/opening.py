@@ -2,12 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
+from synthbn.files.table.parts import Parts, one_part, read_parts
 from synthbn.files.table.reader import Table, read_table, table_from_frame
 from synthbn.model.network import Network
 from synthbn.model.problems import InputError, Log, Place, refusal, suggest
@@ -22,10 +23,20 @@ def open_cohort(
     if isinstance(cohort, pd.DataFrame):
         return table_from_frame(cohort, "the data frame"), ()
     path = Path(cohort)
-    return read_table(path, log.private, sheet=sheet, expect=[*also, *factor_columns(networks)]), (path,)
+    return read_table(path, log.private, sheet=sheet, expect=[*also, *_factor_columns(networks)]), (path,)
 
 
-def factor_columns(networks: Sequence[Network]) -> list[str]:
+def open_parts(
+    cohort: CohortSource, network: Network, log: Log, sheet: str | None, progress: Callable[[int, int], None]
+) -> tuple[Parts, tuple[Path, ...]]:
+    """`open_cohort` for one that may not fit in memory."""
+    if isinstance(cohort, pd.DataFrame):
+        return one_part(table_from_frame(cohort, "the data frame", keep_numbers=True)), ()
+    path = Path(cohort)
+    return read_parts(path, log.private, sheet=sheet, expect=_factor_columns([network]), progress=progress), (path,)
+
+
+def _factor_columns(networks: Sequence[Network]) -> list[str]:
     return [v.column or v.name for network in networks for v in network.factors]
 
 

@@ -18,6 +18,7 @@ from synthbn.files.cohort.header import candidates, find_column, header_scale
 from synthbn.files.cohort.states import StateReader
 from synthbn.files.headers import key
 from synthbn.files.table.reader import Table
+from synthbn.model.answers import Edit, Option
 from synthbn.model.arrays import Floats
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, nearest, quoted, suggest
@@ -88,7 +89,8 @@ class PatientReader:
     def has_failed(self) -> bool:
         """Whether the report is already sure to hold an error."""
         problems = (problem for log in (self._log, *self._logs.values()) for problem in log.problems)
-        return any(it.level == "error" for it in problems) or any(it.has_failed for it in self._readers.values())
+        has_error = any(problem.level == "error" for problem in problems)
+        return has_error or any(reader.has_failed for reader in self._readers.values())
 
     def report(self, log: Log) -> None:
         log = log.private
@@ -102,31 +104,32 @@ class PatientReader:
 def _column_of(
     variable: Variable, table: Table, barred: Collection[str | None], spare: list[str], log: Log
 ) -> str | None:
+    section = ("variables", variable.name)
     if usable := candidates(table, variable, barred):
         if len(usable) > 1:
             message = f'The columns {quoted(usable)} could each be "{variable.name}".'
-            fix = 'name one with column = "..." in the model file, or delete the others.'
-            log.error("which-column", message, table.place(), fix)
+            edits = [Edit(section, {"column": column}) for column in usable]
+            log.error("which-column", message, table.place(), "name one, or delete the others.", *edits)
         return table.claim(usable[0], log)
-    found = find_column(table, variable)
-    argument = variable.name if re.fullmatch(r"[\w.-]+", variable.name) else f'"{variable.name}"'
-    or_unknown = f"To treat it as unknown for every patient, add --unknown {argument}."
-    if found:
+    unknown = Option("unknown", variable.name, "to treat it as unknown for every patient")
+    if outcome := find_column(table, variable):
         message = (
-            f'The column "{found}" is what is being predicted, so it cannot also give the factor "{variable.name}".'
+            f'The column "{outcome}" is what is being predicted, so it cannot also give the factor "{variable.name}".'
         )
-        fix = f'name the factor\'s own column with column = "..." in the model file. {or_unknown}'
-        log.error("outcome-as-factor", message, table.place(column=found), fix)
+        fix = 'name the factor\'s own column with column = "..." in the model file.'
+        log.error("outcome-as-factor", message, table.place(column=outcome), fix, unknown)
         return None
     wanted = variable.column or variable.name
+    whose = f' for the variable "{variable.name}"' if variable.column else ""
+    message = f'There is no column "{wanted}"{whose}.'
     words = set(re.findall(r"[^\W_]+", fold(wanted)))
     sharing = (column for column in spare if words & set(re.findall(r"[^\W_]{3,}", fold(column))))
     if guess := nearest(wanted, spare) or next(sharing, None):
-        fix = f'did you mean "{guess}"? Then set column = "{guess}" for this variable in the model file.'
+        edit = Edit(section, {"column": guess}, "if so")
+        log.error("no-column", message, table.place(), f'did you mean "{guess}"?', edit, unknown)
     else:
         fix = f'add it, or name one of {quoted(table.headers)} with column = "..." in the model file.'
-    whose = f' for the variable "{variable.name}"' if variable.column else ""
-    log.error("no-column", f'There is no column "{wanted}"{whose}.', table.place(), f"{fix} {or_unknown}")
+        log.error("no-column", message, table.place(), fix, unknown)
     return None
 
 
@@ -198,9 +201,9 @@ def _meanings(cells: Column, labels: dict[int, str], positive: str | None, log: 
         if set(spelt) <= set(_BINARY):
             return _BINARY
         stray = cells.first_place(next(k for k, label in labels.items() if label not in _BINARY))
-        fix = "say which value is the event with --positive VALUE, or correct a value that is mistyped."
+        fix = "say which value is the event, or correct a value that is mistyped."
         message = f'The outcome "{cells.name}" holds {held}, so it is not clear which is the event.'
-        log.error("which-event", message, stray, fix)
+        log.error("which-event", message, stray, fix, Option("positive"))
         return {}
     event = _outcome_label(positive)
     events = {label for label in spelt if label == event or _BINARY.get(label, -1) == _BINARY.get(event, -2)}

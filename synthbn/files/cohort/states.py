@@ -1,6 +1,5 @@
 """How the cells of a variable's column find their states."""
 
-import json
 import re
 from itertools import compress
 
@@ -17,8 +16,9 @@ from synthbn.files.cells import (
 )
 from synthbn.files.cohort.codes import is_usual_code, missing_codes, spread
 from synthbn.files.cohort.column import Column, Tally
-from synthbn.files.cohort.values import likely_state, values_advice
+from synthbn.files.cohort.values import likely_state, values_edit, with_values
 from synthbn.model import units
+from synthbn.model.answers import Edit
 from synthbn.model.arrays import Codes, Floats
 from synthbn.model.problems import Log, quoted
 from synthbn.model.ranges import parse_ranges
@@ -87,10 +87,9 @@ class StateReader:
 
     def _explain_stray(self, text: str) -> CellError:
         """The first value that could be a state's spelling carries the line that covers them all."""
-        spellings = [it for it in self._strays if not is_date(it) and not is_excel_error(it)]
-        is_first = [text] == spellings[:1]
-        advice = values_advice(spellings, self._variable) if is_first else "add the values line given above."
-        return _no_state(text, self._variable, advice)
+        spellings = [stray for stray in self._strays if not is_date(stray) and not is_excel_error(stray)]
+        edit = values_edit(spellings, self._variable) if [text] == spellings[:1] else None
+        return _no_state(text, self._variable, edit)
 
     @property
     def has_failed(self) -> bool:
@@ -98,8 +97,8 @@ class StateReader:
 
     def report(self, log: Log) -> None:
         if self._doubted:
-            found = missing_codes(np.array(list(self._codes.values())), self._variable, self._scale, self._spread)
-            self._tally.confirm(self._doubted.intersection(compress(self._codes, found)))
+            are_codes = missing_codes(np.array(list(self._codes.values())), self._variable, self._scale, self._spread)
+            self._tally.confirm(self._doubted.intersection(compress(self._codes, are_codes)))
         self._tally.report(log)
 
 
@@ -110,7 +109,7 @@ def _choose_codes(column: Column, variable: Variable, log: Log) -> None:
     is_measured = any(text and text not in codes and parse_ranges(text) for text in column.texts)
 
     def is_better(label: str, code: str) -> bool:
-        listed = next((i for i, it in enumerate(variable.states) if code in variable.values.get(it, ())), None)
+        listed = next((i for i, state in enumerate(variable.states) if code in variable.values.get(state, ())), None)
         if (own := variable.match(label)) is not None:
             if listed not in (None, own):
                 message = (
@@ -139,9 +138,9 @@ def _bands_of(numbers: Floats, variable: Variable) -> Codes:
 def _read_text(text: str, variable: Variable, scale: float, decimal: DecimalMark) -> tuple[int | None, float]:
     """The state of a cell that is no bare number, and its measurement if it has one, as `35 mm` does."""
     named, own = variable.named(text), variable.band_unit
-    found = _WITH_UNIT.fullmatch(fold(_FOOTNOTE.sub("", text)))
-    if found and own and (factor := units.factor(found[2], own, variable.convert)):
-        number = as_number(found[1], decimal)
+    with_unit = _WITH_UNIT.fullmatch(fold(_FOOTNOTE.sub("", text)))
+    if with_unit and own and (factor := units.factor(with_unit[2], own, variable.convert)):
+        number = as_number(with_unit[1], decimal)
         if number is not None:
             number = round(number * factor, 9)
             code = int(_bands_of(np.array([number]), variable)[0])
@@ -159,16 +158,15 @@ def _read_text(text: str, variable: Variable, scale: float, decimal: DecimalMark
 
 
 def _missing_code(text: str, variable: Variable, state: str) -> CellError:
-    listed = f"add values = {{ {json.dumps(state, ensure_ascii=False)} = [{json.dumps(text.strip())}] }}"
+    with_unit = "type its unit after it, or " if variable.band_unit else ""
     return CellError(
         f'{shown(text)} looks like a code for a missing value, not a measurement of "{variable.name}".',
-        "leave the cell blank if it is unknown. If it is true, "
-        + ("type its unit after it, or " if variable.band_unit else "")
-        + f"{listed} to this variable in the model file.",
+        f"leave the cell blank if it is unknown. If it is true, {with_unit}set the variable's values line.",
+        with_values(variable, {state: [text.strip()]}, "if it is true"),
     )
 
 
-def _no_state(text: str, variable: Variable, advice: str) -> CellError:
+def _no_state(text: str, variable: Variable, edit: Edit | None) -> CellError:
     if is_date(text):
         label = _label_behind(text, variable)
         return CellError(
@@ -179,12 +177,9 @@ def _no_state(text: str, variable: Variable, advice: str) -> CellError:
     if is_excel_error(text):
         return CellError(message, "mend the formula, or leave the cell blank.")
     guess = likely_state(text, variable)
-    return CellError(
-        message,
-        (f'did you mean "{guess}"? ' if guess else "")
-        + f"Use one of {quoted(variable.states)}, leave the cell blank if it is unknown, "
-        + f"or {advice}",
-    )
+    fix = f'did you mean "{guess}"? ' if guess else ""
+    fix += f"Use one of {quoted(variable.states)}, leave the cell blank if it is unknown, or set the values line "
+    return CellError(message, fix + "below.", edit) if edit else CellError(message, fix + "given above.")
 
 
 def _label_behind(date: str, variable: Variable) -> str | None:

@@ -7,6 +7,7 @@ from synthbn.files.sheet.layouts.reshaping import column_called, column_for, fil
 from synthbn.files.sheet.layouts.wide import has_results
 from synthbn.files.table.reader import Table
 from synthbn.files.table.workbook import CHOOSE_SHEET
+from synthbn.model.answers import Option
 from synthbn.model.problems import Log, nearest, quoted
 
 _IDS = ("id", "study id", "study no", "study number", "study key", "ref id", "ref", "record id", "key", "pmid", "doi")
@@ -41,7 +42,7 @@ def join_sheets(tables: Sequence[Table], is_chosen: bool, log: Log) -> tuple[Tab
         log.error("which-sheet", message, findings.place(), CHOOSE_SHEET)
     elif others := [t.sheet for t in holders[1:]]:
         message = f'Findings were read from "{findings.sheet}", and not from {quoted(others)}.'
-        log.warn("unread-sheets", message, findings.place(), "to read another, name it with --sheet.")
+        log.warn("unread-sheets", message, findings.place(), "to read another, name it.", Option("sheet"))
     by = " and ".join(f'"{column}"' for column, _ in links[studies])
     message = f'Layout: two sheets. Each finding has its study from "{studies.sheet}", by {by}.'
     log.note("layout", message, findings.place())

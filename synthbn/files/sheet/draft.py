@@ -1,4 +1,4 @@
-"""init --from: a model file drafted from a sheet."""
+"""A model file drafted from a sheet of studies."""
 
 import os
 import re
@@ -36,13 +36,7 @@ def draft_model(source: Path, sheet: str | None, folder: Path, log: Log) -> str:
     if names := [proposal.variable.name for proposal in kept if proposal.needs_check]:
         message = f"The draft has lines marked CHECK for {quoted(names)}."
         log.warn("unfinished-draft", message, fix="settle them in the model file.")
-    twins = {proposal.variable.name: proposal.twin for proposal in kept if proposal.twin}
-    for first, second in combinations((proposal.variable.name for proposal in kept), 2):
-        if second == twins.get(first) or first == twins.get(second) or _may_be_one(first, second):
-            twins.setdefault(first, second)
-            fix = "if so, spell them alike in the sheet, or use the line of aliases in the model file."
-            message = f'"{first}" and "{second}" may be one factor, which the draft would count twice.'
-            log.warn("similar-names", message, fix=fix)
+    twins = _twins(kept, log)
     is_taken = any(fold(finding.variable) == "outcome" for finding in findings)
     return render(
         "review.toml.j2",
@@ -52,6 +46,18 @@ def draft_model(source: Path, sheet: str | None, folder: Path, log: Log) -> str:
         outcome="predicted outcome" if is_taken else "outcome",
         sections=[_section(proposal, twins.get(proposal.variable.name)) for proposal in proposals],
     )
+
+
+def _twins(kept: list[Proposal], log: Log) -> dict[str, str]:
+    """For each variable that may be the same factor as another, that other."""
+    twins = {proposal.variable.name: proposal.twin for proposal in kept if proposal.twin}
+    for first, second in combinations((proposal.variable.name for proposal in kept), 2):
+        if second == twins.get(first) or first == twins.get(second) or _may_be_one(first, second):
+            twins.setdefault(first, second)
+            fix = "if so, spell them alike in the sheet, or use the line of aliases in the model file."
+            message = f'"{first}" and "{second}" may be one factor, which the draft would count twice.'
+            log.warn("similar-names", message, fix=fix)
+    return twins
 
 
 def _may_be_one(first: str, second: str) -> bool:

@@ -1,0 +1,72 @@
+"""One reviewer's sheet in a double extraction, and the cell that each item came from."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from synthbn.files.headers import COUNTS, field_of
+from synthbn.files.sheet.layouts.recognise import read_long
+from synthbn.files.sheet.reader import findings_in
+from synthbn.model.finding import Finding
+from synthbn.model.problems import InputError, Log
+
+_HELD_IN = {
+    "lower": ("lower", "interval", "estimate"),
+    "upper": ("upper", "interval", "estimate"),
+    "significant": ("significant", "p", "lower", "interval", "estimate"),
+    "p": ("p", "estimate"),
+    "measure": ("measure", "estimate"),
+    "counts": COUNTS,
+}
+"""The columns that an item may have come from, the likeliest first."""
+
+
+class Extraction:
+    """One reviewer's findings, and the cells that they came from."""
+
+    def __init__(self, path: Path, sheet: str | None, log: Log) -> None:
+        self.path = path
+        self.table = read_long(path, log, sheet, None)
+        self.findings = findings_in(self.table, log)
+        ranked = sorted(((fit, name) for name in self.table.headers if (fit := field_of(name))), reverse=True)
+        self._columns = {field: name for (field, _), name in ranked}
+        # Where a row holds several findings, only the variable's cell tells them apart.
+        spots = self.table.origins.get(self._columns["variable"]) or [None] * len(self.table)
+        self._positions = {
+            (int(row), spot.column if spot else ""): i
+            for i, (row, spot) in enumerate(zip(self.table.rows, spots, strict=True))
+        }
+
+    def cell(self, finding: Finding, item: str) -> str:
+        """The item's own cell where it has one, else the finding's cell or row."""
+        place, table = finding.place, self.table
+        names = [self._columns[field] for field in _HELD_IN.get(item, (item,)) if field in self._columns]
+        if names:
+            i = self._positions[place.row or 0, place.column]
+            name = next((name for name in names if table.cells(name)[i].strip()), names[0])
+            if item in ("n", "year", "cohort"):
+                i = self._typed_at(i, name)
+            place = own if (own := table.place(i, name)).column else place
+        return str(replace(place, file="", sheet="" if place.sheet == table.sheet else place.sheet))
+
+    def _typed_at(self, i: int, column: str) -> int:
+        """The row that a study's cell was filled down from."""
+        studies = self.table.cells(self._columns["study"])
+        while i and not self.table.cells(column)[i].strip() and not studies[i].strip():
+            i -= 1
+        return i
+
+
+def read_both(paths: Sequence[str | PathLike[str]], sheets: Sequence[str | None], log: Log) -> list[Extraction]:
+    """Both sheets, or the problems of both."""
+    read = []
+    for path, sheet in zip(paths, sheets, strict=True):
+        own = Log()  # an error in the first sheet must not stop the reading of the second
+        try:
+            read.append(Extraction(Path(path), sheet, own))
+        except InputError as error:
+            own.extend(error.problems)
+        log.extend(own.problems)
+    log.stop_on_errors()
+    return read

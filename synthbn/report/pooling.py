@@ -1,0 +1,72 @@
+"""A meta-analysis as flat rows, and the notes that go with them."""
+
+from dataclasses import asdict
+from typing import Any
+
+from synthbn.model.pooled import Member, Pooled, Pooling
+from synthbn.model.problems import Log
+from synthbn.model.text import plural
+from synthbn.report.tables import Rows
+
+_METHODS = {"reml": "random effects (REML)", "dl": "random effects (DerSimonian-Laird)", "fixed": "a fixed effect"}
+
+
+def note_method(pooling: Pooling, log: Log) -> None:
+    contrasts = pooling.contrasts
+    interval = "Hartung-Knapp" if pooling.hartung_knapp else "Wald"
+    message = f"Pooled with {_METHODS[pooling.method]} and 95% {interval} intervals. I2 is in percent."
+    log.note("pooling-method", message)
+    members = [member for one in contrasts for member in one.members]
+    for done, rows in (
+        ("Inverted to the commonest direction", [m.place.row for m in members if m.inverted]),
+        ("Rescaled to the commonest step", [m.place.row for m in members if m.rescaled]),
+    ):
+        if rows:
+            log.note("converted", f"{done}: {'row' if len(rows) == 1 else 'rows'} {', '.join(map(str, rows))}.")
+    if single := sum(len(one.members) == 1 for one in contrasts):
+        log.note("one-study", f"For {plural(single, 'contrast')} there is one study: the result is that study's own.")
+    if any(one.egger and len(one.members) < 10 for one in contrasts):
+        message = "egger_p is Egger's classical regression test, which says little with fewer than 10 studies."
+        log.note("few-for-egger", message)
+
+
+def _name(one: Pooled) -> dict[str, Any]:
+    return {"variable": one.variable, "comparison": one.comparison, "measure": one.measure or None}
+
+
+def pooled_rows(pooling: Pooling) -> Rows:
+    return [
+        _name(one) | {"studies": len(one.members)} | asdict(one.summary) | {"egger_p": one.egger and one.egger.p}
+        for one in pooling.contrasts
+    ]
+
+
+def _without(one: Pooled) -> Rows:
+    return [
+        {"without": member.study, "studies": len(one.members) - 1} | asdict(member.without)
+        for member in one.members
+        if member.without
+    ]
+
+
+def leave_one_out_rows(pooling: Pooling) -> Rows:
+    return [_name(one) | row for one in pooling.contrasts for row in _without(one)]
+
+
+def _member(member: Member) -> dict[str, Any]:
+    return {"row": member.place.row} | {k: v for k, v in vars(member).items() if k not in ("place", "without")}
+
+
+def pooled_json(pooling: Pooling) -> Rows:
+    """Each contrast's row, with its small-study test, its studies and its leave-one-out results."""
+    return [
+        row
+        | {
+            "method": pooling.method,
+            "hartung_knapp": pooling.hartung_knapp,
+            "egger": one.egger and asdict(one.egger),
+            "members": [_member(member) for member in one.members],
+            "leave_one_out": _without(one),
+        }
+        for row, one in zip(pooled_rows(pooling), pooling.contrasts, strict=True)
+    ]
