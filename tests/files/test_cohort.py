@@ -46,7 +46,7 @@ def test_measurements_are_kept_but_labels_and_codes_are_not_measurements(tmp_pat
 @pytest.mark.parametrize(
     ("variable", "values", "words"),
     [
-        (DYSPLASIA, ["LGDD", "None", "LGDD"], ["cell B2", "also in row 4", 'did you mean "LGD"', '"LGD" = ["LGDD"]']),
+        (DYSPLASIA, ["LGDD", "None", "LGDD"], ["cell B2", "also in row 4", 'did you mean "LGD"', 'LGD = ["LGDD"]']),
         (LENGTH, ["2024-03-05"], ["is a date", '"3-5" again']),
         (LENGTH, ["05-Mar"], ['"3-5" again']),
         (LENGTH, ["10/12/2024"], ["is a date"]),
@@ -63,7 +63,7 @@ def test_a_value_in_no_state_is_an_error_with_its_fix(tmp_path, variable, values
 def test_a_missing_column_is_an_error_unless_it_is_declared_unknown(tmp_path):
     table = column(tmp_path, "length_of_segment", [4])
     read_patients(table, [LENGTH], log := Log())
-    assert '"length_of_segment"' in said(log) and "--unknown length" in said(log)
+    assert '"length_of_segment"' in said(log) and "unknown='length'" in said(log)
     assert read_patients(table, [LENGTH], log := Log(), unknown=["Length"]).codes == {} and not log.problems
     read_patients(table, [LENGTH], log := Log(), unknown=["lenght"])
     assert 'no variable "lenght"' in said(log)
@@ -111,8 +111,8 @@ def test_outcomes_are_read(tmp_path, values, positive, expected):
 @pytest.mark.parametrize(
     ("values", "positive", "words"),
     [
-        (["1", "2"], None, "--positive"),
-        (["0", "1", "2"], None, "--positive"),
+        (["1", "2"], None, "positive="),
+        (["0", "1", "2"], None, "positive="),
         (["Good", "Poor"], "Bad", 'No patient has the value "Bad"'),
         (["Good", "Poor", "Porr"], "Poor", 'cell B4: "Porr"'),
         (["No", "Yes", "yse"], "Yes", 'cell B4: "yse"'),
