@@ -27,12 +27,15 @@ def _bearing_only(
     """Without the factors that the others screen off. Their states are arbitrary, and would read as good or bad."""
     both = (best, worst)
     lacking_one = [{name: code for name, code in case.items() if name != gone} for gone in best for case in both]
-    found = risks(network, from_profiles([*both, *lacking_one])).risk.reshape(-1, 2)
-    idle = np.isclose(found[1:], found[0], rtol=1e-9, atol=0).all(axis=1)
+    try:
+        risk = risks(network, from_profiles([*both, *lacking_one])).risk.reshape(-1, 2)
+    except ImpossibleEvidence:  # a case rests on a state of prevalence 0, which counts only while it is given
+        return both
+    idle = np.isclose(risk[1:], risk[0], rtol=1e-9, atol=0).all(axis=1)
     kept = [name for name, is_idle in zip(best, idle, strict=True) if not is_idle]
     fewer = {name: best[name] for name in kept}, {name: worst[name] for name in kept}
     # Two factors that copy each other are each idle alone, but not together.
-    return fewer if np.allclose(risks(network, from_profiles(fewer)).risk, found[0], rtol=1e-9, atol=0) else both
+    return fewer if np.allclose(risks(network, from_profiles(fewer)).risk, risk[0], rtol=1e-9, atol=0) else both
 
 
 def standard_cases(network: Network) -> tuple[list[str], Patients]:

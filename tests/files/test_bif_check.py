@@ -1,6 +1,7 @@
 """pyAgrum is the judge. Single precision rounds a probability by at most 6e-8 (IEEE 754)."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -62,8 +63,22 @@ def test_a_wrong_answer_from_our_own_engine_is_an_error(monkeypatch):
 
 def test_what_pyagrum_cannot_judge_is_said_to_be_unchecked(monkeypatch):
     assert checked(network_of(node("site", [1.0]), *SMALL.nodes)) == (None, ["bif-unchecked"])
+    assert checked(network_of(node("é" * 3000, [0.5, 0.5]), *SMALL.nodes)) == (None, ["bif-unchecked"])
     monkeypatch.setattr(checking, "MOST_CELLS", 5)
     assert checked(SMALL) == (None, ["bif-unchecked"])
+
+
+def test_long_properties_go_in_pieces_that_pyagrum_reads_and_that_are_joined_again(tmp_path):
+    network = replace(SMALL, period="a long time " * 9000)
+    notes = synthbn.export(network, tmp_path / "n.bif").notes
+    assert [note.code for note in notes] == ["bif-checked"]
+    assert synthbn.load(tmp_path / "n.bif").period == network.period
+
+
+def test_a_case_that_rests_on_a_state_of_prevalence_0_is_compared():
+    rare, sign = node("rare", [1, 0]), node("sign", [[1, 0], [0.5, 0.5]], ["rare"])
+    network = network_of(rare, sign, node("y", [[0.9, 0.1], [0.2, 0.8]], ["sign"], "outcome"))
+    assert checked(network)[0].scenarios == 3
 
 
 def test_a_scenario_that_needs_too_much_memory_is_left_out(monkeypatch):

@@ -1,5 +1,6 @@
 """Opens a BIF in pyAgrum before it is handed out, as a check on both the export and our own engine."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,6 +18,8 @@ from synthbn.model.scenario import Scenario
 
 MOST_CELLS = 1_000_000
 """pyAgrum takes about five seconds to read tables of this size."""
+_LONG_WORD = re.compile(r'"[^"\n]{16000}|\b\w{16000}')
+"""At such a word, pyAgrum's reader ends the whole process."""
 _SINGLE = np.finfo(np.float32)
 
 
@@ -29,6 +32,8 @@ def check_bif(network: Network, bif: str, log: Log, scenarios: Sequence[Scenario
         obstacle = f"its tables hold over {MOST_CELLS:,} numbers"
     elif any(len(node.states) == 1 for node in network.nodes):
         obstacle = "pyAgrum cannot open a variable that has only one state"
+    elif _LONG_WORD.search(bif):
+        obstacle = "a name in it is too long for pyAgrum"
     elif differences := _differences(network, bif, scenarios or _scenarios_if_any(network)):
         check = BifCheck(VERSION, len(differences), max(differences))
         log.note("bif-checked", str(check))

@@ -11,6 +11,7 @@ from synthbn.files.exchange.parsed import MEND, Declared
 from synthbn.files.exchange.read_bif import parse_bif
 from synthbn.files.exchange.read_net import parse_net
 from synthbn.files.exchange.read_xml import parse_xml
+from synthbn.files.exchange.spelling import joined_extras
 from synthbn.files.exchange.tables import checked_nodes
 from synthbn.files.exchange.target import aimed, with_event_last
 from synthbn.files.source import file_input, read_source
@@ -33,7 +34,7 @@ def import_network(path: Path, target: str | None = None) -> Network:
     log, place, content = Log(), Place(str(path)), read_source(path, MAX_BYTES)
     parsed = READERS[path.suffix.lower()](content, str(path))
     checked = checked_nodes(parsed, place, log)
-    extras = {each.name: unpacked(each.properties.get("extras", ""), each.place) for each, _, _ in checked}
+    extras = {each.name: unpacked(joined_extras(each.properties), each.place) for each, _, _ in checked}
     variables = {each.name: _variable(each, extras[each.name].variable) for each, _, _ in checked}
     _check_labels(list(variables.values()), place, log)
     nodes = tuple(
