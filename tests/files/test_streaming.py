@@ -37,8 +37,8 @@ NETWORK = network_of(
 
 @pytest.fixture
 def in_parts(monkeypatch):
-    def shrink(letters=2500, rows=130):
-        monkeypatch.setattr(table_text, "BLOCK", letters)
+    def shrink(cells=400, rows=130):
+        monkeypatch.setattr(table_text, "BLOCK_CELLS", cells)
         monkeypatch.setattr(table_parts, "PART_CELLS", 10 * rows)
 
     return shrink
@@ -87,7 +87,7 @@ def test_an_awkward_file_gives_the_same_rows_notes_and_errors_in_parts(tmp_path,
     out = tmp_path / ("o.parquet" if seed % 4 == 2 else "o.csv")
     whole = outcome(cohort, out)
     assert (whole[1] is None) == (seed % 4 == 3)
-    in_parts(letters=[3000, 150][seed % 2])
+    in_parts(cells=[500, 25][seed % 2])
     assert outcome(cohort, out) == whole
 
 

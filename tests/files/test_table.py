@@ -5,7 +5,7 @@ from datetime import datetime
 import pandas as pd
 import pytest
 from openpyxl import Workbook
-from support import write
+from support import shared, write
 
 from synthbn.files import limits
 from synthbn.files.table.reader import read_table, table_from_frame
@@ -142,3 +142,21 @@ def test_whatever_the_csv_module_writes_reads_back(tmp_path):
 def test_a_short_western_file_keeps_its_accents(tmp_path):
     (tmp_path / "t.csv").write_bytes("id,name,sex\n1,Éloïse,Female\n2,Zoë,Female\n".encode("cp1252"))
     assert read_table(tmp_path / "t.csv", Log()).cells("name").tolist() == ["Éloïse", "Zoë"]
+
+
+def test_long_quoted_notes_do_not_pass_for_the_separator():
+    table = read_table(shared("cases/studies/long_notes.csv"), log := Log())
+    assert list(table.frame) == ["study", "n", "variable", "p", "notes"]
+    assert len(table) == 30 and not log.problems
+
+
+@pytest.mark.parametrize("lines", [2, 7, 150, 2000])
+def test_the_separator_is_the_same_wherever_the_sample_ends(tmp_path, lines):
+    note = "\n".join(["adjusted for age; sex"] * lines)
+    table = read(tmp_path, "study,n,notes\n" + f'Example,100,"{note}"\n' * 60)
+    assert table.frame.to_numpy().tolist() == [["Example", "100", note]] * 60
+
+
+def test_text_after_a_closing_quotation_mark_is_refused_by_its_row(tmp_path):
+    with pytest.raises(InputError, match=r"row 3.*quotation"):
+        read(tmp_path, 'a,b\n1,x\n2,"High" vs "Low"\n')

@@ -70,7 +70,7 @@ def _copy(source: Path) -> Any:
     limits.check(source.stat().st_size, limits.WORKBOOK_BYTES, "bytes", place)
     data = source.read_bytes()
     if not names:
-        return _from_grids([read_text(data, place)])
+        return _from_grids([read_text(io.BytesIO(data), place)])
     grids = [read_workbook(data, place, Log(), name, ()) for name in names]
     if data.startswith(b"PK") and "xl/workbook.xml" in ZipFile(io.BytesIO(data)).namelist():
         return _with_values(data)

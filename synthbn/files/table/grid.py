@@ -13,6 +13,7 @@ from synthbn.model.units import is_unit
 
 Cells = NDArray[np.object_]
 Indices = NDArray[np.intp]
+Widths = NDArray[np.intc]
 
 HEADER_WITHIN = 50
 """How many rows are searched for the header."""
@@ -30,7 +31,7 @@ class Grid:
     columns: list[Cells]
     sheet: str = ""
     delimiter: str = ""
-    widths: Indices | None = None
+    widths: Widths | None = None
     """How many cells each line of a text file has."""
     uncomputed: Collection[tuple[int, int]] = field(default_factory=frozenset)
     """The row and column of each formula that was saved with no value."""

@@ -29,7 +29,8 @@ class Rows:
 
     @staticmethod
     def join(pieces: Sequence["Rows"]) -> "Rows":
-        return Rows(joined([it.grid for it in pieces]), np.concatenate([it.numbers for it in pieces]))
+        grid = joined([piece.grid for piece in pieces])
+        return Rows(grid, np.concatenate([piece.numbers for piece in pieces]))
 
 
 class Layout:

@@ -5,6 +5,7 @@ A file is gone through once to find its layout and decimal marks, and again for 
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from os import stat_result
 from pathlib import Path
 from typing import Any
 
@@ -71,10 +72,6 @@ def read_parts(
                 warn_of_no_sheet(sheet, place, log)
                 if kind:
                     return _parquet_parts(path, place)
-                from synthbn.files.table.text import check_size
-
-                if len(start) == START:
-                    check_size(start, file, place, streamed=True)
                 return _text_parts(path, place, expect, log, progress)
     return one_part(read_table(path, log, sheet=sheet, expect=expect))
 
@@ -82,19 +79,20 @@ def read_parts(
 def _text_parts(
     path: Path, place: Place, expect: Collection[str], log: Log, progress: Callable[[int, int], None]
 ) -> Parts:
-    from synthbn.files.table.text import text_grids
+    from synthbn.files.table.text import text_format, text_grids
 
     layout, size, before = Layout(place.file, expect), 0, path.stat()
     first: list[Rows] = []
     sampled = []
     with opened(path, place, streamed=True) as file:
-        for rows in layout.data(text_grids(file, place, streamed=True)):
+        saved = text_format(file, place, streamed=True)
+        for rows in layout.data(text_grids(file, saved)):
             step = sample_step(size + len(rows))
             at = np.arange(-size % step, len(rows), step)
             sampled.append((at + size, rows.take(at)))
             size += len(rows)
             first = [*first, rows] if size <= part_rows(len(layout.used)) else []  # a small file is read once
-            progress(before.st_size if file.closed else file.tell(), before.st_size)
+            progress(file.tell(), before.st_size)
     layout.report(log)
     if first:
         return one_part(table_from_rows(Rows.join(first), layout, place.file))
@@ -102,15 +100,21 @@ def _text_parts(
     like = table_from_rows(Rows.join(thinned), layout, place.file)
 
     def read() -> Iterator[Part]:
+        # The rows' widths were measured once, and fit no other version of the file.
+        _check_unchanged(path, before, place)
         with opened(path, place, streamed=True) as file:
-            pieces = Layout(place.file, expect).data(text_grids(file, place, streamed=True))
+            pieces = Layout(place.file, expect).data(text_grids(file, saved))
             for rows in _evenly(pieces, part_rows(len(layout.used))):
                 yield Part(replace(table_from_rows(rows, layout, place.file), sample=like))
-            if (path.stat().st_mtime_ns, path.stat().st_size) != (before.st_mtime_ns, before.st_size):
-                message = "The file changed while it was being read."
-                raise refusal("file-changed", message, place, "try again once it is saved.")
+        _check_unchanged(path, before, place)
 
     return Parts(like, size, read)
+
+
+def _check_unchanged(path: Path, before: stat_result, place: Place) -> None:
+    now = path.stat()
+    if (now.st_mtime_ns, now.st_size) != (before.st_mtime_ns, before.st_size):
+        raise refusal("file-changed", "The file changed while it was being read.", place, "try again once it is saved.")
 
 
 def _evenly(pieces: Iterable[Rows], size: int) -> Iterator[Rows]:

@@ -1,5 +1,6 @@
 """The one reader of tables: studies, cohorts and scenarios. Cells stay as typed, and keep their addresses."""
 
+import io
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -21,7 +22,7 @@ from synthbn.model.problems import Log, Place, nearest, refusal, suggest
 from synthbn.model.text import plural
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-START = 100_000
+START = 16
 """How many of a file's first bytes show its format."""
 
 
@@ -159,7 +160,10 @@ class Table:
         if self.sample is not None:
             return self.sample._marks
         rows = self.frame.iloc[:: sample_step(len(self))]
-        marks = {it: decimal_mark(set(rows[it].tolist()) if self.numbers(it) is None else ()) for it in self.headers}
+        marks = {}
+        for column in self.headers:
+            texts = rows[column].tolist() if self.numbers(column) is None else []
+            marks[column] = decimal_mark(set(texts))
         # A workbook's real numbers are always given a point, which says nothing of what its text means.
         return marks if self.delimiter else {column: "," if mark == "," else "" for column, mark in marks.items()}
 
@@ -194,12 +198,10 @@ def read_table(path: Path, log: Log, *, sheet: str | None = None, expect: Iterab
         if kind := typed_format(start):
             frame, labels = read_typed(path, kind, place)
             return _labelled(table_from_frame(frame, str(path)), labels)
-        from synthbn.files.table.text import check_size, read_text
+        from synthbn.files.table.text import read_text
 
-        if len(start) == START and file.seekable():
-            check_size(start, file, place)
-            file.seek(START)
-        return _lay_out(read_text(start + file.read(), place), str(path), expect, log)
+        grid = read_text(file if file.seekable() else io.BytesIO(start + file.read()), place)
+        return _lay_out(grid, str(path), expect, log)
 
 
 def sheet_names(path: Path) -> list[str]:
@@ -223,7 +225,8 @@ def _labelled(table: Table, labels: Labels) -> Table:
     for column, pairs in labels.items():
         named = {str(code).removesuffix(".0"): label for code, label in pairs.items() if label.strip()}
         index, distinct = pd.factorize(table.cells(column))
-        frame[column] = pd.Series(np.array([named.get(it, it) for it in distinct], dtype=object)[index], dtype=object)
+        texts = np.array([named.get(code, code) for code in distinct], dtype=object)
+        frame[column] = pd.Series(texts[index], dtype=object)
         uses = Counter(named.values())
         codes[column] = {label: code for code, label in named.items() if uses[label] == 1}
     return replace(table, frame=frame, codes=codes)
