@@ -1,28 +1,28 @@
 """cox: a Cox model's file, drafted from a paper's table or fitted on a cohort."""
 
-from collections.abc import Mapping, Sequence
-from itertools import pairwise
-from math import isfinite
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import pandas as pd
 
-from synthbn.api.cox_fitting import Endpoint, fitted
 from synthbn.api.result import File, Result
 from synthbn.api.writing import write_results
 from synthbn.files.cohort.dates import Order
 from synthbn.files.cohort.follow_up import TimeColumns
 from synthbn.files.cohort.opening import CohortSource, open_cohort
-from synthbn.files.model_text import FILL_IN, check_new_model_file, render
-from synthbn.files.table.reader import Table
+from synthbn.files.cohort.origin import warn_if_simulated
+from synthbn.files.model_file import read_variables
+from synthbn.files.model_text import check_new_model_file
+from synthbn.methods.cox.fitting.cohort import read_cohort
+from synthbn.methods.cox.fitting.model import fit_model
+from synthbn.methods.cox.fitting.results import detail_rows, fitted_text, ratio_rows
+from synthbn.methods.cox.options import DraftOptions, FitOptions, check_options
 from synthbn.methods.cox.printed.draft import draft_terms
 from synthbn.methods.cox.printed.table import HEADERS, read_printed
-from synthbn.model.problems import Log, Place, quoted, refusal
-from synthbn.model.text import fold
-
-_FOR_FIT = ("factors", "per_unit", "variables", "positive", "competing", "censored", "ids")
-_FOR_DRAFT = ("times", "survival", "baseline", "centre", "coefficients", "hazard_ratios")
+from synthbn.methods.cox.printed.text import drafted_text
+from synthbn.model.problems import Log
 
 
 def cox(
@@ -51,83 +51,39 @@ def cox(
     variables: File | None = None,
 ) -> Result[str]:
     """Given follow-up, fit a model on the cohort `table`; else draft one from it. The value is the file's text."""
-    if message := wrong_call(locals()):
-        raise refusal("wrong-call", message)
+    log, columns = Log(), TimeColumns(follow_up, start, end, dates)
+    outcome, time_unit = outcome or "", time_unit or ""
+    listing = None if variables is None else Path(variables)
+    fit = FitOptions(columns, outcome, time_unit, positive, competing, censored, ids, factors, per_unit, listing)
+    times, survival = list(map(float, times)), list(map(float, survival))
+    draft = DraftOptions(times, survival, baseline, centre, coefficients, hazard_ratios)
+    check_options(fit, draft, log)
     if out is not None:
         check_new_model_file(Path(out))
-    log = Log()
-    if (follow_up or start) and outcome and time_unit:
-        endpoint = Endpoint(
-            TimeColumns(follow_up, start, end, dates), time_unit, outcome, positive, competing, censored, ids
-        )
-        result = fitted(table, log, endpoint, factors, per_unit, variables, sheet)
+    if columns.names:
+        result = _fitted(table, sheet, fit, log)
     else:
-        curve = {"time_unit": time_unit, "times": list(map(float, times)), "survival": list(map(float, survival))}
-        anchor = {"baseline": baseline or (None if centre is None else "centre"), "centre": centre}
-        columns = {"coefficients": coefficients, "hazard_ratios": hazard_ratios}
-        result = _drafted(open_cohort(table, [], log, sheet, HEADERS)[0], columns, outcome, curve | anchor, log)
+        result = _drafted(table, sheet, draft, outcome or "event", time_unit, log)
     inputs = [Path(path) for path in (table, variables) if path is not None and not isinstance(path, pd.DataFrame)]
     written = write_results({} if out is None else {Path(out): result.value}, [], inputs)
-    return Result(result.value, result.rows, log.problems, written, result.details)
+    return replace(result, notes=log.problems, files=written)
 
 
-def wrong_call(choices: Mapping[str, Any]) -> str | None:
-    """What is wrong with the options, whatever the files hold."""
-    given = {name for name in (*_FOR_FIT, *_FOR_DRAFT) if choices[name] or choices[name] == 0}
-    columns = TimeColumns(choices["follow_up"], choices["start"], choices["end"], choices["dates"])
-    if not columns.names:
-        if stray := given & set(_FOR_FIT):
-            return f"{_option(min(stray))} is for a fit on a cohort, which needs --follow-up too."
-        return _wrong_baseline(choices["times"], choices["survival"], choices["baseline"], choices["centre"])
-    if stray := given & set(_FOR_DRAFT):
-        return f"{_option(min(stray))} is for a paper's table. A fit on a cohort finds its own numbers."
-    if lacking := [_option(name) for name in ("outcome", "time_unit") if not choices[name]]:
-        return f"A fit on a cohort needs {' and '.join(lacking)}."
-    if not given & {"factors", "per_unit", "variables"}:
-        return "A fit on a cohort needs its factors: give --factor COLUMN for each, or --variables FILE."
-    return None
-
-
-def _option(name: str) -> str:
-    return f"--{name[:-1]}" if name in ("factors", "ids") else f"--{name.replace('_', '-')}"
-
-
-def _wrong_baseline(
-    times: Sequence[float], survival: Sequence[float], baseline: str | None, centre: float | None
-) -> str | None:
-    if not all(isfinite(time) for time in times) or any(b <= a for a, b in pairwise([0, *times])):
-        return "--times must be above 0, and rise."
-    if not all(0 < value <= 1 for value in survival) or any(b > a for a, b in pairwise(survival)):
-        return "--survival must be fractions that never rise, such as 0.97,0.88: the chance of no event by each time."
-    if times and survival and len(times) != len(survival):
-        return f"--times has {len(times)} and --survival has {len(survival)}: give one survival for each time."
-    if centre is not None and (baseline not in (None, "centre") or not isfinite(centre)):
-        return "--centre takes a number, and goes only with --baseline centre."
-    return None
+def _fitted(source: CohortSource, sheet: str | None, options: FitOptions, log: Log) -> Result[str]:
+    listed = read_variables(options.variables, log) if options.variables else {}
+    expected = [*options.columns.names, options.outcome, *options.factors, *options.per_unit]
+    expected += [spec.column or name for name, spec in listed.items()]
+    table, _ = open_cohort(source, [], log, sheet, expected)
+    cohort = read_cohort(table, listed, options, log)
+    model = fit_model(cohort, table.place(), log)
+    warn_if_simulated(table, "a model fitted on it says", log)
+    text = fitted_text(model, cohort, options, Path(table.name).name, log)
+    return Result(text, ratio_rows(model), details=detail_rows(model, cohort))
 
 
 def _drafted(
-    table: Table, columns: dict[str, str | None], outcome: str | None, baseline: dict[str, Any], log: Log
+    source: CohortSource, sheet: str | None, options: DraftOptions, outcome: str, time_unit: str, log: Log
 ) -> Result[str]:
-    draft = draft_terms(read_printed(table, columns, log), table.place(), log)
-    name = outcome or "event"
-    if fold(name) in map(fold, draft.variables):
-        message = f'"{name}" names both the outcome and a factor.'
-        raise refusal("name-taken", message, table.place(), "give another --outcome NAME.")
-    needed = ["time_unit", "times", "survival", "baseline", *["centre"] * (baseline["baseline"] == "centre")]
-    lacking = [key for key in needed if baseline[key] in (None, "", [])]
-    if bands := [variable for variable, (keys, _) in draft.variables.items() if keys["states"] == FILL_IN]:
-        lacking.append(f"the bands of {quoted(bands)}")
-    if lacking:
-        message = f"The draft still lacks {', '.join(lacking)}."
-        log.warn("unfinished-draft", message, Place(), f'replace each "{FILL_IN}" in it.')
-    text = render(
-        "cox_table.toml.j2",
-        source=Path(table.name).name,
-        name=name,
-        variables=[(variable, *section) for variable, section in draft.variables.items()],
-        tables=draft.tables,
-        competing=draft.competing,
-        **baseline,
-    )
-    return Result(text, draft.rows)
+    table, _ = open_cohort(source, [], log, sheet, HEADERS)
+    draft = draft_terms(read_printed(table, options, log), table.place(), log)
+    return Result(drafted_text(draft, options, outcome, time_unit, table.place(), log), draft.rows)

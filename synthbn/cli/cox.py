@@ -54,10 +54,6 @@ def command(table: Path, style: str, **choices: Any) -> None:
 
     With --follow-up or --start, TABLE is a cohort. Otherwise it holds a paper's coefficients or hazard ratios.
     """
-    from synthbn.api.cox import wrong_call
-
-    if message := wrong_call(choices):
-        raise click.UsageError(message)
     result = synthbn.cox(table, **choices)
     checks = next(iter(result.details.values()), None)
     show(result, style, data={"terms": result.rows, "proportional_hazards": checks})

@@ -178,10 +178,10 @@ class Model:
 
     @cached_property
     def variables(self) -> dict[str, Variable]:
-        return {name: _variable(name, spec) for name, spec in self.spec.variables.items()}
+        return {name: variable_of(name, spec) for name, spec in self.spec.variables.items()}
 
 
-def _variable(name: str, spec: VariableSpec) -> Variable:
+def variable_of(name: str, spec: VariableSpec) -> Variable:
     variable = Variable(name, **spec.model_dump(exclude={"prevalence"}))
     midpoints = {code: (band.low + band.high) / 2 for band, code in variable.bands}
     is_closed = len(midpoints) == len(variable.bands) == len(spec.states) and all(map(isfinite, midpoints.values()))

@@ -123,9 +123,12 @@ def _no_time(text: str) -> CellError:
 
 
 def read_endings(
-    table: Table, name: str, positive: str | None, competing: Competing | None, censored: Collection[str], log: Log
+    table: Table, name: str, positive: str | None, competing: Competing | None, censored: Collection[str], log: Log, *, compete: bool = True
 ) -> tuple[Floats, Flags]:
-    """1 for the event, 0 for none and NaN where unknown; and who had another event that is to compete with it."""
+    """1 for the event, 0 for none and NaN where unknown; and who had another event that is to compete with it.
+
+    `compete` is whether the analysis can let another event compete, which a Cox fit cannot.
+    """
     log = log.private
     if (column := table.find(name)) is None:
         return read_outcome(table, name, positive, log), np.zeros(len(table), dtype=np.bool_)
@@ -155,16 +158,16 @@ def read_endings(
         return observed, np.zeros_like(other)
     who = f"{held} ({plural(int(other.sum()), 'patient')})"
     if competing is None:
-        log.error(
-            "which-competing",
-            f'"{column}" holds {who}, which is neither the event nor censoring. How should this competing event count?',
-            place,
-            "choose one of these.",
-            Option("competing", "compete", "it rules the event out, as death does: the real chance of the event"),
+        message = f'"{column}" holds {who}, which is neither the event nor censoring.'
+        answers = [
             Option("competing", "censor", "the risk if it could not happen"),
             Option("competing", "event", "it counts as the event"),
             Option("censored", meaning="it only means that follow-up ended"),
-        )
+        ]
+        if compete:
+            rules_out = "it rules the event out, as death does: the real chance of the event"
+            answers.insert(0, Option("competing", "compete", rules_out))
+        log.error("which-competing", message, place, "choose how this competing event should count.", *answers)
     else:
         meaning = {"censor": "censored", "compete": "a competing event", "event": "the event"}[competing]
         log.note("competing", f'{who} in "{column}" counts as {meaning}.', place)

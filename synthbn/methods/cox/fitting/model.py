@@ -1,12 +1,13 @@
 """A Cox model of a cohort's factors."""
 
-from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from synthbn.methods.cox.fitting.cohort import Cohort
 from synthbn.methods.cox.fitting.fit import MOST_STEPS, ChiSquare, baseline_hazard, proportional_hazards, thinned
-from synthbn.model.arrays import Flags, Floats
+from synthbn.methods.cox.options import OWN_STATES
+from synthbn.model.arrays import Floats
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, Place, quoted, refusal
 from synthbn.model.text import plural
@@ -37,68 +38,54 @@ class FittedCox:
     times: Floats
     survival: Floats
     centre: float | None
-    prevalences: dict[str, Floats]
     checks: list[tuple[str, ChiSquare | None]]
     """Proportional hazards: each variable's test, then that of them all."""
 
 
-def fit_model(
-    variables: Sequence[Variable],
-    per_unit: Collection[str],
-    patients: Patients,
-    time: Floats,
-    event: Flags,
-    place: Place,
-    log: Log,
-) -> FittedCox:
-    """The patients have a value for every variable."""
-    if not time.any():
+def fit_model(cohort: Cohort, place: Place, log: Log) -> FittedCox:
+    if not cohort.time.any():
         message = "No patient has a follow-up time above 0."
         raise refusal("no-follow-up", message, place, "check the column of follow-up times.")
-    counts = {v.name: np.bincount(patients.codes[v.name], minlength=len(v.states)) for v in variables}
-    terms = _terms(variables, per_unit, counts, place, log)
-    design = np.column_stack([_column(term, patients) for term in terms])
+    terms = _terms(cohort, place, log)
+    design = np.column_stack([_column(term, cohort.patients) for term in terms])
     try:
-        fit = fit_cox(design, time, event)
+        fit = fit_cox(design, cohort.time, cohort.event)
     except NoFit as error:
-        culprits = f" It concerns {quoted(str(terms[j]) for j in error.columns)}." if error.columns else ""
-        fix = "leave the factor out, or merge its states with --variables." if culprits else "check the outcome."
-        raise refusal("no-fit", f"{error}{culprits}", place, fix) from None
-    if event.sum() < _EVENTS_PER_TERM * len(terms):
-        message = f"With {plural(int(event.sum()), 'event')} for {plural(len(terms), 'coefficient')}, the model"
-        fix = "use fewer factors or states."
-        log.warn("few-events", f"{message} will do worse on new patients than on these.", place, fix)
-    sets = RiskSets(design, time, event)
+        if not error.columns:
+            raise refusal("no-fit", str(error), place, "check the outcome.") from None
+        message = f"{error} It concerns {quoted(str(terms[j]) for j in error.columns)}."
+        raise refusal("no-fit", message, place, "leave the factor out, or merge its states.", OWN_STATES) from None
+    if (events := int(cohort.event.sum())) < _EVENTS_PER_TERM * len(terms):
+        size = f"{plural(events, 'event')} for {plural(len(terms), 'coefficient')}"
+        message = f"With {size}, the model will do worse on new patients than on these."
+        log.warn("few-events", message, place, "use fewer factors or states.")
+    sets = RiskSets(design, cohort.time, cohort.event)
     times, hazard = _steps(*baseline_hazard(sets, fit.coefficients), log)
     centre = float(sets.means @ fit.coefficients)
     # Far from the patients, as at an age of 0, a survival rounds to 0 or 1.
-    at_means = bool(per_unit) or abs(centre) > 3
-    survival = np.exp(-hazard * (1.0 if at_means else np.exp(-centre)))
-    groups = [[j for j, term in enumerate(terms) if term.variable is variable] for variable in variables]
+    at_means = bool(cohort.per_unit) or abs(centre) > 3
+    survival = np.exp(-hazard * (1.0 if at_means else np.exp(-centre))).clip(np.finfo(float).tiny)
+    groups = [[j for j, term in enumerate(terms) if term.variable is variable] for variable in cohort.variables]
     tests = proportional_hazards(sets, fit.coefficients, [*groups, range(len(terms))])
-    return FittedCox(
-        terms,
-        fit,
-        times,
-        np.maximum(survival, np.finfo(float).tiny),
-        centre if at_means else None,
-        {name: count / patients.size for name, count in counts.items()},
-        list(zip([*counts, "all together"], tests, strict=True)),
-    )
+    checks = list(zip([*cohort.specs, "all together"], tests, strict=True))
+    for name, test in checks[:-1]:
+        if test and test.p < 0.05:
+            message = f'The hazard ratio of "{name}" seems to change with time (p = {test.p:.2g}).'
+            fix = "the model averages it, so validate at the horizon for which it will be used."
+            log.warn("changing-hazard", message, fix=fix)
+    return FittedCox(terms, fit, times, survival, centre if at_means else None, checks)
 
 
-def _terms(
-    variables: Sequence[Variable], per_unit: Collection[str], counts: dict[str, np.ndarray], place: Place, log: Log
-) -> list[FittedTerm]:
+def _terms(cohort: Cohort, place: Place, log: Log) -> list[FittedTerm]:
     terms = []
-    for variable in variables:
-        if variable.name in per_unit:
+    for variable in cohort.variables:
+        if variable.name in cohort.per_unit:
             terms.append(FittedTerm(variable))
             continue
         terms += [FittedTerm(variable, state) for state in range(1, len(variable.states))]
-        if empty := [state for state, count in zip(variable.states, counts[variable.name], strict=True) if not count]:
+        if empty := [state for state, count in zip(variable.states, cohort.counts(variable), strict=True) if not count]:
             message = f'None of the patients in the fit is in the state {quoted(empty)} of "{variable.name}".'
-            log.error("empty-state", message, place, "remove that state or merge it with another, with --variables.")
+            log.private.error("empty-state", message, place, "remove that state, or merge it with another.", OWN_STATES)
     if len(terms) > _MOST_TERMS:
         message = f"The model has {len(terms)} coefficients, and the limit is {_MOST_TERMS}."
         log.error("past-limit", message, place, "use fewer.")

@@ -22,6 +22,7 @@ from synthbn.methods.cox.printed.labels import (
 )
 from synthbn.methods.cox.printed.rows import Group, arrange
 from synthbn.methods.cox.printed.table import PrintedRow
+from synthbn.model.answers import Option
 from synthbn.model.problems import Log, Place, quoted
 from synthbn.model.text import fold
 from synthbn.model.toml_text import toml_key, toml_value
@@ -33,6 +34,7 @@ _INTERCEPT = re.compile(r"\(?(intercept|constant|_cons)\)?")
 _BASELINE = re.compile(
     r"(s0|baseline (survival|hazard)|cent(re|er) ?\(|mean (sum|linear predictor))(?!\w).*|cent(re|er)"
 )
+_NO_YES = ("No", "Yes")
 _BANDS = 'Bands that cover the range in which the equation holds, such as ["30 to <50", "50 to <75"].'
 _ASSUMED = (
     'Read as yes/no. If the paper gives this effect per unit of a number, add "per 1" to its row and draft again.'
@@ -41,11 +43,24 @@ _ASSUMED = (
 _SMALL, _NARROW = 0.11, 0.25
 
 
+@dataclass(frozen=True)
+class DraftVariable:
+    """With no `states`, the user is to give them."""
+
+    states: tuple[str, ...] | None
+    unit: str = ""
+    remark: str = ""
+
+    @property
+    def section_keys(self) -> dict[str, object]:
+        return {"states": self.states or FILL_IN} | ({"unit": self.unit} if self.unit else {})
+
+
 @dataclass
 class Draft:
-    """`variables` holds each one's keys and a remark. `tables` are those of the outcome."""
+    """`tables` are those of the outcome."""
 
-    variables: dict[str, tuple[dict[str, object], str]] = field(default_factory=dict)
+    variables: dict[str, DraftVariable] = field(default_factory=dict)
     tables: dict[str, dict[str, Any]] = field(default_factory=dict)
     rows: list[dict[str, Any]] = field(default_factory=list)
     """How each row was understood."""
@@ -55,13 +70,13 @@ class Draft:
     competing: bool = False
     """Whether the ratios are of subdistribution hazards."""
 
-    def declare(self, name: str, keys: dict[str, object], remark: str = "") -> str:
+    def declare(self, name: str, variable: DraftVariable) -> str:
         """The name as first spelt. Only a number may have several rows."""
         first = next((known for known in self.variables if fold(known) == fold(name)), name)
-        if first in self.variables and not self.variables[first][0]["states"] == keys["states"] == FILL_IN:
+        if first in self.variables and (self.variables[first].states or variable.states):
             fix = "keep the rows of one model, and put a variable's levels together under one reference."
             raise CellError(f"{shown(name)} is in the table twice.", fix)
-        self.variables.setdefault(first, (keys, remark))
+        self.variables.setdefault(first, variable)
         return first
 
     def add(self, term: str, state: str, row: PrintedRow, meaning: str) -> None:
@@ -102,7 +117,7 @@ def draft_terms(rows: list[PrintedRow], place: Place, log: Log) -> Draft:
         for term in (term for term, value in table.items() if term.endswith(" * treated") and len(value) < 2):
             log.error("missing-row", f'"{term}" needs a row for the treated and one for the untreated.', place, BY_HAND)
     _warn_of_exclusive(draft.indicators, log)
-    if assumed := [name for name, (_, remark) in draft.variables.items() if remark == _ASSUMED]:
+    if assumed := [name for name in draft.indicators if not is_condition(name)]:
         message = (
             f"The table does not say whether these are yes/no or per unit: {quoted(assumed, len(assumed))}. "
             "Each was read as yes/no."
@@ -132,10 +147,8 @@ def _add_levels(draft: Draft, group: Group) -> None:
     number = None if _is_compound(group.name) else measurement(group.name)
     if _is_compound(group.name) or (number and number.is_logged):
         raise CellError(f"{shown(group.name)} is an interaction with levels.", BY_HAND)
-    keys: dict[str, object] = {"states": [reference, *(row.label for row in others)]}
-    if number and number.unit:
-        keys["unit"] = number.unit
-    name = draft.declare(number.name if number else group.name, keys)
+    named_as = number or Measurement(group.name)
+    name = draft.declare(named_as.name, DraftVariable((reference, *(row.label for row in others)), named_as.unit))
     for row in others:
         draft.add(name, row.label, row, f"vs {reference}")
 
@@ -146,9 +159,9 @@ def _is_null(row: PrintedRow) -> bool:
 
 def _reference(group: Group, rows: list[PrintedRow]) -> str:
     marked = [group.reference] if group.reference else [row.label for row in rows if row.is_reference]
-    found = marked or [row.label for row in rows if _is_null(row)]
-    if len(found) == 1:
-        return found[0]
+    candidates = marked or [row.label for row in rows if _is_null(row)]
+    if len(candidates) == 1:
+        return candidates[0]
     if len(rows) == 1 and (other := opposite(rows[0].label)):
         return other
     raise CellError(
@@ -167,7 +180,7 @@ def _add_single(draft: Draft, row: PrintedRow, log: Log) -> None:
         raise CellError(message, "use a Cox model's table.")
     elif _BASELINE.fullmatch(fold(label)):
         message = f"{shown(label)} is not a factor, and was not used."
-        log.warn("unused-row", message, row.place, "give it with --survival or --centre.")
+        log.warn("unused-row", message, row.place, "give it as an option.", Option("survival"), Option("centre"))
     elif row.is_reference:
         message = f"{shown(label)} is a reference, but of which variable is not clear."
         raise CellError(message, "put the variable's name in a row above its levels, or in a column beside them.")
@@ -177,8 +190,8 @@ def _add_single(draft: Draft, row: PrintedRow, log: Log) -> None:
     elif _is_compound(label):
         _add_compound(draft, row, log)
     elif (switch := _SWITCH.fullmatch(label)) and (number := _number(switch[1], row.place, log)):
-        if draft.variables.get("treated", ({"states": None}, ""))[0]["states"] != ["No", "Yes"]:
-            draft.declare("treated", {"states": ["No", "Yes"]})
+        if "treated" not in draft.variables or draft.variables["treated"].states != _NO_YES:
+            draft.declare("treated", DraftVariable(_NO_YES))
         _add_number(draft, number, row, "No" if switch[2] else "Yes")
     elif number := _number(label, row.place, log):
         _add_number(draft, number, row)
@@ -215,8 +228,7 @@ def _number(label: str, place: Place, log: Log) -> Measurement | None:
 
 
 def _add_number(draft: Draft, number: Measurement, row: PrintedRow, treated: str = "") -> None:
-    keys: dict[str, object] = {"states": FILL_IN} | ({"unit": number.unit} if number.unit else {})
-    number = replace(number, name=draft.declare(number.name, keys, _BANDS))
+    number = replace(number, name=draft.declare(number.name, DraftVariable(None, number.unit, _BANDS)))
     meaning = "per 1 of the logarithm" if number.is_logged else f"per {abs(number.step):g} {number.unit}".strip()
     if number.step < 0:
         beta, ratio = row.coefficient, row.ratio
@@ -241,7 +253,7 @@ def _add_undecided(draft: Draft, row: PrintedRow, log: Log) -> None:
         f'"50 to 100"], and its term is {toml_value(value)}. Yes/no: states are ["No", "Yes"], and its term is '
         f"{toml_value({'Yes': value})}."
     )
-    name = draft.declare(row.label, {"states": FILL_IN}, remark)
+    name = draft.declare(row.label, DraftVariable(None, remark=remark))
     draft.leave_open(name, row, "choose: per unit or yes/no")
     message = (
         f"{shown(name)} may be per unit of a number, or a yes/no factor. The draft does not build until you choose."
@@ -254,14 +266,15 @@ def _add_pair(draft: Draft, pair: tuple[str, str, str], row: PrintedRow, log: Lo
     (name, first, second), (heading, value) = pair, _kept(row)
     readings = (f"{toml_value({a: value})} for {a} vs {b}" for a, b in ((first, second), (second, first)))
     remark = f"Choose the term of {toml_key(name)} under [outcome.{heading}]: {', or '.join(readings)}."
-    draft.leave_open(draft.declare(name, {"states": [first, second]}, remark), row, "choose the reference")
+    declared = draft.declare(name, DraftVariable((first, second), remark=remark))
+    draft.leave_open(declared, row, "choose the reference")
     message = f"{shown(row.label)} does not say which is the reference. The draft does not build until you choose."
     fix = f'choose in the draft, or write "{name}: {first} vs {second}" or the reverse in the table.'
     log.warn("which-reference", message, row.place, fix)
 
 
 def _add_indicator(draft: Draft, row: PrintedRow) -> None:
-    name = draft.declare(row.label, {"states": ["No", "Yes"]}, "" if is_condition(row.label) else _ASSUMED)
+    name = draft.declare(row.label, DraftVariable(_NO_YES, remark="" if is_condition(row.label) else _ASSUMED))
     draft.indicators[name] = row.place
     draft.add(name, "Yes", row, "vs No")
 

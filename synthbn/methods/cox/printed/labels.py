@@ -73,18 +73,18 @@ def tidy(label: str) -> str:
 
 def split_reference(label: str) -> tuple[str, str | None]:
     """`Stage (ref: I)` is Stage and I; `Never (ref)` is Never and ""; other labels have None."""
-    found = _NAMED_REFERENCE.fullmatch(label)
-    return (found[1], found[2].strip()) if found else (label, None)
+    marked = _NAMED_REFERENCE.fullmatch(label)
+    return (marked[1], marked[2].strip()) if marked else (label, None)
 
 
 def versus(label: str) -> tuple[str, str, str] | None:
     """The variable ("" if it is not named), the state and the reference of a label such as `Sex (male vs female)`."""
-    if found := re.fullmatch(r"(.+?)[ ,]*\(?\b(yes) ?/ ?(no)\)?", label, re.IGNORECASE):
-        return found[1], "Yes", "No"
-    if not (found := _VERSUS.fullmatch(label)) or not found[1]:
+    if yes_no := re.fullmatch(r"(.+?)[ ,]*\(?\b(yes) ?/ ?(no)\)?", label, re.IGNORECASE):
+        return yes_no[1], "Yes", "No"
+    if not (sides := _VERSUS.fullmatch(label)) or not sides[1]:
         return None
-    left, reference = found[1], found[3]
-    if found[2] or left.count("(") > left.count(")"):
+    left, reference = sides[1], sides[3]
+    if sides[2] or left.count("(") > left.count(")"):
         reference = reference.removesuffix(")")
     if named := re.fullmatch(r"(.+?) ?(?:\((?=[^)]*$)|: |, ) ?(.+)", left):
         return named[1], named[2], reference
@@ -106,8 +106,8 @@ def is_level(text: str) -> bool:
 
 def opposite(state: str) -> str | None:
     """The only other state that there can be."""
-    if found := re.fullmatch(r"([<>]=?) ?([\d.].*)", fold(state)):
-        return _SIGNS[found[1]] + found[2] if len(parse_ranges(state)) == 1 else None
+    if cut_off := re.fullmatch(r"([<>]=?) ?([\d.].*)", fold(state)):
+        return _SIGNS[cut_off[1]] + cut_off[2] if len(parse_ranges(state)) == 1 else None
     return _OPPOSITES.get(fold(state))
 
 
@@ -119,18 +119,18 @@ def stem(label: str) -> str:
 def with_per(label: str) -> str:
     """`Age, 10-year increase`, `Age, each 10 years` and `Age/10` as `Age per 10 ...`; other labels as they are."""
     for pattern in () if _PER.fullmatch(label) else _AS_PER:
-        if found := re.fullmatch(pattern, label, re.IGNORECASE):
-            return f"{found['name']} per {found['step']}".strip()
+        if parts := re.fullmatch(pattern, label, re.IGNORECASE):
+            return f"{parts['name']} per {parts['step']}".strip()
     return label
 
 
 def unordered_pair(label: str) -> tuple[str, str, str] | None:
     """The variable and states of `Sex (male/female)`. Papers put the reference on either side."""
-    if not (found := _PAIR.fullmatch(label)):
+    if not (parts := _PAIR.fullmatch(label)):
         return None
-    first, second = fold(found[2]), fold(found[3])
+    first, second = fold(parts[2]), fold(parts[3])
     is_pair = fold(opposite(first) or "") == second or any({first, second} == set(pair.split()) for pair in _PAIRS)
-    return (found[1], found[2], found[3]) if is_pair else None
+    return (parts[1], parts[2], parts[3]) if is_pair else None
 
 
 def is_condition(label: str) -> bool:
@@ -149,20 +149,20 @@ def hints_at_number(label: str) -> bool:
 
 def measurement(label: str) -> Measurement | None:
     """The term of a label that says it is about a number. Its name is "" in a bare `per 10 years`."""
-    if found := _LOGGED.fullmatch(label):
-        if _PER.fullmatch(with_per(label)) or re.search(
-            r"[+/^²]", (found[1] or found[2]).partition("(")[0].partition(",")[0]
-        ):
+    per = _PER.fullmatch(with_per(label))
+    if logged := _LOGGED.fullmatch(label):
+        argument = logged[1] or logged[2]
+        if per or re.match(r"[^(,]*[+/^²]", argument):
             raise CellError(f"{shown(label)} is more than a plain logarithm.", BY_HAND)
-        name, unit = _with_unit((found[1] or found[2]) + (found[3] or ""))
+        name, unit = _with_unit(argument + (logged[3] or ""))
         return Measurement(name, unit, is_logged=True)
     if re.search(r"\b(log(2|10)?|ln)\b", fold(label)):
         fix = 'write "ln age" if it is the natural one. For base 2 or 10, divide the coefficient by ln 2 or ln 10.'
         raise CellError(f"{shown(label)} does not say plainly which logarithm it is.", fix)
-    if (found := _PER.fullmatch(with_per(label))) and not re.search(r"[<>≤≥]", label):
-        return _per(label, found[1], found[2])
-    if found := re.fullmatch(r"(.*?)[ ,(]*\bcontinuous\)?", label, re.IGNORECASE):
-        return Measurement(*_with_unit(found[1]))
+    if per and not re.search(r"[<>≤≥]", label):
+        return _per(label, per[1], per[2])
+    if continuous := re.fullmatch(r"(.*?)[ ,(]*\bcontinuous\)?", label, re.IGNORECASE):
+        return Measurement(*_with_unit(continuous[1]))
     name, unit = _with_unit(label)
     return Measurement(name, unit) if unit and not split_level(name)[0] else None
 
@@ -175,23 +175,23 @@ def is_usually_measured(name: str) -> bool:
 
 
 def _with_unit(label: str) -> tuple[str, str]:
-    found = _UNIT_AFTER.fullmatch(label)
-    unit = found[2] or found[3] if found else ""
+    parts = _UNIT_AFTER.fullmatch(label)
+    unit = parts[2] or parts[3] if parts else ""
     is_measure = is_unit(unit) or re.fullmatch(r"\w*(g|mol|u|l|beats)/.+|[×x]? ?10\^\d+/\S+|bpm", fold(unit))
-    return (found[1], unit) if found and is_measure else (label, "")
+    return (parts[1], unit) if parts and is_measure else (label, "")
 
 
 def _per(label: str, name: str, step: str) -> Measurement:
-    found = _STEP.fullmatch(step)
-    assert found
-    size = as_number(found[1]) if found[1] else 1.0
-    if _ODD_STEP.search(fold(step)) or not size or re.match(r"[\d^×]|x ?10", found[2]):
+    parts = _STEP.fullmatch(step)
+    assert parts
+    size = as_number(parts[1]) if parts[1] else 1.0
+    if _ODD_STEP.search(fold(step)) or not size or re.match(r"[\d^×]|x ?10", parts[2]):
         fix = 'write the step in the variable\'s own unit, as in "per 12.5 years".'
         raise CellError(f"{shown(label)} does not give its step as a plain number of units.", fix)
     if name.count("(") > name.count(")"):
         name += ")"
     name, own = _with_unit(name)
-    words = " ".join(_FALL.sub("", _STEP_WORDS.sub("", found[2])).split()).strip("- ")
+    words = " ".join(_FALL.sub("", _STEP_WORDS.sub("", parts[2])).split()).strip("- ")
     if digits := re.fullmatch(r"(\d+(?:\.\d+)?)[- ]?(.*)", words):  # "per increase of 10 mmHg"
         size, words = float(digits[1]) or size, digits[2]
     if fold(words) in ("decade", "decades"):

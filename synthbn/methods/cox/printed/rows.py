@@ -34,10 +34,10 @@ class Group:
 def arrange(rows: list[PrintedRow], log: Log) -> list[Group | PrintedRow]:
     """In the table's order."""
     rows = [replace(row, label=tidy(row.label), level=tidy(row.level)) for row in rows]
-    found = _beside(rows) if any(row.level for row in rows) else _under(rows, log)
+    entries = _beside(rows) if any(row.level for row in rows) else _under(rows, log)
     arranged: list[Group | PrintedRow] = []
     groups: dict[tuple[str, str], Group] = {}
-    for entry in (part for whole in found for part in _resolved(whole, log)):
+    for entry in (part for whole in entries for part in _resolved(whole, log)):
         if isinstance(entry, PrintedRow) and (parts := _contrast(entry)):
             name = parts[0] or ("Sex" if fold(parts[1]) in ("male", "female", "men", "women") else entry.label)
             entry = Group(name, entry.place, [replace(entry, label=parts[1])], parts[2])
@@ -67,21 +67,21 @@ def _heading(row: PrintedRow) -> Group:
 
 
 def _beside(rows: list[PrintedRow]) -> list[Group | PrintedRow]:
-    found: list[Group | PrintedRow] = []
+    entries: list[Group | PrintedRow] = []
     for row in rows:
-        last = found[-1] if found else None
+        last = entries[-1] if entries else None
         if row.level and isinstance(last, Group) and fold(_heading(row).name) in ("", fold(last.name)):
             last.rows.append(replace(row, label=row.level))
         elif row.level and row.label:
-            found.append(replace(_heading(row), rows=[replace(row, label=row.level)]))
+            entries.append(replace(_heading(row), rows=[replace(row, label=row.level)]))
         else:
-            found.append(_heading(row) if row.is_blank and row.label else row)
-    return found
+            entries.append(_heading(row) if row.is_blank and row.label else row)
+    return entries
 
 
 def _under(rows: list[PrintedRow], log: Log) -> list[Group | PrintedRow]:
     is_indented = any(above.is_blank and row.indent > above.indent for above, row in pairwise(rows))
-    found: list[Group | PrintedRow] = []
+    entries: list[Group | PrintedRow] = []
     group, depth = None, 0
     for i, row in enumerate(rows):
         if group and not (row.indent > depth if is_indented else _continues(group, row)):
@@ -90,17 +90,17 @@ def _under(rows: list[PrintedRow], log: Log) -> list[Group | PrintedRow]:
         is_level_of = group is not None and not has_deeper
         if row.is_blank and row.label and not is_level_of:
             group, depth = _heading(row), row.indent
-            found.append(group)
+            entries.append(group)
         elif group:
             group.rows.append(row)
         else:
-            found.append(row)
-    for entry in () if is_indented else found:
+            entries.append(row)
+    for entry in () if is_indented else entries:
         if isinstance(entry, Group) and len(entry.rows) > 2 and not all(is_level(row.label) for row in entry.rows):
             message = f"With no indents to go by, {quoted(row.label for row in entry.rows)} were read as the levels of"
             fix = 'if they are not, put the levels in a column "Level".'
             log.warn("assumed-level", f'{message} "{entry.name}".', entry.place, fix)
-    return found
+    return entries
 
 
 def _continues(group: Group, row: PrintedRow) -> bool:

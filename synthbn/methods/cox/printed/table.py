@@ -8,6 +8,8 @@ from math import log as ln
 from synthbn.files.cells import CellError, DecimalMark, as_number, is_missing, is_reference, parse_estimate, shown
 from synthbn.files.cells import parse_measure as measure_of
 from synthbn.files.table.reader import Table
+from synthbn.methods.cox.options import DraftOptions
+from synthbn.model.answers import Option
 from synthbn.model.problems import Log, Place, quoted
 from synthbn.model.rounding import ratio_fits_coefficient
 from synthbn.model.text import fold
@@ -59,8 +61,8 @@ class PrintedRow:
         return self.coefficient is not None or self.ratio is not None
 
 
-def read_printed(table: Table, named: dict[str, str | None], log: Log) -> list[PrintedRow]:
-    """`named` holds the columns that the user says are `coefficients` and `hazard_ratios`."""
+def read_printed(table: Table, options: DraftOptions, log: Log) -> list[PrintedRow]:
+    named = {"coefficients": options.coefficients, "hazard_ratios": options.hazard_ratios}
     kinds = {column: _kind(header) for column, header in table.headers.items()}
     _check_one_model(table, kinds, log)
     numbers = _named_columns(table, named, log) if any(named.values()) else _number_columns(table, kinds, log)
@@ -97,7 +99,7 @@ def _kind(header: str) -> str:
 
 
 def _of_kind(kinds: dict[str, str], kind: str) -> list[str]:
-    return [column for column, its in kinds.items() if its == kind]
+    return [column for column in kinds if kinds[column] == kind]
 
 
 def _named_columns(table: Table, named: dict[str, str | None], log: Log) -> dict[str, str]:
@@ -113,16 +115,17 @@ def _named_columns(table: Table, named: dict[str, str | None], log: Log) -> dict
 def _number_columns(table: Table, kinds: dict[str, str], log: Log) -> dict[str, str]:
     columns = {}
     for kind in ("coefficients", "hazard_ratios"):
-        found = _of_kind(kinds, kind)
-        joint = [column for column in found if not re.search(_CRUDE, _words(table.headers[column]))]
+        crude = [column for column in _of_kind(kinds, kind) if re.search(_CRUDE, _words(table.headers[column]))]
+        joint = [column for column in _of_kind(kinds, kind) if column not in crude]
         if len(joint) == 1:
             columns[kind] = joint[0]
-            for column in (column for column in found if column not in joint):
+            for column in crude:
                 message = f'The univariable column "{column}" was not used.'
                 log.note("unused-columns", message, table.place(column=column))
         elif joint:
-            fix = f"name the one of the final model with --{kind.replace('_', '-')} COLUMN, or delete the others."
-            log.error("which-column", f"The columns {quoted(joint)} may be of different models.", table.place(), fix)
+            message = f"The columns {quoted(joint)} may be of different models."
+            fix = "name the one of the final model, or delete the others."
+            log.error("which-column", message, table.place(), fix, *(Option(kind, column) for column in joint))
     if not columns:
         log.stop_on_errors()
         _explain_no_column(table, kinds, log)
@@ -132,7 +135,7 @@ def _number_columns(table: Table, kinds: dict[str, str], log: Log) -> dict[str, 
 
 
 def _explain_no_column(table: Table, kinds: dict[str, str], log: Log) -> None:
-    name_it = 'head it "beta" or "HR", or name it with --coefficients COLUMN or --hazard-ratios COLUMN.'
+    name_it = 'head it "beta" or "HR", or say which it is.'
     if crude := _of_kind(kinds, "coefficients") + _of_kind(kinds, "hazard_ratios"):
         message = f'"{crude[0]}" holds separate estimates, not one model: related factors would count twice.'
         log.error("univariable", message, table.place(column=crude[0]), "paste the paper's multivariable model.")
@@ -140,14 +143,15 @@ def _explain_no_column(table: Table, kinds: dict[str, str], log: Log) -> None:
         _refuse_other_ratio(table, other[0], log)
     elif unclear := _of_kind(kinds, "unclear"):
         message = f'It is not clear whether "{unclear[0]}" holds coefficients or hazard ratios.'
-        log.error("which-measure", message, table.place(column=unclear[0]), name_it)
+        answers = Option("coefficients", unclear[0]), Option("hazard_ratios", unclear[0])
+        log.error("which-measure", message, table.place(column=unclear[0]), name_it, *answers)
     elif len(table.headers) == 1:
         fix = "paste it into a spreadsheet, with the names in one column and the numbers in another."
         log.error("no-column", "The table has only one column.", table.place(), fix)
     else:
         message = f"None of the columns {quoted(table.headers)} is headed as coefficients or hazard ratios."
-        fix = f"{name_it} To fit a model on patients, add --follow-up and --outcome."
-        log.error("no-column", message, table.place(), fix)
+        to_fit = Option("follow_up", meaning="with the outcome, to fit a model on patients")
+        log.error("no-column", message, table.place(), name_it, Option("coefficients"), Option("hazard_ratios"), to_fit)
 
 
 def _refuse_other_ratio(table: Table, column: str, log: Log) -> None:
@@ -233,10 +237,10 @@ def _marks_reference(text: str, kind: str) -> bool:
 
 def _coefficient(text: str, decimal: DecimalMark) -> str:
     """The number with the digits that were printed, which say how it was rounded."""
-    found = _COEFFICIENT.fullmatch(fold(text))
-    if not found or (number := as_number(found[1] + found[2], "," if "," in found[2] else decimal)) is None:
+    parts = _COEFFICIENT.fullmatch(fold(text))
+    if not parts or (number := as_number(parts[1] + parts[2], "," if "," in parts[2] else decimal)) is None:
         raise CellError(f"{shown(text)} cannot be read as a coefficient.", "type it as -0.39 or -0.39 (0.12).")
-    return _as_printed(number, found[2])
+    return _as_printed(number, parts[2])
 
 
 def _ratio(text: str, decimal: DecimalMark) -> tuple[str, tuple[float, float] | None]:
@@ -251,8 +255,8 @@ def _ratio(text: str, decimal: DecimalMark) -> tuple[str, tuple[float, float] | 
 
 def _as_printed(number: float, text: str) -> str:
     # A spreadsheet turns 2.00 into 2, but no paper rounds a ratio to a whole number.
-    found = re.search(r"\d*[.,](\d+)|\d", text)
-    fixed = f"{number:.{len(found[1]) if found and found[1] else 1}f}"
+    digits = re.search(r"\d*[.,](\d+)|\d", text)
+    fixed = f"{number:.{len(digits[1]) if digits and digits[1] else 1}f}"
     return fixed if float(fixed) == number else repr(number)
 
 

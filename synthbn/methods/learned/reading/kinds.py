@@ -8,7 +8,7 @@ from synthbn.files.cells import as_number, is_date, is_missing
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.header import ENDPOINT, header_words, is_follow_up
 from synthbn.files.cohort.ids import is_id_header
-from synthbn.methods.cox.fitting.factors import LONGEST_LABEL, MOST_STATES, is_measured
+from synthbn.methods.shared.column_states import LONGEST_LABEL, MOST_STATES, is_measured
 from synthbn.model.text import fold
 
 _PERSONAL = re.compile(

@@ -4,20 +4,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from synthbn.files.cells import CellError, as_number, shown
-from synthbn.files.cohort.codes import missing_codes, says_no_outcome
+from synthbn.files.cells import as_number
+from synthbn.files.cohort.codes import says_no_outcome
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.reader import read_numbers, read_patients
-from synthbn.methods.cox.fitting.factors import distinct_labels, is_measured, ordered_states
 from synthbn.methods.learned.bins import banded, quantile_cuts
 from synthbn.methods.learned.plan import ColumnPlan, OutcomePlan
 from synthbn.methods.learned.reading.plan import At
+from synthbn.methods.shared.column_states import distinct_labels, is_measured, ordered_states, refuse_codes
 from synthbn.model.arrays import Codes, Floats
 from synthbn.model.problems import Log, quoted, suggest
 from synthbn.model.text import fold, plural
 from synthbn.model.variable import UNKNOWN, Variable
 
 _EVENTS = ("1", "yes", "y", "true", "present", "positive", "dead", "died", "death", "deceased", "event", "poor")
+_IF_TRUE = "give this column's cuts or labels in a plan."
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ def read_column(column: Column, asked: ColumnPlan, bins: int, at: At, log: Log) 
         return _in_quantiles(column, typed, asked.bins or bins, log)
     else:
         variable = Variable(name, asked.states or ordered_states(distinct_labels(column, typed)))
-        _refuse_codes(column, typed, log)
+        refuse_codes(column, typed, _IF_TRUE, log, measured=is_measured(typed))
     if fault := next(variable.faults(), None) or ("there is only one state." if len(variable.states) < 2 else None):
         place = at("variables", name) if asked != ColumnPlan() else table.place(column=name)
         fix = "correct the values, give its states in a plan, or leave it out."
@@ -64,23 +65,13 @@ def read_states(column: Column, variable: Variable, log: Log) -> Reading:
 
 def _in_quantiles(column: Column, typed: Floats, bins: int, log: Log) -> Reading | None:
     numbers = read_numbers(column.table, column.name, log)
-    _refuse_codes(column, typed, log)
+    refuse_codes(column, typed, _IF_TRUE, log, measured=is_measured(typed))
     if not (cuts := quantile_cuts(numbers, bins)):
         message = f'"{column.name}" has no two numbers to cut between.'
         log.error("constant", message, column.table.place(column=column.name), "remove its bins from the plan.")
         return None
     variable = banded(column.name, cuts)
     return Reading(variable, variable.locate(numbers), numbers, bins)
-
-
-def _refuse_codes(column: Column, typed: Floats, log: Log) -> None:
-    for k in np.flatnonzero(missing_codes(typed, Variable(column.name, ()), 1.0)).tolist():
-        if abs(typed[k]) > 9 or is_measured(typed):  # -1 may be one of a few levels
-            column.faults[k] = CellError(
-                f'{shown(column.texts[k])} looks like a code for a missing value, not a value of "{column.name}".',
-                "leave the cell blank if it is unknown. If it is true, give this column's cuts or labels in a plan.",
-            )
-    column.report(log)
 
 
 def as_outcome(reading: Reading, asked: OutcomePlan, at: At, log: Log, kept: Log) -> Reading:

@@ -1,0 +1,79 @@
+"""A fitted Cox model, as a model file and as tables."""
+
+from typing import Any
+
+import numpy as np
+
+from synthbn.files.model_text import render
+from synthbn.methods.cox.fitting.cohort import Cohort
+from synthbn.methods.cox.fitting.model import FittedCox
+from synthbn.methods.cox.options import FitOptions
+from synthbn.model.finding import Z95
+from synthbn.model.problems import Log
+from synthbn.model.text import fold, plural
+from synthbn.validation.roc import two_sided
+
+
+def fitted_text(model: FittedCox, cohort: Cohort, options: FitOptions, source: str, log: Log) -> str:
+    """`source` is the name of the cohort's file."""
+    size = f"{plural(cohort.patients.size, 'patient')} with {plural(int(cohort.event.sum()), 'event')}"
+    left_out = sum(lost.count for lost in cohort.left_out)
+    about = f"Fitted with Efron ties on {size} in {source}; {left_out:,} were left out for missing values."
+    if options.competing == "censor":
+        about += " Competing events were censored, so each risk overstates the real chance of the event."
+    log.note("fitted", about)
+    variables = {name: spec.model_dump(exclude_defaults=True) for name, spec in cohort.specs.items()}
+    for variable in cohort.variables:
+        variables[variable.name]["prevalence"] = (cohort.counts(variable) / cohort.patients.size).tolist()
+    is_taken = fold(options.outcome) in map(fold, variables)
+    return render(
+        "cox_fit.toml.j2",
+        name=f"{options.outcome} event" if is_taken else options.outcome,
+        source=source,
+        about=about,
+        time_unit=options.time_unit,
+        variables=variables,
+        model=model,
+        coefficients=_coefficients(model),
+    )
+
+
+def _coefficients(model: FittedCox) -> dict[str, Any]:
+    coefficients: dict[str, Any] = {}
+    for term, beta in zip(model.terms, model.fit.coefficients.tolist(), strict=True):
+        if term.state is None:
+            coefficients[term.variable.name] = beta
+        else:
+            coefficients.setdefault(term.variable.name, {})[term.variable.states[term.state]] = beta
+    return coefficients
+
+
+def ratio_rows(model: FittedCox) -> list[dict[str, Any]]:
+    rows = []
+    errors = np.sqrt(np.diag(model.fit.covariance)).tolist()
+    for term, beta, se in zip(model.terms, model.fit.coefficients.tolist(), errors, strict=True):
+        states = term.variable.states
+        ratio, lower, upper = np.exp(np.clip([beta, beta - Z95 * se, beta + Z95 * se], -700, 700)).tolist()
+        rows.append(
+            {
+                "variable": term.variable.name,
+                "comparison": "per 1" if term.state is None else f"{states[term.state]} vs {states[0]}",
+                "coefficient": beta,
+                "se": se,
+                "hazard_ratio": ratio,
+                "lower": lower,
+                "upper": upper,
+                "p": two_sided(beta / se),
+            }
+        )
+    return rows
+
+
+def detail_rows(model: FittedCox, cohort: Cohort) -> dict[str, list[dict[str, Any]]]:
+    return {
+        "Proportional hazards (Grambsch and Therneau)": [
+            {"variable": name, "chi2": test and test.statistic, "df": test and test.df, "p": test and test.p}
+            for name, test in model.checks
+        ],
+        "Left out": [{"reason": lost.reason, "patients": lost.count} for lost in cohort.left_out],
+    }
