@@ -1,19 +1,22 @@
 """A small simulated cohort with a network fitted to it, and a literature network on the same variables."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 from scipy.special import expit
 
-from synthbn.methods.learned.fitted import Fit
+from synthbn.methods.learned.analyses.questions import read_questions
+from synthbn.methods.learned.analysis import analyse
 from synthbn.methods.learned.plan import Plan
-from synthbn.methods.learned.structure.graph import Rules
+from synthbn.methods.learned.sample import Sample
 from synthbn.methods.learned.structure.runs import resample
 from synthbn.methods.learned.structure.tables import Prior, family_counts
+from synthbn.methods.learned.study import Study
 from synthbn.model.learned import Layer, Learned, SeenArc
 from synthbn.model.network import Network, Node
 from synthbn.model.patients import Patients
-from synthbn.model.problems import Place
+from synthbn.model.problems import Log, Place
 from synthbn.model.provenance import Described
 from synthbn.model.variable import Variable
 
@@ -70,19 +73,20 @@ def simulated_fit(size=400, bootstraps=50, **plan):
 
     arcs = (SeenArc("Age", "<b>Marker", 1.0), SeenArc("Smoker", "Stroke", 0.4), SeenArc("Age", "Smoker", 0.2))
     learned = Learned("layered", "k2", 1, size, bootstraps, 0, LAYERS, arcs, {"id": "an identifier"}, {"<b>Marker": 30})
-    return Fit(
-        network=replace(fitted(codes), learned=learned),
-        plan=Plan.model_validate({"outcomes": {"Stroke": {}, "Decline": {}}} | plan),
-        at=lambda *key: Place(key=".".join(key)),
-        variables=VARIABLES,
-        observed=observed,
-        completed=codes,
-        patients=as_patients(observed),
-        graph=GRAPH,
-        rules=Rules.from_layers([0, 0, 1, 2, 2]),
-        prior=Prior(),
-        resampled=resampled,
-    )
+    network, patients = replace(fitted(codes), learned=learned), as_patients(observed)
+    plan = Plan.model_validate({"outcomes": {"Stroke": {}, "Decline": {}}} | plan)
+
+    def at(*key):
+        return Place(key=".".join(key))
+
+    def analysed(literature=None):
+        log = Log()
+        questions = read_questions(plan, VARIABLES, at, log)
+        log.stop_on_errors()
+        sample = Sample(VARIABLES, patients, tuple(plan.outcomes), frozenset(), {})
+        return analyse(network, Study(sample, plan, at, questions, literature, {}, "", ""), codes, resampled(), log)
+
+    return SimpleNamespace(network=network, completed=codes, observed=observed, patients=patients, analysed=analysed)
 
 
 def literature_network(smoker=1.0, marker=1.5, *, calibrated=True):

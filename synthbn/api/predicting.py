@@ -20,7 +20,7 @@ from synthbn.model.text import listed, plural
 from synthbn.model.timeline import Horizon
 
 if TYPE_CHECKING:
-    from synthbn.api.workers import Progress
+    from synthbn.model.progress import Progress
 
 
 def predict(

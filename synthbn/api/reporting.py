@@ -10,7 +10,6 @@ from synthbn.files.cohort.observed import Cohort
 from synthbn.files.cohort.origin import cohort_input
 from synthbn.files.network_file import network_text, read_network
 from synthbn.files.results_folder import in_place_of_earlier
-from synthbn.files.source import fingerprint
 from synthbn.files.table.writing import csv_bytes
 from synthbn.inference.cases import standard_scenarios
 from synthbn.methods.validating import judge_top_variables, was_updated_on

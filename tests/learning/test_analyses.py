@@ -10,8 +10,7 @@ from support import DATA
 
 from synthbn.methods.learned.analyses.information import blanket, indices, modifiers
 from synthbn.methods.learned.analyses.odds import ALIKE, SEPARATED, odds_ratios
-from synthbn.methods.learned.analysis import analyse
-from synthbn.model.problems import InputError, Log
+from synthbn.model.problems import InputError
 from synthbn.model.variable import Variable
 
 X, Y, Z = (Variable(name, ("No", "Yes")) for name in "XYZ")
@@ -45,14 +44,14 @@ def test_each_layers_information_equals_that_of_the_enumerated_joint():
         table = table.reshape(-1, 2)
         return (table * np.log2(table / np.outer(table.sum(axis=1), table.sum(axis=0)))).sum()
 
-    first, second = (it for it in analyse(fit, Log()).gains if it.outcome == "Stroke")
+    first, second = (it for it in fit.analysed().gains if it.outcome == "Stroke")
     assert (first.gain, second.bits) == pytest.approx((mutual(whole.sum(axis=2)), mutual(whole)))
     assert second.gain == pytest.approx(second.bits - first.bits)
 
 
 def test_counts_and_intervals_follow_from_the_patients_in_a_row():
     fit = simulated_fit(1000, 200, patients={"A": {"smoker": True, "<b>Marker": "high"}})
-    found, (_, smoker, marker, stroke, _) = analyse(fit, Log()), fit.completed
+    found, (_, smoker, marker, stroke, _) = fit.analysed(), fit.completed
     row = (smoker == 1) & (marker == 1)
     assert (found.counts[0].used[-1], found.counts[0].recorded[-1]) == (row.sum(), row[30:].sum())
     chance, p = found.profiles[0].chances[1], (stroke[row].sum() + 1) / (row.sum() + 2)
@@ -63,7 +62,7 @@ def test_counts_and_intervals_follow_from_the_patients_in_a_row():
 
 def test_a_sweep_keeps_the_given_values_and_few_bootstraps_give_no_interval():
     fit = simulated_fit(bootstraps=5, sweep={"variable": "Smoker", "given": {"<b>Marker": "Low", "Age": 72}})
-    sweep = analyse(fit, Log()).sweep
+    sweep = fit.analysed().sweep
     assert sweep.given["Age"] == ">70"
     assert [step.chances[1].probability for step in sweep.steps] == pytest.approx(fit.network["Stroke"].table[:, 0, 1])
     assert sweep.steps[0].chances[1].lower is None
@@ -72,7 +71,7 @@ def test_a_sweep_keeps_the_given_values_and_few_bootstraps_give_no_interval():
 def test_every_wrong_name_or_value_in_the_plan_is_reported_at_once():
     plan = {"patients": {"A": {"Smoker": "often", "Stroke": "Yes"}}, "adjust_for": ["Agee"]}
     with pytest.raises(InputError) as raised:
-        analyse(simulated_fit(**plan), Log())
+        simulated_fit(**plan).analysed()
     assert {it.place.key for it in raised.value.problems} == {"patients.A.Smoker", "patients.A.Stroke", "adjust_for"}
 
 

@@ -1,6 +1,7 @@
 """Expected values are bnlearn's (tests/data/learning.json), or the network that simulated the patients."""
 
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 from simulated_networks import simulate, skeleton_f1, with_gaps
 from support import DATA
 
+from synthbn.methods.learned.analyses.information import blanket
 from synthbn.methods.learned.structure.graph import (
     Rules,
     arcs_of,
@@ -15,8 +17,6 @@ from synthbn.methods.learned.structure.graph import (
     descends,
     frequencies,
     graph_of,
-    hamming,
-    markov_blanket,
     random_graph,
 )
 from synthbn.methods.learned.structure.runs import resample, search_complete, structural_em
@@ -60,8 +60,9 @@ def test_the_search_climbs_as_high_as_bnlearns():
 
 def test_tables_and_blankets_equal_bnlearns():
     table = Prior(1).table(family_counts(ROSSI, SIZES, DAG)[3])
+    nodes = [SimpleNamespace(name=name, parents=[NAMES[k] for k in DAG[i]]) for i, name in enumerate(NAMES)]
     assert table == pytest.approx(np.array(FROM_R["mar_given_age_wexp_iss_1"]), abs=1e-10)
-    assert {NAMES[node] for node in markov_blanket(DAG, 4)} == set(FROM_R["blanket_of_wexp"])
+    assert set(blanket(SimpleNamespace(nodes=nodes), "wexp")) == set(FROM_R["blanket_of_wexp"])
     assert Prior().table(np.array([7.0, 9, 6])) == pytest.approx([8 / 25, 10 / 25, 7 / 25])
 
 
@@ -100,7 +101,6 @@ def test_every_graph_is_acyclic_and_keeps_the_rules():
 def test_a_link_whose_direction_is_split_survives_averaging():
     graphs = [graph_of(arcs, 2) for arcs in ([(0, 1)], [(1, 0)], [(1, 0)], [], [])]
     assert arcs_of(averaged(graphs, Rules.from_layers([0, 0]))) == [(1, 0)]
-    assert hamming(graphs[0], graphs[1]) == 1
 
 
 def test_tables_are_right_where_missingness_depends_on_another_value():

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 from learned_networks import LAYERS, VARIABLES, literature_network, simulated_fit
 
-from synthbn.methods.learned.analysis import analyse
 from synthbn.methods.learned.literature import match_literature
 from synthbn.model.problems import Log
 from synthbn.report.graph import draw
@@ -22,7 +21,7 @@ def test_each_node_lies_in_its_layers_band_and_each_arrow_has_its_frequency():
 def test_the_part_has_every_analysis_and_users_text_stays_text():
     fit = simulated_fit(adjust_for=["Age"])
     literature = match_literature(literature_network(), [it.name for it in VARIABLES], "Stroke", 40, Log())
-    learned = replace(fit.network.learned, analyses=analyse(fit, Log(), literature))
+    learned = replace(fit.network.learned, analyses=fit.analysed(literature))
     report = make_report(Subject((replace(fit.network, learned=learned),)), parts=["calculator", "learning"])
     assert set(report.figures) == {"sweep", "predictive_index"}
     assert {"against_literature", "layer_gains", "effect_modification", "odds_ratios"} <= set(report.tables)

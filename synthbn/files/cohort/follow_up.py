@@ -123,7 +123,14 @@ def _no_time(text: str) -> CellError:
 
 
 def read_endings(
-    table: Table, name: str, positive: str | None, competing: Competing | None, censored: Collection[str], log: Log, *, compete: bool = True
+    table: Table,
+    name: str,
+    positive: str | None,
+    competing: Competing | None,
+    censored: Collection[str],
+    log: Log,
+    *,
+    compete: bool = True,
 ) -> tuple[Floats, Flags]:
     """1 for the event, 0 for none and NaN where unknown; and who had another event that is to compete with it.
 

@@ -35,9 +35,10 @@ def read_patients(
     *,
     unknown: Collection[str] = (),
     reserved: Collection[str] = (),
+    advice: str = "",
 ) -> Patients:
     """Each patient's states. Variables in `unknown` are unknown for all; `reserved` columns are never evidence."""
-    reader = PatientReader(variables, unknown=unknown, reserved=reserved)
+    reader = PatientReader(variables, unknown=unknown, reserved=reserved, advice=advice)
     patients = reader.read(table)
     reader.report(log)
     return patients
@@ -53,8 +54,9 @@ class PatientReader:
         unknown: Collection[str] = (),
         reserved: Collection[str] = (),
         may_be_empty: bool = False,
+        advice: str = "",
     ) -> None:
-        self._may_be_empty = may_be_empty
+        self._may_be_empty, self._advice = may_be_empty, advice
         self._variables, self._reserved, self._log = variables, reserved, Log()
         known_as = {key(name): v.name for v in variables for name in (*v.aliases, v.column) if name}
         known_as |= {key(v.name): v.name for v in variables}
@@ -79,7 +81,7 @@ class PatientReader:
             if name not in self._skipped and (column := _column_of(variable, table, barred, spare, log)):
                 if (scale := header_scale(table, column, variable, log)) is None:
                     continue
-                reader = self._readers.setdefault(name, StateReader(variable, scale))
+                reader = self._readers.setdefault(name, StateReader(variable, scale, self._advice))
                 codes[name], measured = reader.read(Column(table, column), log)
                 if measured is not None:
                     numbers[name] = measured

@@ -34,8 +34,9 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 class StateReader:
     """Reads a variable's column in each part of a table, then reports on all of them."""
 
-    def __init__(self, variable: Variable, scale: float) -> None:
-        """`scale` turns the column's bare numbers into the variable's unit."""
+    def __init__(self, variable: Variable, scale: float, advice: str = "") -> None:
+        """`scale` turns bare numbers into the variable's unit. `advice` mends states that no model file gave."""
+        self._advice = advice
         self._variable, self._scale, self._tally = variable, scale, Tally()
         self._strays: dict[str, None] = {}
         self._spread = np.empty(0)
@@ -83,13 +84,14 @@ class StateReader:
             self._codes[text] = typed[k]
             if codes[k] != UNKNOWN and (self._scale != 1 or variable.named(text) is None):
                 self._doubted.add(text)
-                self._tally.doubt(column, k, text, _missing_code(text, variable, variable.states[codes[k]]))
+                fault = _missing_code(text, variable, variable.states[codes[k]], self._advice)
+                self._tally.doubt(column, k, text, fault)
 
     def _explain_stray(self, text: str) -> CellError:
         """The first value that could be a state's spelling carries the line that covers them all."""
         spellings = [stray for stray in self._strays if not is_date(stray) and not is_excel_error(stray)]
         edit = values_edit(spellings, self._variable) if [text] == spellings[:1] else None
-        return _no_state(text, self._variable, edit)
+        return _no_state(text, self._variable, edit, self._advice)
 
     @property
     def has_failed(self) -> bool:
@@ -157,16 +159,16 @@ def _read_text(text: str, variable: Variable, scale: float, decimal: DecimalMark
     return state, np.nan
 
 
-def _missing_code(text: str, variable: Variable, state: str) -> CellError:
+def _missing_code(text: str, variable: Variable, state: str, advice: str) -> CellError:
     with_unit = "type its unit after it, or " if variable.band_unit else ""
     return CellError(
         f'{shown(text)} looks like a code for a missing value, not a measurement of "{variable.name}".',
-        f"leave the cell blank if it is unknown. If it is true, {with_unit}set the variable's values line.",
-        with_values(variable, {state: [text.strip()]}, "if it is true"),
+        f"leave the cell blank if it is unknown. If it is true, {with_unit}{advice or 'set the values line.'}",
+        *([] if advice else [with_values(variable, {state: [text.strip()]}, "if it is true")]),
     )
 
 
-def _no_state(text: str, variable: Variable, edit: Edit | None) -> CellError:
+def _no_state(text: str, variable: Variable, edit: Edit | None, advice: str) -> CellError:
     if is_date(text):
         label = _label_behind(text, variable)
         return CellError(
@@ -178,8 +180,10 @@ def _no_state(text: str, variable: Variable, edit: Edit | None) -> CellError:
         return CellError(message, "mend the formula, or leave the cell blank.")
     guess = likely_state(text, variable)
     fix = f'did you mean "{guess}"? ' if guess else ""
-    fix += f"Use one of {quoted(variable.states)}, leave the cell blank if it is unknown, or set the values line "
-    return CellError(message, fix + "below.", edit) if edit else CellError(message, fix + "given above.")
+    fix += f"Use one of {quoted(variable.states)}, leave the cell blank if it is unknown, or "
+    if advice or not edit:
+        return CellError(message, fix + (advice or "set the values line given above."))
+    return CellError(message, fix + "set the values line below.", edit)
 
 
 def _label_behind(date: str, variable: Variable) -> str | None:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from synthbn.files.cohort.follow_up import TimeColumns
 from synthbn.model.answers import Option
-from synthbn.model.problems import NOWHERE, Log, Place, refusal
+from synthbn.model.problems import NOWHERE, Log, Place
 
 OWN_STATES = Option("variables", meaning="a file of [variables] sections, with states of your choice")
 

@@ -1,25 +1,29 @@
 """From a sample of patients to a network, by layered bootstraps or by structural EM."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
 from math import prod
 
-from synthbn.methods.learned.fitted import Fit
+from synthbn.methods.learned.analyses.profiles import LEAST_BOOTSTRAPS
+from synthbn.methods.learned.analysis import analyse
 from synthbn.methods.learned.imputation import imputed_by_draws
 from synthbn.methods.learned.literature import Literature
 from synthbn.methods.learned.performance import held_out_performance
 from synthbn.methods.learned.plan import Plan
+from synthbn.methods.learned.reading.plan import At
 from synthbn.methods.learned.sample import Sample, imputed_by_mode
 from synthbn.methods.learned.searching import FOLDS, GAPS, TABLES, Runner, Search, stream
 from synthbn.methods.learned.structure.graph import Graph, Rules, averaged, frequencies
 from synthbn.methods.learned.structure.runs import PATIENCE, search_complete
 from synthbn.methods.learned.structure.search import MAX_FAMILY_CELLS
 from synthbn.methods.learned.structure.tables import Imputer, Prior, drawn, expected_counts, family_counts
+from synthbn.methods.learned.study import Study
 from synthbn.model.arrays import Codes, Floats
 from synthbn.model.learned import Layer, Learned, SeenArc
 from synthbn.model.network import Network, Node
-from synthbn.model.problems import Log, Place, refusal
+from synthbn.model.problems import Log, refusal
+from synthbn.model.progress import Progress
 from synthbn.model.provenance import Counted
 
 _STARTS_IN_A_FOLD = 3
@@ -34,7 +38,7 @@ def layers_of(plan: Plan, names: Sequence[str]) -> tuple[Layer, ...]:
     return tuple(layer for layer in layers if layer.variables)
 
 
-def _rules(plan: Plan, sample: Sample, at: Callable[..., Place]) -> Rules:
+def _rules(plan: Plan, sample: Sample, at: At) -> Rules:
     names = sample.names
     number = {name: k for k, layer in enumerate(layers_of(plan, names)) for name in layer.variables}
     forbidden, required = (
@@ -125,19 +129,15 @@ class _Method:
             yield graph, [imputer.sweep(graph, self.prior) for _ in range(_SWEEPS_IN_A_BOOTSTRAP)][-1]
 
 
-def fit_network(
-    sample: Sample,
-    plan: Plan,
-    at: Callable[..., Place],
-    literature: Literature | None,
-    seed: int,
-    run_all: Runner,
-    log: Log,
-) -> Fit:
-    """`plan` has its method, score and outcomes settled."""
+def learn_network(study: Study, seed: int, run_all: Runner, progress: Progress, log: Log) -> Network:
+    """The network, with the record of its search, its cross-validated performance and its analyses."""
+    sample, plan, literature, names = study.sample, study.plan, study.literature, study.sample.names
     assert plan.method and plan.score
-    rules, names = _rules(plan, sample, at), sample.names
+    rules = _rules(plan, sample, study.at)
     method = _Method(plan, literature.directed(names, rules) if literature else rules, literature, seed, run_all)
+    if method.is_em and "bootstrap" in plan.model_fields_set:
+        message = f"With EM, arc frequencies come from the {plan.starts} starts; bootstraps serve only the intervals."
+        log.note("em-bootstraps", message)
     what, count = ("Starts", plan.starts) if method.is_em else ("Bootstraps", plan.bootstrap)
     search = method.search(sample)
     runs = method.runs(what, search, count)
@@ -146,7 +146,6 @@ def fit_network(
         log.warn("search-failed", message)
     graph = method.final_graph(search, runs)
     completed = drawn(search.codes, search.sizes, graph, method.prior, stream(seed, TABLES))
-    held_out = held_out_performance(sample, method.in_a_fold, stream(seed, FOLDS))
     learned = Learned(
         method=plan.method,
         score=plan.score,
@@ -156,26 +155,27 @@ def fit_network(
         failed_runs=failed,
         layers=layers_of(plan, names),
         arcs=tuple(SeenArc(names[a], names[b], share) for (a, b), share in frequencies(list(runs.values())).items()),
+        left_out=study.left_out,
+        cohort=study.cohort,
+        rows_hash=study.rows_hash,
         missing={name: int(sample.patients.incomplete([name]).sum()) for name in names},
         outcomes=sample.outcomes,
         equivalent_size=plan.equivalent_size,
         max_parents=plan.max_parents,
-        performance=held_out,
+        performance=held_out_performance(sample, method.in_a_fold, stream(seed, FOLDS)),
     )
+    network = replace(method.network(sample, graph, method.counts(search, graph)), learned=learned)
 
-    def network(own: Graph, counts: list[Floats]) -> Network:
-        return replace(method.network(sample, own, counts), learned=learned)
+    def resampled() -> Iterator[Network]:
+        for done, (arcs, counts) in enumerate(method.resampled(search, graph, completed, runs), 1):
+            yield method.network(sample, arcs, counts)
+            progress("Intervals", done, plan.bootstrap)
 
-    return Fit(
-        network=network(graph, method.counts(search, graph)),
-        plan=plan,
-        at=at,
-        variables=sample.variables,
-        observed=sample.observed,
-        completed=completed,
-        patients=sample.patients,
-        graph=graph,
-        rules=method.rules,
-        prior=method.prior,
-        resampled=lambda: (network(*each) for each in method.resampled(search, graph, completed, runs)),
-    )
+    analyses = analyse(network, study, completed, resampled() if _wants_intervals(plan) else (), log)
+    return replace(network, learned=replace(learned, analyses=analyses), notes=log.shareable)
+
+
+def _wants_intervals(plan: Plan) -> bool:
+    """Intervals for hypothetical patients cost as much as the search, so they wait to be asked for."""
+    is_asked = plan.patients or plan.sweep or (plan.method == "em" and "bootstrap" in plan.model_fields_set)
+    return bool(is_asked) and plan.bootstrap >= LEAST_BOOTSTRAPS

@@ -50,8 +50,6 @@ class Sweep(Section):
 
 
 class Plan(Section):
-    """In a `Fit`, each name is a variable's own, and `method`, `score` and `outcomes` are settled."""
-
     title: str = ""
     method: Annotated[Literal["layered", "em"], AnyCase] | None = None
     score: Annotated[ScoreName, AnyCase] | None = None

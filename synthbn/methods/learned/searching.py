@@ -44,10 +44,3 @@ class Search:
     def em(self, number: int) -> Graph:
         rng = stream(self.seed, RUNS, number)
         return structural_em(self.codes, self.sizes, self.rules, self.prior, rng, start=self.start)
-
-
-def attempt(run: Run, number: int) -> Graph | None:
-    try:
-        return run(number)
-    except (ArithmeticError, MemoryError, ValueError):
-        return None

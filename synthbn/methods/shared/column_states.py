@@ -5,6 +5,7 @@ import numpy as np
 from synthbn.files.cells import CellError, is_excel_error, is_missing, shown
 from synthbn.files.cohort.codes import missing_codes
 from synthbn.files.cohort.column import Column
+from synthbn.model.answers import Answer
 from synthbn.model.arrays import Floats
 from synthbn.model.problems import Log
 from synthbn.model.ranges import parse_ranges
@@ -22,13 +23,14 @@ def is_measured(typed: Floats) -> bool:
     return len(np.unique(typed[~np.isnan(typed)])) > _FEW_NUMBERS
 
 
-def refuse_codes(column: Column, typed: Floats, if_true: str, log: Log, *, measured: bool) -> None:
+def refuse_codes(column: Column, typed: Floats, log: Log, if_true: str, *answers: Answer, measured: bool) -> None:
     """Numbers such as 999. Unless the column is `measured`, -1 may be one of a few levels."""
     for k in np.flatnonzero(missing_codes(typed, Variable(column.name, ()), 1.0)).tolist():
         if measured or abs(typed[k]) > 9:
             column.faults[k] = CellError(
                 f'{shown(column.texts[k])} looks like a code for a missing value, not a value of "{column.name}".',
                 f"leave the cell blank if it is unknown. If it is true, {if_true}",
+                *answers,
             )
     column.report(log)
 

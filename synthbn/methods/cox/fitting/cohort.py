@@ -1,6 +1,6 @@
 """The patients of a Cox fit: their follow-up, and their factors."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray

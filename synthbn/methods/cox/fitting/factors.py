@@ -15,6 +15,7 @@ from synthbn.methods.shared.column_states import (
     ordered_states,
     refuse_codes,
 )
+from synthbn.model.answers import Option
 from synthbn.model.problems import Log
 from synthbn.model.spec import VariableSpec
 from synthbn.model.text import plural
@@ -28,8 +29,8 @@ def factor_of(column: Column, log: Log, *, per_unit: bool) -> tuple[VariableSpec
     if per_unit or is_measured(typed):
         numbers = read_numbers(column.table, name, log)
         numbers = numbers[~np.isnan(numbers)]
-        if_true = "give this factor's bands in a file of variables, and ask for it per unit."
-        refuse_codes(column, typed, if_true, log, measured=True)
+        if_true = "give this factor's bands, with both of these."
+        refuse_codes(column, typed, log, if_true, OWN_STATES, Option("per_unit", name), measured=True)
         if len(np.unique(numbers.round(6))) > 1:
             bands, typical = closed_bands(numbers)
             return VariableSpec(states=bands, typical=typical), True

@@ -9,7 +9,6 @@ from scipy.special import rel_entr
 
 from synthbn.inference.explain import NOBODY, entropy
 from synthbn.inference.score import joint, with_ancestors
-from synthbn.methods.learned.structure.graph import markov_blanket
 from synthbn.model.arrays import Floats
 from synthbn.model.learned import Layer
 from synthbn.model.learned_analyses import Index, LayerGain, Modifier
@@ -22,9 +21,9 @@ _DECIMALS = 12  # beyond these is rounding error, which must not order the varia
 
 def blanket(network: Network, name: str) -> list[str]:
     """The variables that, once known, leave the others nothing to tell of this one."""
-    names = [node.name for node in network.nodes]
-    graph = tuple(tuple(map(names.index, node.parents)) for node in network.nodes)
-    return [names[node] for node in sorted(markov_blanket(graph, names.index(name)))]
+    families = [{node.name, *node.parents} for node in network.nodes]
+    related = set[str]().union(*(family for family in families if name in family))
+    return [node.name for node in network.nodes if node.name in related - {name}]
 
 
 def information(network: Network, known: Sequence[str], outcome: str) -> tuple[float, float]:
@@ -38,8 +37,8 @@ def information(network: Network, known: Sequence[str], outcome: str) -> tuple[f
 def indices(network: Network) -> Iterator[Index]:
     for outcome in network.outcomes:
         others = (node.name for node in network.nodes if node is not outcome)
-        found = (Index(outcome.name, name, information(network, [name], outcome.name)[1]) for name in others)
-        yield from sorted(found, key=lambda it: -it.value)
+        unsorted = (Index(outcome.name, name, information(network, [name], outcome.name)[1]) for name in others)
+        yield from sorted(unsorted, key=lambda index: -index.value)
 
 
 def layer_gains(network: Network, layers: Sequence[Layer], log: Log) -> Iterator[LayerGain]:
@@ -76,13 +75,13 @@ def _telling(network: Network, known: Collection[str], outcome: str) -> list[str
 
 def modifiers(network: Network, pair: Sequence[str]) -> list[Modifier]:
     """1 − exp(−KL), at the median and quartiles over ordered pairs of P(Y, Z | X = x). Strongest first."""
-    found = []
+    unsorted = []
     for node in network.nodes:
         if node.name not in pair:
             divergences = _divergences(joint(network, NOBODY, [node.name, *pair])[0].reshape(len(node.states), -1))
             scaled = (1 - np.exp(-np.percentile(divergences or [0.0], [50, 25, 75]))).round(_DECIMALS).clip(0)
-            found.append(Modifier(node.name, *scaled.tolist()))
-    return sorted(found, key=lambda it: -it.median)
+            unsorted.append(Modifier(node.name, *scaled.tolist()))
+    return sorted(unsorted, key=lambda modifier: -modifier.median)
 
 
 def _divergences(table: Floats) -> list[float]:

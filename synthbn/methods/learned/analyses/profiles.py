@@ -22,10 +22,12 @@ _MOST_KNOWN = 3
 
 def example_profiles(network: Network, drivers: Sequence[Driver]) -> list[Named]:
     """Nothing known, and the most informative factors at their best and at their worst."""
-    top = [(it, network[it.factor].states) for it in drivers[:_MOST_KNOWN] if it.information]
-    best = {it.factor: states.index(it.lowest_state) for it, states in top}
-    worst = {it.factor: states.index(it.highest_state) for it, states in top}
-    return [("Nothing known", {}), *([("Lower risk", best), ("Higher risk", worst)] if top else [])]
+    best, worst = {}, {}
+    for driver in drivers[:_MOST_KNOWN]:
+        states = network[driver.factor].states
+        best[driver.factor] = states.index(driver.lowest_state)
+        worst[driver.factor] = states.index(driver.highest_state)
+    return [("Nothing known", {}), *([("Lower risk", best), ("Higher risk", worst)] if drivers else [])]
 
 
 def profiles(
@@ -47,7 +49,7 @@ def profiles(
     ends: list[Floats] = list(np.percentile(draws, [2.5, 97.5], axis=0)) if len(draws) >= LEAST_BOOTSTRAPS else []
     numbers = np.stack([chances(network), *ends], axis=-1).tolist()
     states = [(outcome.name, state) for outcome in network.outcomes for state in outcome.states]
-    found = [
+    estimated = [
         Profile(
             name,
             {factor: network[factor].states[code] for factor, code in given.items()},
@@ -55,4 +57,4 @@ def profiles(
         )
         for (name, given), row in zip(named, numbers, strict=True)
     ]
-    return found, len(draws) if len(ends) else 0
+    return estimated, len(draws) if len(ends) else 0

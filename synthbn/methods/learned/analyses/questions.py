@@ -1,11 +1,12 @@
 """What the plan asks of the analyses. It can be checked before the long runs, as soon as the states are known."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from synthbn.methods.learned.analyses.profiles import Named
 from synthbn.methods.learned.plan import Plan
-from synthbn.model.problems import Log, Place, suggest
+from synthbn.methods.learned.reading.plan import At
+from synthbn.model.problems import Log, suggest
 from synthbn.model.text import fold
 from synthbn.model.variable import Variable
 
@@ -19,7 +20,7 @@ class Questions:
     modified: tuple[str, ...]
 
 
-def read_questions(plan: Plan, variables: Sequence[Variable], at: Callable[..., Place], log: Log) -> Questions:
+def read_questions(plan: Plan, variables: Sequence[Variable], at: At, log: Log) -> Questions:
     """Logs an error for each name or value that the network does not have."""
     by_name = {fold(variable.name): variable for variable in variables}
     outcomes = set(map(fold, plan.outcomes))
@@ -36,10 +37,10 @@ def read_questions(plan: Plan, variables: Sequence[Variable], at: Callable[..., 
         return None
 
     def names(typed: Sequence[str] | None, *key: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(it.name for name in typed or () if (it := find(name, *key))))
+        return tuple(dict.fromkeys(variable.name for name in typed or () if (variable := find(name, *key))))
 
     def codes(values: Mapping[str, str], *key: str) -> dict[str, int]:
-        found = {}
+        known = {}
         for name, value in values.items():
             if not (variable := find(name, *key, name)):
                 continue
@@ -47,8 +48,8 @@ def read_questions(plan: Plan, variables: Sequence[Variable], at: Callable[..., 
                 message = f'"{value}" is not a value of "{name}".'
                 log.error("not-a-state", message, at(*key, name), suggest(value, variable.states))
             else:
-                found[variable.name] = code
-        return found
+                known[variable.name] = code
+        return known
 
     swept = next(iter(names([plan.sweep.variable], "sweep", "variable")), None) if plan.sweep else None
     given = codes(plan.sweep.given, "sweep", "given") if plan.sweep else {}

@@ -14,9 +14,10 @@ from synthbn.methods.learned.reading.kinds import is_outcome_header, unusable, u
 from synthbn.methods.learned.reading.plan import At, named_columns
 from synthbn.methods.learned.reading.states import Reading, as_outcome, read_column, read_states
 from synthbn.methods.learned.sample import Sample
+from synthbn.model.answers import Option
 from synthbn.model.arrays import Codes
 from synthbn.model.patients import Patients
-from synthbn.model.problems import Log, quoted
+from synthbn.model.problems import NOWHERE, Log, quoted
 from synthbn.model.text import fold, plural
 from synthbn.model.variable import UNKNOWN
 
@@ -31,38 +32,36 @@ _IMPUTATIONS = {
 
 
 def read_sample(
-    table: Table, plan: Plan, at: At, literature: Literature | None, log: Log, kept: Log
+    table: Table, plan: Plan, at: At, literature: Literature | None, log: Log
 ) -> tuple[Sample, Plan, dict[str, str]]:
-    """The sample, the plan with its method and outcomes settled, and why each other column was left out.
-
-    Stops on any error in `log`. `kept` gets what a reader of the results must know, and never a patient's value.
-    """
+    """The sample, the plan with its method and outcomes settled, and why each other column was left out."""
     _check_size(len(table), 2, table, log)
     readings, left_out = _read_columns(table, plan, at, literature, log)
     _check_size(len(table), len(readings), table, log, left_out)
     is_guess = False
     if not plan.outcomes:
-        outcome, is_guess = _guess_outcome(readings, plan, kept)
+        outcome, is_guess = _guess_outcome(readings, plan, log)
         plan = plan.model_copy(update={"outcomes": {outcome: OutcomePlan()}})
-    readings |= {name: as_outcome(readings[name], asked, at, log, kept) for name, asked in plan.outcomes.items()}
+    readings |= {name: as_outcome(readings[name], asked, at, log) for name, asked in plan.outcomes.items()}
     gaps = {name: float((reading.codes == UNKNOWN).mean()) for name, reading in readings.items()}
-    plan = _with_method(plan, gaps, is_guess, kept)
+    plan = _with_method(plan, gaps, is_guess, log)
     left_out |= _too_incomplete(gaps, plan, at, log)
     names = sorted(readings.keys() - left_out.keys(), key=lambda name: (fold(name), name))
-    numbers = {name: found for name in names if (found := readings[name].numbers) is not None}
+    codes = {name: readings[name].codes for name in names}
+    numbers = {name: measured for name in names if (measured := readings[name].numbers) is not None}
     sample = Sample(
         tuple(readings[name].variable for name in names),
-        Patients(len(table), {name: readings[name].codes for name in names}, numbers),
+        Patients(len(table), codes, numbers),
         tuple(plan.outcomes),
-        _known_later({name: readings[name].codes for name in names}, plan, kept),
+        _known_later(codes, plan, log),
         {name: bins for name in names if (bins := readings[name].bins)},
     )
-    sample = _with_outcomes(sample, plan, kept) if plan.method == "layered" else sample
+    sample = _with_outcomes(sample, plan, log) if plan.method == "layered" else sample
     _check_size(sample.patients.size, len(sample.factors) + 1, table, log, left_out)
     left_out = dict(sorted(left_out.items()))
     for reason in dict.fromkeys(left_out.values()):
         message = f"Left out ({reason}): {quoted(name for name in left_out if left_out[name] == reason)}."
-        kept.note("unused-columns", message)
+        log.note("unused-columns", message)
     return sample, plan, left_out
 
 
@@ -114,17 +113,17 @@ def _read_columns(
     return readings, left_out
 
 
-def _guess_outcome(names: Collection[str], plan: Plan, kept: Log) -> tuple[str, bool]:
+def _guess_outcome(names: Collection[str], plan: Plan, log: Log) -> tuple[str, bool]:
     """A column, and whether nothing but its position speaks for it."""
     among = [*plan.layers.values()][-1] if plan.layers else list(names)
     evident = sorted((name for name in among if is_outcome_header(name)), key=lambda n: ("outcome" not in fold(n), n))
     outcome, why = (evident[0], "by its header") if evident else (among[-1], "as the last column used")
     message = f'No outcome was named, so it is taken to be "{outcome}", {why}.'
-    kept.note("assumed-outcome", message, fix="name one with --outcome COLUMN.")
+    log.note("assumed-outcome", message, NOWHERE, "name the outcome.", Option("outcomes", outcome))
     return outcome, not evident
 
 
-def _with_method(plan: Plan, gaps: dict[str, float], is_guess: bool, kept: Log) -> Plan:
+def _with_method(plan: Plan, gaps: dict[str, float], is_guess: bool, log: Log) -> Plan:
     method = plan.method or ("layered" if plan.score == "k2" or "imputation" in plan.model_fields_set else None)
     if method is None:
         # Imputation treats an outcome apart, and a mere guess at one must not change the arcs.
@@ -133,7 +132,7 @@ def _with_method(plan: Plan, gaps: dict[str, float], is_guess: bool, kept: Log) 
         if method == "em":
             message = "Values are missing, so the network is learned by structural EM."
             fix = 'for one imputation and bootstraps instead, set method = "layered" in a plan.'
-            kept.note("em-chosen", message, fix=fix)
+            log.note("em-chosen", message, fix=fix)
     size = plan.equivalent_size or (1.0 if method == "em" else None)
     score = plan.score or ("bic" if method == "em" else "k2")
     return plan.model_copy(update={"method": method, "score": score, "equivalent_size": size})
@@ -162,7 +161,7 @@ def _restates(column: Codes, outcome: Codes) -> bool:
     return bool(is_telling) and np.unique(pairs, axis=1).shape[1] == len(np.unique(pairs[0]))
 
 
-def _known_later(codes: dict[str, Codes], plan: Plan, kept: Log) -> frozenset[str]:
+def _known_later(codes: dict[str, Codes], plan: Plan, log: Log) -> frozenset[str]:
     layer_of = {name: number for number, members in enumerate(plan.layers.values()) for name in members}
     first = min(layer_of.get(name, len(plan.layers)) for name in plan.outcomes)
 
@@ -177,20 +176,20 @@ def _known_later(codes: dict[str, Codes], plan: Plan, kept: Log) -> frozenset[st
         message = (
             f"In the network, but never used to predict, as it seems to follow or restate an outcome: {quoted(later)}."
         )
-        kept.note("restates-outcome", message, fix="if one is known in advance, set evidence = true for it in a plan.")
+        log.note("restates-outcome", message, fix="if one is known in advance, set evidence = true for it in a plan.")
     return frozenset(later)
 
 
-def _with_outcomes(sample: Sample, plan: Plan, kept: Log) -> Sample:
+def _with_outcomes(sample: Sample, plan: Plan, log: Log) -> Sample:
     lacking = sample.patients.incomplete(sample.outcomes)
     if lacking.any():
         message = f"Left out: {plural(int(lacking.sum()), 'patient')} with a blank outcome, which is never imputed."
         fix = 'to keep them, give the outcome a dropout state in a plan, or set method = "em".'
-        kept.warn("patients-left-out", message, fix=fix)
+        log.warn("patients-left-out", message, fix=fix)
         sample = sample.take(~lacking)
         sample = sample.binned_on(np.ones(sample.patients.size, dtype=np.bool_))
     if imputed := int((sample.observed == UNKNOWN).sum()):
         how = _IMPUTATIONS[plan.imputation]
         message = f"Imputed once: {plural(imputed, 'missing value')}, {how}. The bootstraps treat them as known."
-        kept.note("imputed", message)
+        log.note("imputed", message)
     return sample

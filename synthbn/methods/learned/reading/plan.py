@@ -1,13 +1,13 @@
 """Reads a plan, matches its names to a cohort's columns, and finds where it contradicts itself."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 from synthbn.files.model_file import read_toml
 from synthbn.files.table.reader import Table
-from synthbn.methods.learned.plan import Plan
+from synthbn.methods.learned.plan import OutcomePlan, Plan
 from synthbn.methods.learned.structure.graph import descends
 from synthbn.model.problems import Log, Place, quoted, suggest
 
@@ -45,37 +45,59 @@ class _Names:
         return tuple(self.one(name, *key) for name in names)
 
     def keys(self, entries: Mapping[str, T], *key: str) -> dict[str, T]:
-        found: dict[str, T] = {}
+        by_column: dict[str, T] = {}
         for name, entry in entries.items():
-            if (column := self.one(name, *key, name)) in found:
+            if (column := self.one(name, *key, name)) in by_column:
                 message = f'The column "{column}" is given twice.'
                 self.log.error("given-twice", message, self.at(*key, name), "keep one of the two.")
-            found[column] = entry
-        return found
+            by_column[column] = entry
+        return by_column
 
 
 def matched(plan: Plan, at: At, table: Table, log: Log) -> Plan:
     """The plan with each name spelt as its column's is."""
-    names, sweep = _Names(table, at, log), plan.sweep
-    lists = ("columns", "leave_out", "adjust_for", "modification")
-    found: dict[str, object] = {key: names.each(getattr(plan, key), key) for key in lists if getattr(plan, key)}
-    found |= {key: tuple(names.each(arc, key) for arc in getattr(plan, key)) for key in ("required", "forbidden")}
-    found |= {key: names.keys(getattr(plan, key), key) for key in ("variables", "outcomes")}
-    found["layers"] = {layer: names.each(members, "layers", layer) for layer, members in plan.layers.items()}
-    found["patients"] = {who: names.keys(values, "patients", who) for who, values in plan.patients.items()}
-    if sweep:
-        variable, given = names.one(sweep.variable, "sweep", "variable"), names.keys(sweep.given, "sweep", "given")
-        found["sweep"] = sweep.model_copy(update={"variable": variable, "given": given})
-    return plan.model_copy(update=found)
+    names = _Names(table, at, log)
+    spelt: dict[str, object] = {}
+    for key in ("columns", "leave_out", "adjust_for", "modification"):
+        if getattr(plan, key):
+            spelt[key] = names.each(getattr(plan, key), key)
+    spelt["required"] = tuple(names.each(arc, "required") for arc in plan.required)
+    spelt["forbidden"] = tuple(names.each(arc, "forbidden") for arc in plan.forbidden)
+    spelt["variables"] = names.keys(plan.variables, "variables")
+    spelt["outcomes"] = names.keys(plan.outcomes, "outcomes")
+    spelt["layers"] = {layer: names.each(members, "layers", layer) for layer, members in plan.layers.items()}
+    spelt["patients"] = {who: names.keys(values, "patients", who) for who, values in plan.patients.items()}
+    if plan.sweep:
+        variable = names.one(plan.sweep.variable, "sweep", "variable")
+        given = names.keys(plan.sweep.given, "sweep", "given")
+        spelt["sweep"] = plan.sweep.model_copy(update={"variable": variable, "given": given})
+    return plan.model_copy(update=spelt)
+
+
+def with_options(
+    plan: Plan, outcomes: Sequence[str], ids: Sequence[str], bootstrap: int | None, table: Table, log: Log
+) -> Plan:
+    """Each of `outcomes` is `COLUMN` or `COLUMN=EVENT`. They come before the plan's own."""
+    names, first = _Names(table, lambda: Place(option="outcomes"), log), {}
+    for text in outcomes:
+        name, _, event = (text, "", "") if table.find(text) else text.partition("=")
+        column = names.one(name)
+        own = plan.outcomes.get(column, OutcomePlan())
+        first[column] = own.model_copy(update={"event": event.strip() or own.event})
+    changes = {
+        "title": plan.title or f"Learned from {Path(table.name).name}",
+        "outcomes": first | plan.outcomes | first,
+        "leave_out": (*plan.leave_out, *filter(None, map(table.find, ids))),
+    }
+    return plan.model_copy(update=changes | ({"bootstrap": bootstrap} if bootstrap else {}))
 
 
 def check_plan(plan: Plan, at: At, log: Log) -> None:
     _check_required(plan, _check_columns(plan, at, log), at, log)
+    fix = 'delete this line, or set method = "layered".'
     if plan.method == "em" and plan.score == "k2":
-        fix = 'delete this line, or set method = "layered".'
         log.error("conflicting-keys", "Structural EM climbs on BIC, not K2.", at("score"), fix)
     if plan.method == "em" and "imputation" in plan.model_fields_set:
-        fix = 'delete this line, or set method = "layered".'
         log.error("conflicting-keys", "Structural EM fills its own gaps.", at("imputation"), fix)
     if "literature_weight" in plan.model_fields_set and not plan.literature:
         message = "There is no literature to weigh."

@@ -12,8 +12,9 @@ from synthbn.methods.learned.bins import banded, quantile_cuts
 from synthbn.methods.learned.plan import ColumnPlan, OutcomePlan
 from synthbn.methods.learned.reading.plan import At
 from synthbn.methods.shared.column_states import distinct_labels, is_measured, ordered_states, refuse_codes
+from synthbn.model.answers import Option
 from synthbn.model.arrays import Codes, Floats
-from synthbn.model.problems import Log, quoted, suggest
+from synthbn.model.problems import NOWHERE, Log, quoted, suggest
 from synthbn.model.text import fold, plural
 from synthbn.model.variable import UNKNOWN, Variable
 
@@ -37,35 +38,32 @@ def read_column(column: Column, asked: ColumnPlan, bins: int, at: At, log: Log) 
     if asked.cuts:
         variable = banded(name, asked.cuts)
     elif asked.labels:
-        values = {s: tuple(code for code in asked.labels if asked.labels[code] == s) for s in asked.labels.values()}
+        values: dict[str, tuple[str, ...]] = {}
+        for code, state in asked.labels.items():
+            values[state] = (*values.get(state, ()), code)
         variable = Variable(name, tuple(values), values)
     elif not asked.states and (asked.bins or is_measured(typed)):
         return _in_quantiles(column, typed, asked.bins or bins, log)
     else:
         variable = Variable(name, asked.states or ordered_states(distinct_labels(column, typed)))
-        refuse_codes(column, typed, _IF_TRUE, log, measured=is_measured(typed))
+        refuse_codes(column, typed, log, _IF_TRUE, measured=is_measured(typed))
     if fault := next(variable.faults(), None) or ("there is only one state." if len(variable.states) < 2 else None):
         place = at("variables", name) if asked != ColumnPlan() else table.place(column=name)
         fix = "correct the values, give its states in a plan, or leave it out."
-        log.error("bad-states", f'In "{name}", {fault}', place, fix)
+        log.private.error("bad-states", f'In "{name}", {fault}', place, fix)
         return None
-    own = Log()
-    reading = read_states(column, variable, own)
-    # A model file's `values` are a plan's `labels`.
-    fix = f"use one of {quoted(variable.states)}, leave the cell blank, or change [variables] in the plan."
-    log.extend(replace(problem, fix=fix) if "model file" in problem.fix else problem for problem in own.problems)
-    return reading
+    return read_states(column, variable, log, advice="change [variables] in the plan.")
 
 
-def read_states(column: Column, variable: Variable, log: Log) -> Reading:
-    patients = read_patients(column.table, [variable], log)
+def read_states(column: Column, variable: Variable, log: Log, advice: str = "") -> Reading:
+    patients = read_patients(column.table, [variable], log.private, advice=advice)
     has_bands = any(not band.is_point for band, _ in variable.bands)
     return Reading(variable, patients.codes_of(column.name), patients.numbers.get(column.name) if has_bands else None)
 
 
 def _in_quantiles(column: Column, typed: Floats, bins: int, log: Log) -> Reading | None:
-    numbers = read_numbers(column.table, column.name, log)
-    refuse_codes(column, typed, _IF_TRUE, log, measured=is_measured(typed))
+    numbers = read_numbers(column.table, column.name, log.private)
+    refuse_codes(column, typed, log, _IF_TRUE, measured=is_measured(typed))
     if not (cuts := quantile_cuts(numbers, bins)):
         message = f'"{column.name}" has no two numbers to cut between.'
         log.error("constant", message, column.table.place(column=column.name), "remove its bins from the plan.")
@@ -74,7 +72,7 @@ def _in_quantiles(column: Column, typed: Floats, bins: int, log: Log) -> Reading
     return Reading(variable, variable.locate(numbers), numbers, bins)
 
 
-def as_outcome(reading: Reading, asked: OutcomePlan, at: At, log: Log, kept: Log) -> Reading:
+def as_outcome(reading: Reading, asked: OutcomePlan, at: At, log: Log) -> Reading:
     """With drop-out as a state if asked, and the event last."""
     variable, codes, name = reading.variable, reading.codes, reading.variable.name
     dropout = None
@@ -83,12 +81,12 @@ def as_outcome(reading: Reading, asked: OutcomePlan, at: At, log: Log, kept: Log
             dropout, variable = len(variable.states), replace(variable, states=(*variable.states, asked.dropout))
         codes = np.where(codes == UNKNOWN, dropout, codes).astype(np.int16)
         count = plural(int((codes == dropout).sum()), "patient")
-        kept.note(
+        log.note(
             "dropout-state",
             f'"{name}" has the state "{variable.states[dropout]}" for {count}. Its risk is the chance of staying in '
             "the study and having the event, which is less than that of the event.",
         )
-    event = variable.match(asked.event) if asked.event else _usual_event(variable, dropout, kept)
+    event = variable.match(asked.event) if asked.event else _usual_event(variable, dropout, log)
     if event is None or event == dropout:
         states = [state for code, state in enumerate(variable.states) if code != dropout]
         message = f'"{asked.event}" is not a state that can be the event of "{name}".'
@@ -100,7 +98,7 @@ def as_outcome(reading: Reading, asked: OutcomePlan, at: At, log: Log, kept: Log
     return Reading(variable, moved[codes], reading.numbers)
 
 
-def _usual_event(variable: Variable, dropout: int | None, kept: Log) -> int:
+def _usual_event(variable: Variable, dropout: int | None, log: Log) -> int:
     known = [code for code, state in enumerate(variable.states) if code != dropout and not says_no_outcome(fold(state))]
     plain = [code for code in known if fold(variable.states[code]) in _EVENTS]
     if len(plain) == 1 and len(known) == 2 and "2" not in variable.states:
@@ -108,6 +106,6 @@ def _usual_event(variable: Variable, dropout: int | None, kept: Log) -> int:
     is_worded = len(plain) == 1 and len(variable.states[plain[0]]) > 1
     event = plain[0] if is_worded else max(known, default=0)
     message = f'The event of "{variable.name}" is taken to be "{variable.states[event]}", of {quoted(variable.states)}.'
-    fix = f'name the event, as in --outcome "{variable.name}={variable.states[event]}".'
-    kept.warn("assumed-event", message, fix=fix)
+    named = Option("outcomes", f"{variable.name}={variable.states[event]}")
+    log.warn("assumed-event", message, NOWHERE, "name the event.", named)
     return event

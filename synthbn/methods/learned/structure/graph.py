@@ -61,17 +61,6 @@ def descends(parents: Sequence[Sequence[int]], start: Iterable[int], ancestor: i
     return False
 
 
-def hamming(first: Graph, second: Graph) -> int:
-    """The arcs that must be added, removed or reversed to turn one graph into the other."""
-    return len({frozenset(arc) for arc in set(arcs_of(first)) ^ set(arcs_of(second))})
-
-
-def markov_blanket(graph: Graph, node: int) -> set[int]:
-    """A node's parents, its children, and its children's other parents."""
-    families = ({child, *parents} for child, parents in enumerate(graph) if node in parents)
-    return set(graph[node]).union(*families) - {node}
-
-
 def random_graph(rules: Rules, rng: np.random.Generator, max_degree: int = 3) -> Graph:
     """Allowed arcs in random order, each kept unless it closes a cycle or gives a node too many arcs."""
     parents = [list(each) for each in rules.least_graph]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from synthbn.methods.learned.structure.graph import Graph, Rules, hamming, random_graph
+from synthbn.methods.learned.structure.graph import Graph, Rules, random_graph
 from synthbn.methods.learned.structure.scores import ScoreName, Scorer
 from synthbn.methods.learned.structure.search import climb
 from synthbn.methods.learned.structure.tables import Imputer, Prior
@@ -30,13 +30,12 @@ def structural_em(
     rules: Rules,
     prior: Prior,
     rng: np.random.Generator,
-    tolerance: int = 0,
     start: Graph | None = None,
 ) -> Graph:
     """Friedman's structural EM (ICML 1997) from `start` or a random graph, taking the expectation by Gibbs sampling.
 
-    It climbs on BIC, and stops once a round changes no more than `tolerance` arcs. A small cohort is imputed several
-    times over, so that chance draws do not pass for arcs.
+    It climbs on BIC, and stops once a round changes no arc. A small cohort is imputed several times over, so that
+    chance draws do not pass for arcs.
     """
     copies = int(np.clip(-(-_ENOUGH_ROWS // codes.shape[1]), 1, _MOST_COPIES))
     imputer, graph = Imputer(np.tile(codes, copies), sizes, rng), start or random_graph(rules, rng)
@@ -44,6 +43,6 @@ def structural_em(
         for _ in range(_SWEEPS):
             imputer.sweep(graph, prior)
         before, graph = graph, climb(Scorer(imputer.codes, sizes, "bic", copies), rules, graph, PATIENCE)
-        if hamming(before, graph) <= tolerance:
+        if graph == before:
             break
     return graph

@@ -20,7 +20,7 @@ class Scorer:
     """Scores on complete `codes`, variables by patients. For BIC, each patient may be in several imputed `copies`."""
 
     def __init__(self, codes: Codes, sizes: tuple[int, ...], name: ScoreName, copies: int = 1) -> None:
-        self.sizes, self._name, self._copies = sizes, name, copies
+        self.sizes = sizes
         self._codes, self._size_of = codes.astype(np.intp), np.array(sizes)
         self._starts, self._width = np.cumsum([0, *sizes[:-1]]), sum(sizes)
         self._columns = self._codes + self._starts[:, None]

@@ -25,14 +25,15 @@ class Prior:
         return np.asarray(counts / counts.sum(axis=-1, keepdims=True))
 
 
+def cell_counts(codes: Codes, sizes: Sequence[int], family: list[int]) -> Floats:
+    """`codes` are variables by patients, and complete in the `family`. The array has an axis for each of these."""
+    shape = [sizes[node] for node in family]
+    cells = np.ravel_multi_index(tuple(codes[family]), shape)
+    return np.bincount(cells, minlength=prod(shape)).reshape(shape).astype(np.float64)
+
+
 def family_counts(codes: Codes, sizes: Sequence[int], graph: Graph) -> list[Floats]:
-    """For complete `codes`, variables by patients. Each array has an axis for each parent, then its variable's."""
-    found = []
-    for child, parents in enumerate(graph):
-        shape = [sizes[node] for node in (*parents, child)]
-        cells = np.ravel_multi_index(tuple(codes[[*parents, child]]), shape)
-        found.append(np.bincount(cells, minlength=prod(shape)).reshape(shape).astype(np.float64))
-    return found
+    return [cell_counts(codes, sizes, [*parents, child]) for child, parents in enumerate(graph)]
 
 
 class Imputer:

@@ -1,24 +1,23 @@
 """Where the runs of a search are done: here, in several processes, or on a Dask cluster. Never through a file."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
-from synthbn.methods.learned.searching import Run, Runner, attempt
+from synthbn.methods.learned.searching import Run, Runner
 from synthbn.methods.learned.structure.graph import Graph
+from synthbn.model.answers import Option
 from synthbn.model.problems import Place, refusal
+from synthbn.model.progress import Progress
 
-Progress = Callable[[str, int, int], None]
-"""Is told what is being done, how many are done, and how many there are."""
-
-_DASK = Place(key="--dask")
+_DASK = Place(option="dask")
 _BATCHES = 50
 
 
 @contextmanager
-def workers(jobs: int, dask: str | None, progress: Progress | None) -> Iterator[Runner]:
+def workers(jobs: int, dask: str | None, progress: Progress) -> Iterator[Runner]:
     from joblib import Parallel, cpu_count, delayed, parallel_config
 
     def run_all(what: str, run: Run, count: int) -> list[Graph | None]:
@@ -30,10 +29,9 @@ def workers(jobs: int, dask: str | None, progress: Progress | None) -> Iterator[
         parallel = Parallel(n_jobs=-1 if dask else min(jobs, cpu_count()), max_nbytes=None, return_as="generator")
         results = parallel(delayed(partial(_batch, run))(batch) for batch in batches)
         try:
-            for found in results:
-                graphs += found
-                if progress:
-                    progress(what, len(graphs), count)
+            for finished in results:
+                graphs += finished
+                progress(what, len(graphs), count)
         except BaseException as error:
             results.throw(error)  # so that joblib stops its workers now, and raises it again
         return graphs
@@ -46,11 +44,18 @@ def workers(jobs: int, dask: str | None, progress: Progress | None) -> Iterator[
             yield run_all
         except BrokenExecutor as error:
             message = "A process was stopped, probably for lack of memory."
-            raise refusal("worker-stopped", message, fix="use fewer --jobs.") from error
+            raise refusal("worker-stopped", message, Place(option="jobs"), "use fewer.") from error
 
 
 def _batch(run: Run, numbers: Sequence[int]) -> list[Graph | None]:
-    return [attempt(run, number) for number in numbers]
+    return [_attempt(run, number) for number in numbers]
+
+
+def _attempt(run: Run, number: int) -> Graph | None:
+    try:
+        return run(number)
+    except (ArithmeticError, MemoryError, ValueError):
+        return None
 
 
 def _client(address: str) -> Any:
@@ -62,5 +67,6 @@ def _client(address: str) -> Any:
     try:
         return Client(address, timeout=10)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
-        fix = "give the address that the scheduler prints when it starts, or use --jobs."
-        raise refusal("no-scheduler", f'No Dask scheduler answers at "{address}".', _DASK, fix) from error
+        fix = "give the address that the scheduler prints when it starts, or use several processes here."
+        message = f'No Dask scheduler answers at "{address}".'
+        raise refusal("no-scheduler", message, _DASK, fix, Option("jobs")) from error
