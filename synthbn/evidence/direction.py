@@ -6,7 +6,9 @@ from synthbn.model.comparison import orientation, polarity
 from synthbn.model.finding import Finding
 from synthbn.model.variable import Variable
 
-_STATES = "the model's states"
+Leaning = tuple[tuple[str, ...], int]
+"""A scale, as `polarity` gives it, and a direction on it."""
+_STATES = ("the model's states",)
 
 
 def sign_of(finding: Finding) -> int:
@@ -21,23 +23,23 @@ def along_states(finding: Finding, variable: Variable | None) -> int:
     return -finding.direction if variable and variable.plus == variable.states[0] else finding.direction
 
 
-def leanings(findings: Iterable[Finding], variable: Variable | None) -> set[tuple[str, int]]:
+def leanings(findings: Iterable[Finding], variable: Variable | None) -> set[Leaning]:
     """Each scale on which the findings have a direction, with that direction."""
-    found = set()
+    directions = set()
     for finding in findings:
         scale, way = polarity(finding.contrast)
-        found |= {(scale, way * sign_of(finding)), (_STATES, along_states(finding, variable))}
-    return {(scale, sign) for scale, sign in found if sign}
+        directions |= {(scale, way * sign_of(finding)), (_STATES, along_states(finding, variable))}
+    return {(scale, sign) for scale, sign in directions if sign}
 
 
-def in_words(leaning: set[tuple[str, int]], variable: Variable | None) -> str:
+def in_words(leaning: set[Leaning], variable: Variable | None) -> str:
     surest = {(scale, sign) for scale, sign in leaning if scale == _STATES and variable} or leaning
     words = []
     for scale, sign in sorted(surest):
         if scale == _STATES:
             words.append(f"worse towards {variable.states[-1 if sign > 0 else 0]}" if variable else "+-"[sign < 0])
         elif scale:
-            words.append(f"worse with {scale.split(' vs ')[sign < 0]}")
+            words.append(f"worse with {scale[sign < 0]}")
         else:
             words.append("worse with more" if sign > 0 else "better with more")
     return "; ".join(words)

@@ -4,15 +4,17 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import astuple, dataclass, fields, replace
 from decimal import Decimal
+from typing import Literal
 
 from synthbn.evidence.selection import left_out
-from synthbn.model.evidence import LeftOut
+from synthbn.model.evidence import FailedCondition, LeftOut
 from synthbn.model.finding import Counts, Finding
 from synthbn.model.problems import Log, Place, nearest, quoted, suggest
 from synthbn.model.ranges import Range, parse_ranges
 from synthbn.model.spec import Model
 from synthbn.model.text import fold, plural
 
+_SECTIONS: tuple[Literal["filter", "exclude"], ...] = ("filter", "exclude")
 _COUNTS = tuple(field.name for field in fields(Counts))
 _CORE = tuple(field.name for field in fields(Finding) if field.name not in ("place", "counts", "extra"))
 _TRUTH = {True: ("yes", "y", "true", "1"), False: ("no", "n", "false", "0")}
@@ -21,7 +23,7 @@ _THOUSANDS = re.compile(r"(?<=\d) (?=\d{3}\b)")
 
 @dataclass(frozen=True)
 class _Condition:
-    section: str
+    section: Literal["filter", "exclude"]
     column: str
     wanted: tuple[bool | str, ...]
     place: Place
@@ -40,8 +42,8 @@ def filter_findings(
     """
     conditions = [
         _Condition(section, column, wanted, model.at(section, column))
-        for section, table in (("filter", model.spec.filter), ("exclude", model.spec.exclude))
-        for column, wanted in table.items()
+        for section in _SECTIONS
+        for column, wanted in getattr(model.spec, section).items()
     ]
     if not conditions:
         return tuple(findings), ()
@@ -49,20 +51,19 @@ def filter_findings(
         log.error("no-sheet", "There is no sheet of studies to filter.", conditions[0].place, 'add evidence = "FILE".')
         log.stop_on_errors()
     findings = _with_study_details(findings, log)
-    reasons: dict[int, list[str]] = {}
+    failed: dict[int, list[FailedCondition]] = {}
     for condition in conditions:
         if (cells := _column(condition, findings, field_name, log)) is not None:
             for i in _failing(_with_aliases(condition, model, field_name), cells, log):
-                shown = f'"{cells[i][0]}"' if cells[i][0] else "blank"
-                reasons.setdefault(i, []).append(f"{condition.column} is {shown} ([{condition.section}])")
+                failed.setdefault(i, []).append(FailedCondition(condition.section, condition.column, cells[i][0]))
     log.stop_on_errors()
-    if len(reasons) == len(findings):
+    if len(failed) == len(findings):
         message = f"No row of the sheet is left after {'; '.join(map(str, conditions))}."
         log.error("no-findings", message, conditions[0].place, "loosen or remove a condition.")
         log.stop_on_errors()
-    log.note("filtered", f"The filter keeps {len(findings) - len(reasons):,} of {plural(len(findings), 'row')}.")
-    kept = tuple(finding for i, finding in enumerate(findings) if i not in reasons)
-    return kept, tuple(left_out(findings[i], "; ".join(reasons[i])) for i in sorted(reasons))
+    log.note("filtered", f"The filter keeps {len(findings) - len(failed):,} of {plural(len(findings), 'row')}.")
+    kept = tuple(finding for i, finding in enumerate(findings) if i not in failed)
+    return kept, tuple(replace(left_out(findings[i], "filtered"), failed=tuple(failed[i])) for i in sorted(failed))
 
 
 def _with_study_details(findings: Sequence[Finding], log: Log) -> list[Finding]:

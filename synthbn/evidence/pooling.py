@@ -10,11 +10,12 @@ import numpy as np
 from synthbn.evidence.meta_analysis import egger, ratio, summarise
 from synthbn.evidence.selection import adjusted_only, cohort_keys, left_out
 from synthbn.evidence.spelling import Reading, Spellings
+from synthbn.model.answers import Option
 from synthbn.model.comparison import polarity
-from synthbn.model.evidence import LeftOut
+from synthbn.model.evidence import LEFT_OUT_REASONS, LeftOut
 from synthbn.model.finding import Z95, Finding
 from synthbn.model.pooled import Member, Method, Pooled, Pooling
-from synthbn.model.problems import Log, quoted
+from synthbn.model.problems import NOWHERE, Log, quoted
 from synthbn.model.text import fold, plural
 from synthbn.model.variable import Variable
 
@@ -62,8 +63,8 @@ def pool_findings(
             members = _independent(alike, cohorts, repeats)
             _note_assumed_units(members, form, log)
             pooled.append(_pool(members, form, method, hartung_knapp, leave_one_out and len(members) > 1, log))
-    for reason, count in Counter(row.reason for row in unusable).items():
-        log.note("rows-left-out", f"Left out: {plural(count, 'row')} with {reason}.")
+    for code, count in Counter(row.code for row in unusable).items():
+        log.note("rows-left-out", f"Left out: {plural(count, 'row')} with {LEFT_OUT_REASONS[code]}.")
     if repeats:
         message = f"Left out: {plural(len(repeats), 'row')} on the same contrast and patients as a more precise row."
         log.note("repeated-row", message)
@@ -83,11 +84,11 @@ def _contrasts(
         contrasts: dict[Hashable, list[_Effect]] = defaultdict(list)
         for f in rows:
             if f.log_ratio is None:
-                unusable.append(left_out(f, "no estimate"))
+                unusable.append(left_out(f, "no-estimate"))
             elif not f.standard_error:
-                unusable.append(left_out(f, "no interval, SE or exact p value"))
+                unusable.append(left_out(f, "no-precision"))
             elif (reading := spellings.read(f.contrast)) is None:
-                unusable.append(left_out(f, 'an uncertain comparison (not "A vs B" or "per N")'))
+                unusable.append(left_out(f, "uncertain-comparison"))
             else:
                 contrasts[reading.key].append(_Effect(f, reading, f.log_ratio, f.standard_error))
         yield from contrasts.values()
@@ -100,7 +101,7 @@ def _commonest_form(effects: Sequence[_Effect]) -> Reading:
 
     def commonness(effect: _Effect) -> tuple[int, bool, float, int]:
         size = round(effect.reading.size, 9)
-        return studies[size], polarity(effect.finding.contrast) != ("", -1), -abs(size), labels[effect.reading.label]
+        return studies[size], polarity(effect.finding.contrast) != ((), -1), -abs(size), labels[effect.reading.label]
 
     return max(effects, key=commonness).reading
 
@@ -115,8 +116,9 @@ def _by_measure(effects: list[_Effect], form: Reading, mix: bool, log: Log) -> l
         if mix:
             log.warn("mixed-measures", f"{name} mixes measures ({measures}), which agree only when the event is rare.")
             return [effects]
-        message = f"{name} is split by measure ({measures}). If the event is rare, --mix-measures pools them as one."
-        log.note("split-measures", message)
+        message = f"{name} is split by measure ({measures})."
+        fix = "if the event is rare, they may be pooled as one."
+        log.note("split-measures", message, NOWHERE, fix, Option("mix_measures", True, command="pool"))
     return list(groups.values())
 
 
@@ -126,8 +128,8 @@ def _independent(effects: Sequence[_Effect], cohorts: Mapping[str, str], repeats
         speaker = speakers.setdefault(cohorts[effect.finding.study], effect)
         if speaker is not effect:
             kept = speaker.finding
-            same = "same study" if kept.study == effect.finding.study else f"same cohort as {kept.study}"
-            repeats.append(left_out(effect.finding, f"{same}: row {kept.place.row} is at least as precise"))
+            code = "same-study" if kept.study == effect.finding.study else "same-cohort"
+            repeats.append(left_out(effect.finding, code, kept))
     return [effect for effect in effects if speakers[cohorts[effect.finding.study]] is effect]
 
 
@@ -150,7 +152,11 @@ def _pool(
     if hartung_knapp and summary.upper < summarise(y, v, method).upper:
         name = f'"{effects[0].finding.variable}", {form.label},'
         message = f"For {name} the studies agree so closely that the Hartung-Knapp interval is narrower than Wald's."
-        log.warn("narrow-interval", message, fix="report the wider interval, from pool without --hartung-knapp.")
+        log.warn(
+            "narrow-interval",
+            message,
+            fix="report the wider interval, which is that without the Hartung-Knapp adjustment.",
+        )
     weights = 1 / (v + (summary.tau2 or 0.0))
     members = tuple(
         Member(

@@ -21,10 +21,10 @@ def named_as_in(model: Model, findings: Sequence[Finding], log: Log) -> tuple[Fi
         )
         for f in findings
     )
-    found = {f.variable for f in renamed}
-    unlisted = sorted(found - model.variables.keys(), key=fold)
+    in_sheet = {f.variable for f in renamed}
+    unlisted = sorted(in_sheet - model.variables.keys(), key=fold)
     for name in model.variables:
-        if name not in found and (guess := nearest(name, unlisted, cutoff=0.8)):
+        if name not in in_sheet and (guess := nearest(name, unlisted, cutoff=0.8)):
             fix = f'rename the variable, or add aliases = ["{guess}"].'
             message = f'The sheet has no row for "{name}", but has "{guess}".'
             log.error("similar-names", message, model.at("variables", name), fix)
@@ -55,12 +55,14 @@ def best_ranked(model: Model, weights: Mapping[str, float], log: Log) -> list[st
 
 def earned_weights(model: Model, ranking: Ranking | None) -> dict[str, float]:
     """The two-stage weights, best first. A variable that no study tested has 0."""
-    found = {w.variable: w.weight for w in ranking.weights} if ranking else {}
-    return found | {name: 0.0 for name in model.variables if ranking and name not in found}
+    earned = {w.variable: w.weight for w in ranking.weights} if ranking else {}
+    return earned | {name: 0.0 for name in model.variables if ranking and name not in earned}
 
 
-def left_out(finding: Finding, reason: str) -> LeftOut:
-    return LeftOut(finding.place, finding.study, finding.variable, reason)
+def left_out(finding: Finding, code: str, kept: Finding | None = None) -> LeftOut:
+    """`kept` is the row whose evidence this one repeats."""
+    row = LeftOut(finding.place, finding.study, finding.variable, code)
+    return replace(row, kept_row=kept.place.row, kept_study=kept.study) if kept else row
 
 
 def adjusted_only(findings: Iterable[Finding], log: Log) -> tuple[list[Finding], list[LeftOut]]:
@@ -69,7 +71,7 @@ def adjusted_only(findings: Iterable[Finding], log: Log) -> tuple[list[Finding],
         if finding.adjusted:
             kept.append(finding)
         else:
-            dropped.append(left_out(finding, "a univariable result"))
+            dropped.append(left_out(finding, "univariable"))
     if dropped:
         message = f"Left out: {plural(len(dropped), 'univariable result')} (adjusted = no)."
         log.note("univariable", message, Place(dropped[0].place.file))

@@ -101,7 +101,7 @@ def rank_stability(evidence: Evidence) -> RankStability | None:
 def _votes_by_cohort(evidence: Evidence, ranking: Ranking) -> tuple[list[str], Floats]:
     """Cohorts, named for their largest reports; and tested, significant and patients, as cohorts by variables."""
     keys = {vote.study: vote.study for w in ranking.weights for vote in w.votes} | cohort_keys(evidence.findings)
-    counted = [(i, vote) for i, weight in enumerate(ranking.weights) for vote in weight.votes if not vote.not_counted]
+    counted = [(i, vote) for i, weight in enumerate(ranking.weights) for vote in weight.votes if vote.is_counted]
     studies: dict[str, set[tuple[int, str]]] = defaultdict(set)
     for _, vote in counted:
         studies[keys[vote.study]].add((vote.n or 0, vote.study))
@@ -150,7 +150,7 @@ def _recounted(ranking: Ranking, significant: set[tuple[str, str]]) -> Ranking:
     """The same voters, of whom these studies found these variables significant. Far quicker than weighing afresh."""
     weights = []
     for w in ranking.weights:
-        count = sum((vote.study, w.variable) in significant for vote in w.votes if not vote.not_counted)
+        count = sum((vote.study, w.variable) in significant for vote in w.votes if vote.is_counted)
         weights.append(replace(w, significant=count, weight=count / w.tested * w.patients / ranking.patients))
     sums = np.array([(w.tested, w.significant, w.patients) for w in weights], dtype=np.float64).T[:, None]
     order = _ranks(sums, ranking)[0].argsort()

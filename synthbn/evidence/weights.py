@@ -9,11 +9,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from synthbn.evidence.direction import in_words, leanings
+from synthbn.evidence.direction import Leaning, in_words, leanings
 from synthbn.evidence.selection import adjusted_only, cohort_keys, left_out
+from synthbn.model.answers import Option
 from synthbn.model.evidence import Evidence, LeftOut, Ranking, Vote, Weight
 from synthbn.model.finding import Finding
-from synthbn.model.problems import Log, Place, quoted
+from synthbn.model.problems import NOWHERE, Log, Place, quoted
 from synthbn.model.text import fold, plural
 from synthbn.model.variable import Variable
 
@@ -46,7 +47,7 @@ def weigh(findings: Sequence[Finding], variables: Mapping[str, Variable], alpha:
     for finding in voting:
         rows[finding.variable][finding.study].append(finding)
         if not reports[finding.study].n:
-            dropped.append(left_out(finding, "the study has no n"))
+            dropped.append(left_out(finding, "no-n"))
     if unsized := [report.study for report in reports.values() if not report.n]:
         message = f"{plural(len(unsized), 'study', 'studies')} with no n cannot be weighted: {quoted(unsized)}."
         log.warn("no-size", message, fix="fill in the column n.")
@@ -74,16 +75,12 @@ def can_weigh(findings: Sequence[Finding]) -> bool:
 def warn_of_disputes(weights: Sequence[Weight], log: Log) -> None:
     if disputed := [weight.variable for weight in weights if weight.disagree]:
         message = f"Significant studies disagree on the direction of {quoted(disputed)}."
-        log.warn("disputed", message, fix="see rank --votes.")
+        log.warn("disputed", message, NOWHERE, "look at each study's vote.", Option("votes", True, command="rank"))
 
 
 def _voting(findings: Sequence[Finding], alpha: float | None, dropped: list[LeftOut], log: Log) -> list[Finding]:
     voting = [f for f in findings if verdict(f, alpha) is not None]
-    silent = [
-        left_out(f, "no verdict, and no p value or interval that decides")
-        for f in findings
-        if verdict(f, alpha) is None
-    ]
+    silent = [left_out(f, "no-vote") for f in findings if verdict(f, alpha) is None]
     dropped += silent
     if silent:
         rows = plural(len(silent), "row")
@@ -120,21 +117,20 @@ def _weight(
 ) -> Weight:
     speakers = _speakers([reports[study] for study in rows])
     votes = []
-    leaners: dict[tuple[str, int], set[str]] = defaultdict(set)
-    for study, found in rows.items():
+    leaners: dict[Leaning, set[str]] = defaultdict(set)
+    for study, findings in rows.items():
         report = reports[study]
-        significant = [f for f in found if verdict(f, alpha)]
+        significant = [f for f in findings if verdict(f, alpha)]
         leaning = leanings(significant, variable)
         for way in leaning:
             leaners[way].add(study)
-        if not report.n:
-            why = "no n"
-        else:
-            why = "" if (speaker := speakers[report.cohort]) is report else f"same cohort as {speaker.study}"
-        cohort = next((f.cohort for f in found if f.cohort), "")
-        places = tuple(f.place for f in found)
-        votes.append(Vote(study, cohort, report.n or None, bool(significant), in_words(leaning, variable), places, why))
-    counted = [vote for vote in votes if not vote.not_counted]
+        speaker = speakers[report.cohort] if report.n else report
+        same_cohort_as = "" if speaker is report else speaker.study
+        cohort = next((f.cohort for f in findings if f.cohort), "")
+        places = tuple(f.place for f in findings)
+        direction = in_words(leaning, variable)
+        votes.append(Vote(study, cohort, report.n or None, bool(significant), direction, places, same_cohort_as))
+    counted = [vote for vote in votes if vote.is_counted]
     tested, agreed, patients = len(counted), sum(v.significant for v in counted), sum(v.n or 0 for v in counted)
     disagree = any(
         len(up | leaners[scale, -1]) > 1 for (scale, sign), up in leaners.items() if sign > 0 and (scale, -1) in leaners

@@ -20,6 +20,23 @@ _FIXED: dict[str, Source] = {
         "typed"
     ),
 }
+_FAILED = re.compile(
+    r'(?P<column>.*?) is (?:"(?P<cell>.*?)"|blank) \(\[(?P<section>filter|exclude)\]\)(?:; |$)', re.DOTALL
+)
+_REASONS = {
+    "univariable": "a univariable result",
+    "no-n": "the study has no n",
+    "no-vote": "no verdict, and .*",
+    "no-precision-or-n": "no interval, and .*",
+    "no-result": "adjusted for, .*",
+    "empty-margin": "a 2x2 table .*",
+    "uncertain-and-no-verdict": "its comparison is not certain.*",
+    "other-variable": "its variable is not in the model",
+    "outside-states": "it compares values outside .*",
+    "unordered-states": "a verdict that names no states.*",
+    "same-patients": r"the same patients and variable as row (?P<kept_row>\d+) \((?P<kept_study>.*)\)",
+    "same-verdict": r"one verdict with row (?P<kept_row>\d+)",
+}
 _SCAFFOLDS = {"helper": provenance.Scaffold("partial sum"), "time": provenance.Scaffold("time")}
 
 
@@ -27,6 +44,7 @@ def from_format_1(stored: Stored) -> Stored:
     """Raises KeyError, TypeError, AttributeError or ValueError if the file does not have the shape of format 1."""
     nodes = stored["nodes"]
     sources = [_source(node["source"], node) for node in nodes]
+    _migrate_evidence(stored.get("evidence") or {})
     return stored | {
         "nodes": [node | {"source": asdict(source)} for node, source in zip(nodes, sources, strict=True)],
         "inputs": [asdict(each) for each in _inputs(stored)],
@@ -95,3 +113,20 @@ def _roles(stored: Stored, names: list[str]) -> list[InputRole]:
         roles = ["model", "sheet", "reference"] if stored.get("evidence") else ["model", "reference"]
         roles += ["reference"] * len(names)
     return roles[: len(names)]
+
+
+def _migrate_evidence(evidence: Stored) -> None:
+    for row in evidence.get("left_out", []):
+        row.update(_reason(row.pop("reason")))
+    for ranking in filter(None, [evidence.get("ranking"), (evidence.get("low_risk") or {}).get("ranking")]):
+        for vote in (vote for weight in ranking["weights"] for vote in weight["votes"]):
+            vote["same_cohort_as"] = vote.pop("not_counted", "").partition("same cohort as ")[2]
+
+
+def _reason(text: str) -> Stored:
+    if failed := list(_FAILED.finditer(text)):
+        return {"code": "filtered", "failed": [match.groupdict("") for match in failed]}
+    for code, pattern in _REASONS.items():
+        if match := re.fullmatch(pattern, text, re.DOTALL):
+            return {"code": code} | match.groupdict()
+    raise ValueError(text)

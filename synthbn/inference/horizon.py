@@ -40,9 +40,8 @@ def at_horizon(network: Network, horizon: Duration | None, log: Log) -> Network:
             "interpolated",
             f"The baseline at {timeline.label(time)} is interpolated, taking the hazard as constant between its times.",
         )
-    return replace(
-        network, equation=equation_at(network.equation, timeline, time), period=timeline.label(time), timeline=None
-    )
+    equation, covered = equation_at(network.equation, timeline, time), Duration(time, timeline.unit)
+    return replace(network, equation=equation, period=str(covered), horizon=covered, timeline=None)
 
 
 def for_scoring(network: Network, horizon: Horizon, log: Log) -> Network:

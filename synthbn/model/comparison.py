@@ -62,21 +62,21 @@ def parse_comparison(text: str) -> Comparison:
     return Comparison("text" if text else "blank", text)
 
 
-def polarity(comparison: Comparison) -> tuple[str, int]:
+def polarity(comparison: Comparison) -> tuple[tuple[str, ...], int]:
     """With no states to go by: the scale that a comparison is on, and whether it looks up (1) or down (-1) that scale.
 
-    The scale "" is more of the variable, or its presence. Two named levels make a scale of their own.
+    The scale () is more of the variable, or its presence. Two named levels make a scale of their own.
     """
     exposed, reference = fold(comparison.exposed), fold(comparison.reference)
     if comparison.kind != "levels":
         is_less = _ABSENT.fullmatch(exposed) or exposed.startswith("<") or _FALLING.search(exposed)
-        return "", -1 if is_less else 1
+        return (), -1 if is_less else 1
     first, second = parse_ranges(exposed), parse_ranges(reference)
     if len(first) == len(second) == 1:
-        return "", 1 if (first[0].low, first[0].high) > (second[0].low, second[0].high) else -1
+        return (), 1 if (first[0].low, first[0].high) > (second[0].low, second[0].high) else -1
     if absent := bool(_ABSENT.fullmatch(reference)) - bool(_ABSENT.fullmatch(exposed)):
-        return "", absent
-    return " vs ".join(sorted((exposed, reference))), 1 if exposed < reference else -1
+        return (), absent
+    return tuple(sorted((exposed, reference))), 1 if exposed < reference else -1
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The trail from a network back to the rows of its sheet."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from synthbn.model.appraisal import Appraisal
 from synthbn.model.effects import Effect, JointFit
@@ -19,8 +20,19 @@ class Vote:
     significant: bool
     direction: str
     rows: tuple[Place, ...]
-    not_counted: str = ""
-    """Why the vote has no part in the weight; empty if it has."""
+    same_cohort_as: str = ""
+    """The study that speaks for these patients, if it is another."""
+
+    @property
+    def is_counted(self) -> bool:
+        return bool(self.n) and not self.same_cohort_as
+
+    @property
+    def not_counted(self) -> str:
+        """Why the vote has no part in the weight, in words; empty if it has."""
+        if self.same_cohort_as:
+            return f"same cohort as {self.same_cohort_as}"
+        return "" if self.n else "no n"
 
 
 @dataclass(frozen=True)
@@ -48,14 +60,62 @@ class Ranking:
     alpha: float | None = None
 
 
+LEFT_OUT_REASONS = {
+    "filtered": "the model’s filter",
+    "univariable": "a univariable result",
+    "no-n": "the study has no n",
+    "no-vote": "no verdict, and no p value or interval that decides",
+    "no-estimate": "no estimate",
+    "no-precision": "no interval, SE or exact p value",
+    "no-precision-or-n": "no interval, and no study has an n",
+    "no-result": "adjusted for, with no result printed",
+    "empty-margin": "a 2x2 table in which nobody, or everybody, had the event",
+    "uncertain-comparison": 'an uncertain comparison (not "A vs B" or "per N")',
+    "uncertain-and-no-verdict": "its comparison is not certain, and it has no verdict",
+    "other-variable": "its variable is not in the model",
+    "outside-states": "it compares values outside the model's states",
+    "unordered-states": "a verdict that names no states, on a variable whose states have no order",
+    "same-study": "same study: row {kept_row} is at least as precise",
+    "same-cohort": "same cohort as {kept_study}: row {kept_row} is at least as precise",
+    "same-patients": "the same patients and variable as row {kept_row} ({kept_study})",
+    "same-verdict": "one verdict with row {kept_row}",
+}
+
+
+@dataclass(frozen=True)
+class FailedCondition:
+    """A row's cell, and the section of the model file that it does not pass."""
+
+    section: Literal["filter", "exclude"]
+    column: str
+    cell: str
+
+    def __str__(self) -> str:
+        shown = f'"{self.cell}"' if self.cell else "blank"
+        return f"{self.column} is {shown} ([{self.section}])"
+
+
 @dataclass(frozen=True)
 class LeftOut:
-    """A row of the sheet that a model does not use."""
+    """A row of the sheet that a model does not use. If it repeats another's evidence, that is the kept row."""
 
     place: Place
     study: str
     variable: str
-    reason: str
+    code: str
+    kept_row: int | None = None
+    kept_study: str = ""
+    failed: tuple[FailedCondition, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.code not in LEFT_OUT_REASONS:
+            raise ValueError(f'"{self.code}" is no reason to leave a row out')
+
+    @property
+    def reason(self) -> str:
+        if self.failed:
+            return "; ".join(map(str, self.failed))
+        return LEFT_OUT_REASONS[self.code].format(kept_row=self.kept_row, kept_study=self.kept_study)
 
 
 @dataclass(frozen=True)

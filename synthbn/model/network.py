@@ -12,7 +12,7 @@ from synthbn.model.evidence import Evidence
 from synthbn.model.learned import Learned
 from synthbn.model.problems import Problem, check_shareable
 from synthbn.model.provenance import Input, Prevalence, Ranked, RankedFunction, Source, Updated, named_simulated
-from synthbn.model.timeline import Timeline
+from synthbn.model.timeline import Duration, Timeline
 from synthbn.model.variable import Variable
 
 MAX_TABLE_CELLS = 5_000_000
@@ -86,6 +86,8 @@ class Network:
     inputs: tuple[Input, ...] = ()
     """Each file that the network was built from, and then each cohort that it was updated on."""
     learned: Learned | None = None
+    horizon: Duration | None = None
+    """The time that `period` spells, unless that is in the user's own words."""
 
     def __post_init__(self) -> None:
         check_shareable(self.notes)

@@ -87,7 +87,7 @@ def vote_rows(weights: Sequence[Weight]) -> Rows:
             "n": vote.n,
             "significant": _YES_NO[vote.significant],
             "direction": vote.direction,
-            "counted": f"no: {vote.not_counted}" if vote.not_counted else "yes",
+            "counted": "yes" if vote.is_counted else f"no: {vote.not_counted}",
             "rows": "; ".join(str(place.row) for place in vote.rows),
         }
         for weight in weights

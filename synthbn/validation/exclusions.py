@@ -2,11 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 from numpy.typing import NDArray
 
 from synthbn.model.arrays import Flags
+
+
+class Unjudged(StrEnum):
+    """Why a validation leaves a patient out."""
+
+    OUTCOME = "the outcome is unknown"
+    RISK = "no risk could be computed"
+    TIME = "the follow-up time is unknown"
+    FACTOR = "a factor is unknown"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """The one time at which a cohort's outcomes and the models' risks are set against each other."""
 
-import re
 from collections.abc import Sequence
 from math import isclose
 
@@ -23,7 +22,8 @@ def common_horizon(typed: Horizon, networks: Sequence[Network], follow_up_unit: 
     """The time asked for, or else the models' own. Stops if a model's risk covers another."""
     horizon = parse_horizon(typed)
     for network in networks:
-        if horizon and re.fullmatch(r"[\d.]+", network.period) and horizon.amount != float(network.period):
+        covered = _covered(network)
+        if horizon and covered and not covered.unit and horizon.amount != covered.amount:
             message = f'The risk of "{network.title}" covers a follow-up of {network.period}, not {typed}.'
             fix = "use the model's time, with follow-up in the same unit."
             raise refusal("other-period", message, HORIZON, fix, Option("horizon", network.period))
@@ -40,13 +40,18 @@ def common_horizon(typed: Horizon, networks: Sequence[Network], follow_up_unit: 
     return horizon
 
 
-def _period(network: Network) -> Duration | None:
-    """The time that a timeless model's risk covers, if it is plainly given."""
+def _covered(network: Network) -> Duration | None:
+    """The time that a model's risk covers: that of its update, or else what the user typed, if it is plain."""
     try:
-        period = Duration.parse(network.period.replace("-", " "))
+        return network.horizon or Duration.parse(network.period.replace("-", " "))
     except ValueError:
         return None
-    return period if period.unit and not network.timeline else None
+
+
+def _period(network: Network) -> Duration | None:
+    """The same for a timeless model, if it has a unit."""
+    covered = _covered(network)
+    return covered if covered and covered.unit and not network.timeline else None
 
 
 def _is_about(horizon: Duration, period: Duration) -> bool:

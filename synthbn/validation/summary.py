@@ -25,7 +25,7 @@ from synthbn.validation.censored import (
 from synthbn.validation.characteristics import Characteristic, Grouping, characteristics
 from synthbn.validation.decision import DecisionCurve, decision_curve
 from synthbn.validation.estimate import Estimate
-from synthbn.validation.exclusions import Exclusion, exclude
+from synthbn.validation.exclusions import Exclusion, Unjudged, exclude
 from synthbn.validation.follow_up import FollowUp
 from synthbn.validation.roc import Auc, PairedTest, RocCurve, SeMethod, auc, paired_test, roc_curve, tally
 from synthbn.validation.subgroups import Subgroup, subgroup
@@ -308,14 +308,14 @@ def _reasons(
     predictions: Sequence[Prediction], observed: Floats, follow_up: FollowUp | None, complete_only: bool
 ) -> dict[str, Flags]:
     """A patient whom one model cannot judge is left out for all, so that the models stay comparable."""
-    reasons = {
-        "the outcome is unknown": np.isnan(observed),
-        "no risk could be computed": np.any([np.isnan(prediction.risk) for prediction in predictions], axis=0),
+    reasons: dict[str, Flags] = {
+        Unjudged.OUTCOME: np.isnan(observed),
+        Unjudged.RISK: np.any([np.isnan(prediction.risk) for prediction in predictions], axis=0),
     }
     if follow_up:
-        reasons["the follow-up time is unknown"] = np.isnan(follow_up.time)
+        reasons[Unjudged.TIME] = np.isnan(follow_up.time)
     if complete_only:
-        reasons["a factor is unknown"] = np.any([prediction.incomplete for prediction in predictions], axis=0)
+        reasons[Unjudged.FACTOR] = np.any([prediction.incomplete for prediction in predictions], axis=0)
     return reasons
 
 

@@ -59,8 +59,8 @@ def test_printed_comparisons_read_back():
     rng = random.Random(2)
     for _ in range(500):
         cut, versus = rng.randint(1, 99), rng.choice([" vs ", " VS. ", "  versus ", " v ", " compared with "])
-        assert polarity(parse_comparison(f"≥{cut}{versus}<{cut}")) == ("", 1)
-        assert polarity(parse_comparison(f"<{cut}{versus}{cut}-{cut + 9}")) == ("", -1)
+        assert polarity(parse_comparison(f"≥{cut}{versus}<{cut}")) == ((), 1)
+        assert polarity(parse_comparison(f"<{cut}{versus}{cut}-{cut + 9}")) == ((), -1)
         step = rng.choice(["per {} years", "Per {}-years increase", "each {}years"]).format(cut)
         assert (parse_comparison(step).amount, parse_comparison(step).unit) == (cut, "years")
 

@@ -7,6 +7,7 @@ from support import DATA
 
 import synthbn
 from synthbn.files.network_file import FORMAT_VERSION, network_text
+from synthbn.model.evidence import Vote
 from synthbn.model.provenance import Described
 from synthbn.report.parts.manuscript import input_hashes
 
@@ -27,6 +28,21 @@ def lost(stored, now, key=""):
     return [] if stored == now else [key]
 
 
+def with_sentences(network):
+    """As stored now, and with the sentences made from its records where format 1 had them."""
+    now = json.loads(network_text(network)) | {"inputs": input_hashes(network.inputs)}
+    for entry, node in zip(now["nodes"], network.nodes, strict=True):
+        assert not isinstance(node.source, Described)
+        entry["source"] = str(node.source)
+    if evidence := now["evidence"]:
+        for entry, row in zip(evidence["left_out"], network.evidence.left_out, strict=True):
+            entry["reason"] = row.reason
+        for ranking in filter(None, [evidence["ranking"], (evidence["low_risk"] or {}).get("ranking")]):
+            for vote in (vote for weight in ranking["weights"] for vote in weight["votes"]):
+                vote["not_counted"] = Vote(**vote).not_counted
+    return now
+
+
 def test_each_earlier_format_has_examples_of_every_kind():
     for version in range(1, FORMAT_VERSION):
         paths = (STORED / str(version)).glob("*.json")
@@ -37,12 +53,8 @@ def test_each_earlier_format_has_examples_of_every_kind():
 @pytest.mark.parametrize(("path", "cases"), NETWORKS)
 def test_a_stored_network_opens_whole_and_gives_the_same_risks(path, cases):
     network = synthbn.load(path)
-    stored, now = json.loads(path.read_text(encoding="utf-8")), json.loads(network_text(network))
-    if stored["format_version"] == 1:  # it held the sentences that are now made from records
-        now["inputs"] = input_hashes(network.inputs)
-        for entry, node in zip(now["nodes"], network.nodes, strict=True):
-            assert not isinstance(node.source, Described)
-            entry["source"] = str(node.source)
+    stored = json.loads(path.read_text(encoding="utf-8"))
+    now = with_sentences(network) if stored["format_version"] == 1 else json.loads(network_text(network))
     assert set(lost(stored, now)) <= {".synthbn_version", ".format_version"}
     for case in cases:
         (found,) = synthbn.scenario(network, given=case["given"], horizon=case["horizon"]).value

@@ -37,7 +37,7 @@ def node(name, role, parents=(), states=("No", "Yes")):
 def network(text="age"):
     votes = (
         Vote("Study A", text, 1200, True, "older did worse", (Place(row=7), Place(row=9))),
-        Vote(text, text, None, False, "", (Place(row=11),), "it gives no n"),
+        Vote(text, text, None, False, "", (Place(row=11),)),
     )
     weights = (Weight(1, text, 4, 3, 1200, 0.75, 0.6, True, votes), Weight(2, "diet", 1, 0, 300, 0, 0, False, ()))
     nodes = (
@@ -97,7 +97,7 @@ def test_the_model_report_traces_each_weight_and_calls_risk_a_score():
         "how much evidence there is, not how large the effect is",
         "1 age in model ± disagree 0.600 0.750 3 / 4 1,200 2 diet 0.000",
         "Significant older did worse 1,200 7, 9",
-        "Not counted: it gives no n – 11",
+        "Not counted: no n – 11",
         "Worst 0.800 risk score Low 0.200 High 0.800 age unknown sex Yes",
         "Study B age 12",
         "Source of habits.",

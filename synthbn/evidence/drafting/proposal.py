@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from synthbn.evidence.direction import along_states, sign_of
 from synthbn.evidence.drafting.cut_points import propose_bands
@@ -22,22 +23,33 @@ _PLACEHOLDER = ("lower", "higher")
 
 
 @dataclass(frozen=True)
+class Reason:
+    """A comment in the draft. Its `mark` says what, if anything, the user must settle."""
+
+    text: str
+    mark: Literal["", "PLACEHOLDER", "CHECK", "CHECK the order"] = ""
+
+    def __str__(self) -> str:
+        return f"{self.mark}: {self.text}" if self.mark else self.text
+
+
+@dataclass(frozen=True)
 class Proposal:
     """`reasons` explain the choices. `left_out` says why the variable is commented out, if it is."""
 
     variable: Variable
     weight: Weight
-    reasons: tuple[str, ...]
+    reasons: tuple[Reason, ...]
     twin: str = ""
     left_out: str = ""
 
     @property
     def is_placeholder(self) -> bool:
-        return any(reason.startswith("PLACEHOLDER") for reason in self.reasons)
+        return any(reason.mark == "PLACEHOLDER" for reason in self.reasons)
 
     @property
     def needs_check(self) -> bool:
-        return any(reason.startswith("CHECK") for reason in self.reasons)
+        return any(reason.mark in ("CHECK", "CHECK the order") for reason in self.reasons)
 
 
 def propose(findings: Sequence[Finding], weights: Sequence[Weight]) -> list[Proposal]:
@@ -49,8 +61,10 @@ def propose(findings: Sequence[Finding], weights: Sequence[Weight]) -> list[Prop
     proposals, kept, combinations = [], 0, 1
     for weight in weights:
         variable, reasons = _variable(weight.variable, rows[weight.variable])
-        if weight.disagree and not any(reason.startswith("CHECK the order") for reason in reasons):
-            reasons.append("CHECK the order: significant studies disagree on it. See rank --votes.")
+        if weight.disagree and not any(reason.mark == "CHECK the order" for reason in reasons):
+            reasons.append(
+                Reason("significant studies disagree on it. See the votes in the report.", "CHECK the order")
+            )
         if not weight.significant:
             left_out = "no study found it significant"
         elif kept == MOST_VARIABLES or combinations * len(variable.states) > _MOST_COMBINATIONS:
@@ -67,25 +81,26 @@ def _twin(name: str, names: Sequence[str]) -> str:
     return nearest(name, [n for n in names if n != name and [*filter(str.isdigit, n)] == digits], cutoff=0.8) or ""
 
 
-def _variable(name: str, findings: Sequence[Finding]) -> tuple[Variable, list[str]]:
+def _variable(name: str, findings: Sequence[Finding]) -> tuple[Variable, list[Reason]]:
     bands, levels = propose_bands(findings), propose_levels(findings)
     has_more = True  # whether the last state is plainly "more" of the variable, which is what + would mean
     if bands and (not levels or bands.studies >= levels.studies):
-        variable, reason = Variable(name, bands.states, unit=bands.unit), bands.reason
+        variable, reason = Variable(name, bands.states, unit=bands.unit), Reason(bands.reason)
     elif levels and not any(Variable(name, levels.states, levels.values).faults()):
-        variable, reason, has_more = Variable(name, levels.states, levels.values), levels.reason, False
+        variable, reason, has_more = Variable(name, levels.states, levels.values), Reason(levels.reason), False
     else:
         variable = Variable(name, _PLACEHOLDER)
-        reason = "PLACEHOLDER: the sheet gives no levels or cut points. Put your own in the place of lower and higher."
+        advice = "the sheet gives no levels or cut points. Put your own in the place of lower and higher."
+        reason = Reason(advice, "PLACEHOLDER")
     if not has_more:
         variable = _plus_as_the_estimates(variable, findings)
     variable, order = _in_order(variable, findings)
     reasons = [reason, order]
     if any(f.direction for f in findings):
         meant = variable.plus or variable.states[-1]
-        reasons.append(f'CHECK: + in the column direction is taken to mean that "{meant}" did worse.')
+        reasons.append(Reason(f'+ in the column direction is taken to mean that "{meant}" did worse.', "CHECK"))
     if not has_more and len(variable.states) > 2:
-        reasons.append("CHECK: if these states are kinds, and not steps of a scale, add ordered = false.")
+        reasons.append(Reason("if these states are kinds, and not steps of a scale, add ordered = false.", "CHECK"))
     return variable, reasons
 
 
@@ -110,7 +125,7 @@ def _plus_as_the_estimates(variable: Variable, findings: Sequence[Finding]) -> V
     return replace(variable, plus=variable.states[0]) if estimated * signed < 0 else variable
 
 
-def _in_order(variable: Variable, findings: Sequence[Finding]) -> tuple[Variable, str]:
+def _in_order(variable: Variable, findings: Sequence[Finding]) -> tuple[Variable, Reason]:
     """The states from lowest risk to highest, as most significant studies have them."""
     ways = [(f, _by_estimate(f, variable) or along_states(f, variable)) for f in findings]
     if not any(way and f.verdict for f, way in ways):
@@ -122,9 +137,11 @@ def _in_order(variable: Variable, findings: Sequence[Finding]) -> tuple[Variable
         keeps = plus == variable.states[-1] and any(f.direction for f in findings)
         variable, up, down = replace(variable, states=variable.states[::-1], plus=plus if keeps else ""), down, up
     if not up:
-        return variable, "CHECK: the sheet does not show which end does worse, so this order is arbitrary."
+        return variable, Reason("the sheet does not show which end does worse, so this order is arbitrary.", "CHECK")
     studies = plural(up, "study", "studies")
-    found = f'"{variable.states[-1]}" did {"significantly " if telling else ""}worse in {studies}'
+    worse = f'"{variable.states[-1]}" did {"significantly " if telling else ""}worse in {studies}'
     if not telling:
-        return variable, f"CHECK the order: no significant result shows it. {found}, and better in {down}."
-    return variable, f"CHECK the order: {found}, but better in {down}." if down else f"Order: {found}."
+        return variable, Reason(f"no significant result shows it. {worse}, and better in {down}.", "CHECK the order")
+    if down:
+        return variable, Reason(f"{worse}, but better in {down}.", "CHECK the order")
+    return variable, Reason(f"Order: {worse}.")

@@ -75,7 +75,8 @@ def retargeted(network: Network, target: str) -> Network:
     if network.equation:
         message = f'This model is an equation for {before.name} = {before.states[-1]}, and cannot give "{target}".'
         raise refusal("fixed-outcome", message, _OPTION, "leave out --target.")
-    return replace(network, nodes=nodes, period=network.period if after.name == before.name else "")
+    network = replace(network, nodes=nodes)
+    return network if after.name == before.name else replace(network, period="", horizon=None)
 
 
 def about_column(network: Network, column: str) -> Network:

@@ -83,4 +83,4 @@ def _section(proposal: Proposal, twin: str | None) -> str:
         lines = [f"# {line}" for line in lines]
     if twin:
         lines.append(f"# aliases = {toml_value([twin])}   # CHECK: if it is the same; then delete its own section")
-    return "\n".join([*map(comment, (heading, *proposal.reasons)), *lines])
+    return "\n".join([*map(comment, (heading, *map(str, proposal.reasons))), *lines])

@@ -131,11 +131,11 @@ def _check_direction(rows: Read, model: Model | None, log: Log) -> None:
         return
     name, known = fold(rows[0][1].variable), model.variables.values() if model else ()
     variable = next((v for v in known if name in map(fold, (v.name, *v.aliases))), None)
-    scales: dict[str, list[tuple[Row, Finding, int]]] = defaultdict(list)
+    scales: dict[tuple[str, ...], list[tuple[Row, Finding, int]]] = defaultdict(list)
     for row, f in rows:
         scale, way = polarity(f.contrast)
         if variable:
-            scale, way = "", orientation(f.contrast, variable) * (-1 if variable.plus == variable.states[0] else 1)
+            scale, way = (), orientation(f.contrast, variable) * (-1 if variable.plus == variable.states[0] else 1)
         elif f.contrast.kind in ("blank", "text"):
             continue
         scales[scale].append((row, f, way * f.direction * (1 if (f.estimate or 1) > 1 else -1)))

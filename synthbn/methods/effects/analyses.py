@@ -52,9 +52,7 @@ def independent(
             if not chosen or _adds_to(observation, chosen, population):
                 chosen.append(observation)
             else:
-                first = chosen[0].finding
-                reason = f"the same patients and variable as row {first.place.row} ({first.study})"
-                dropped.append(left_out(observation.finding, reason))
+                dropped.append(left_out(observation.finding, "same-patients", chosen[0].finding))
         kept += chosen
     return kept, dropped
 

@@ -53,7 +53,7 @@ def fit_effects(
     """The equation has `link`, and its mean risk over the factors' distribution is `risk`."""
     variables = {name: model.variables[name] for name in sorted(node.name for node in factors)}
     adjusted, dropped = adjusted_only(findings, log)
-    dropped += [left_out(f, "its variable is not in the model") for f in adjusted if f.variable not in variables]
+    dropped += [left_out(f, "other-variable") for f in adjusted if f.variable not in variables]
     observations = _usable(model, [f for f in adjusted if f.variable in variables], reference, dropped, log)
     adjustments = _adjustments(adjusted, variables, outcome.assume_adjusted)
     population = _population(model, factors, reference, observations, log)
@@ -98,7 +98,7 @@ def _usable(
         studies = quoted(dict.fromkeys(o.finding.study for o in needy))
         log.note("assumed-size", f"With no n and no interval, {studies} counted as of the sheet's median size.")
     elif needy:
-        dropped += [left_out(o.finding, "no interval, and no study has an n") for o in needy]
+        dropped += [left_out(o.finding, "no-precision-or-n") for o in needy]
         unusable_too = set(needy)
         observations = [o for o in observations if o not in unusable_too]
     if not observations:

@@ -52,13 +52,13 @@ def observe(
     observations, dropped = [], []
     trends: dict[tuple[str, str], list[Observation]] = defaultdict(list)
     for finding in findings:
-        found = _observe(finding, variables[finding.variable], finding.variable in scaled)
-        if isinstance(found, str):
-            dropped.append(left_out(finding, found))
-        elif found.is_trend:
-            trends[finding.study, finding.variable].append(found)
+        observed = _observe(finding, variables[finding.variable], finding.variable in scaled)
+        if isinstance(observed, str):
+            dropped.append(left_out(finding, observed))
+        elif observed.is_trend:
+            trends[finding.study, finding.variable].append(observed)
         else:
-            observations.append(found)
+            observations.append(observed)
     for rows in trends.values():
         first, *others = sorted(
             rows, key=lambda row: (not row.finding.verdict, -row.z[0], row.z[1], row.sign, fold(row.finding.comparison))
@@ -67,19 +67,20 @@ def observe(
         if others and first.finding.verdict:
             first = replace(first, sign=signs.pop() if len(signs) == 1 else 0)
         observations.append(first)
-        dropped += [left_out(row.finding, f"one verdict with row {first.finding.place.row}") for row in others]
+        dropped += [left_out(row.finding, "same-verdict", first.finding) for row in others]
     return observations, dropped
 
 
 def _observe(finding: Finding, variable: Variable, is_scaled: bool) -> Observation | str:
+    """Or else the code for why the row is left out."""
     contrast = finding.contrast
     both, size = sides(contrast, variable), step(contrast, variable) if is_scaled else None
     if both and not variable.is_numeric and any(side.ranges for side in both):
         both = None
     if both and not all(side.states for side in both):
-        return "it compares values outside the model's states"
+        return "outside-states"
     if finding.counts and finding.log_ratio is None:
-        return "a 2x2 table in which nobody, or everybody, had the event"
+        return "empty-margin"
     ratio, sign = finding.log_ratio, along_states(finding, variable)
     if ratio and sign and len(variable.states) == 2 and not variable.is_numeric and contrast.kind == "blank":
         both, ratio = (Side(frozenset({1})), Side(frozenset({0}))), abs(ratio) * sign  # nothing else could be compared
@@ -88,14 +89,10 @@ def _observe(finding: Finding, variable: Variable, is_scaled: bool) -> Observati
     if both or size:
         sign *= orientation(contrast, variable)
     elif not variable.ordered and len(variable.states) > 2:
-        return "a verdict that names no states, on a variable whose states have no order"
+        return "unordered-states"
     if z := _z_range(finding, sign):
         return Observation(finding, both, size, None, z, sign)
-    return (
-        "adjusted for, with no result printed"
-        if ratio is None
-        else "its comparison is not certain, and it has no verdict"
-    )
+    return "no-result" if ratio is None else "uncertain-and-no-verdict"
 
 
 def _z_range(finding: Finding, sign: int) -> tuple[float, float] | None:

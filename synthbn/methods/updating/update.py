@@ -100,7 +100,7 @@ def update_network(
         source = replace(source, score_state=network.outcome.states[-1])
     updated = learner.network(learner.fit(patients, event, weight), source)
     if follow_up and not updated.timeline:
-        updated = replace(updated, period=str(horizon))
+        updated = replace(updated, period=str(horizon), horizon=horizon)
     was, now = (at_horizon(each, horizon, Log()) for each in (network, updated))
     _describe(was, now, source.who, log)
     _check_mix(now, everyone, log)

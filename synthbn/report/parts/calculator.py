@@ -1,6 +1,7 @@
 """The network, and what it says of a patient."""
 
 from collections.abc import Iterator
+from math import isclose
 
 from synthbn.report import tables
 from synthbn.report.calculator_data import calculator_data, node_places
@@ -28,11 +29,12 @@ def sections(subject: Subject) -> Iterator[Section]:
 def _what_if(subject: Subject) -> Section:
     """It opens at the time of the rest of the report, if that is one of the network's own."""
     data = calculator_data(subject.network, subject.scenarios)
-    periods, period, end = data["periods"], subject.scored.period, max(data["times"], default=1)
+    times, horizon = data["times"], subject.scored.horizon
+    same = [i for i, time in enumerate(times) if horizon and isclose(time, horizon.amount)]
     values = {
         "data": data,
-        "time": periods.index(period) if period in periods else len(periods) - 1,
-        "ticks": round_ticks(end),
+        "time": same[0] if same else len(data["periods"]) - 1,
+        "ticks": round_ticks(max(times, default=1)),
         "simulated": subject.network.simulated,
     }
     return Section("what-if", "", values, scripts=tuple(f"calculator/{name}.js" for name in _SCRIPTS))

@@ -27,7 +27,8 @@ def sections(evidence: Evidence, factors: Sequence[Variable]) -> Iterator[Sectio
     )
     contrasts = sorted(pooling.contrasts, key=lambda one: order[one.variable])
     summary = _summary_rows(evidence, list(variables), contrasts)
-    values = {"rows": summary, "judged": bool(evidence.appraisal)}
+    fitted = {name: _fitted(evidence, name) for name in variables}
+    values = {"rows": summary, "fitted": fitted, "judged": bool(evidence.appraisal)}
     yield Section("summary-of-findings", "Summary of findings", values, tables={"summary_of_findings": summary})
     shared = [one for one in contrasts if len(one.members) > 1]
     shown = sorted(sorted(shared, key=lambda one: -len(one.members))[:_MOST_PLOTS], key=lambda one: order[one.variable])
@@ -67,6 +68,12 @@ def _member_rows(contrasts: Sequence[Pooled]) -> Rows:
     ]
 
 
+def _fitted(evidence: Evidence, name: str) -> list[str]:
+    effects = evidence.fit.effects if evidence.fit else ()
+    backed = [effect for effect in effects if effect.variable == name and effect.basis != "no evidence"]
+    return [f"{effect.state} vs {effect.reference}: {effect.measure} {result(effect)}" for effect in backed]
+
+
 def _summary_rows(evidence: Evidence, factors: Sequence[str], contrasts: Sequence[Pooled]) -> Rows:
     """A row for each factor, with the contrast that most studies share. GRADE is a judgement, so it stays empty."""
     weights = {weight.variable: weight for weight in evidence.ranking.weights} if evidence.ranking else {}
@@ -78,9 +85,7 @@ def _summary_rows(evidence: Evidence, factors: Sequence[str], contrasts: Sequenc
         # Of several contrasts with one study each, none can speak for the factor.
         candidates = [one for one in own if len(one.members) > 1 or len(own) == 1]
         main = max(candidates, key=lambda one: len(one.members), default=None)
-        effects = [e for e in (evidence.fit.effects if evidence.fit else ()) if e.variable == name]
-        fitted = [f"{e.state} vs {e.reference}: {e.measure} {result(e)}" for e in effects if e.basis != "no evidence"]
-        counted = [vote.study for vote in weight.votes if not vote.not_counted] if weight else []
+        counted = [vote.study for vote in weight.votes if vote.is_counted] if weight else []
         rows.append(
             {
                 "variable": name,
@@ -94,7 +99,7 @@ def _summary_rows(evidence: Evidence, factors: Sequence[str], contrasts: Sequenc
                 "studies_pooled": main and len(main.members),
                 "i2": main and main.summary.i2,
                 "other_contrasts": len(own) - bool(main),
-                "joint_fit": "; ".join(fitted) or None,
+                "joint_fit": "; ".join(_fitted(evidence, name)) or None,
                 "certainty_grade": None,
                 "reasons_for_grade": None,
             }

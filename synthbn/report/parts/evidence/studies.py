@@ -76,5 +76,5 @@ def _cells(evidence: Evidence) -> dict[str, dict[str, str]]:
     for weight in evidence.ranking.weights if evidence.ranking else ():
         for vote in weight.votes:
             verdict = "significant" if vote.significant else "not significant"
-            cells[vote.study][weight.variable] = verdict + ", not counted" * bool(vote.not_counted)
+            cells[vote.study][weight.variable] = verdict if vote.is_counted else f"{verdict}, not counted"
     return cells

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from synthbn.model.evidence import Evidence, LeftOut
+from synthbn.model.evidence import LEFT_OUT_REASONS, Evidence, LeftOut
 from synthbn.model.finding import Finding
 from synthbn.model.problems import Place
 from synthbn.report import tables
@@ -61,8 +61,8 @@ def _left_out(left_out: Sequence[LeftOut]) -> Section:
     reasons: dict[str, list[LeftOut]] = defaultdict(list)
     for row in left_out:
         # A reason that names a row or quotes a cell would otherwise be a group of its own.
-        kind = "the model’s filter" if row.reason.endswith(("[filter])", "[exclude])")) else row.reason
-        reasons["the same evidence as another row" if re.search(r"\brow \d", kind) else kind].append(row)
+        heading = "the same evidence as another row" if row.kept_row else LEFT_OUT_REASONS[row.code]
+        reasons[heading].append(row)
     commonest = dict(sorted(reasons.items(), key=lambda item: -len(item[1])))
     values = {"left_out": left_out, "reasons": commonest, "most": share_of_rows(len(reasons))}
     return Section("left-out", "Rows left out", values, tables={"left_out": tables.left_out_rows(left_out)})

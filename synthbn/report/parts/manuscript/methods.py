@@ -9,6 +9,7 @@ from synthbn.model.version import __version__
 from synthbn.report.parts.manuscript.learning import learning_methods
 from synthbn.report.subject import Subject, Validated
 from synthbn.validation.characteristics import SMALLEST_CELL
+from synthbn.validation.exclusions import Unjudged
 from synthbn.validation.roc import SE_NAMES
 
 _REFERENCES = {
@@ -28,6 +29,12 @@ _REFERENCES = {
 }
 _CITATION = re.compile("\ue000(" + "|".join(_REFERENCES) + ")")
 _FUNCTIONS = {"mean": "weighted mean", "min": "weighted minimum", "max": "weighted maximum", "mix": "min-max mixture"}
+_EXCLUDED: dict[str, str] = {
+    Unjudged.OUTCOME: "the outcome was unknown",
+    Unjudged.RISK: "no risk could be computed",
+    Unjudged.TIME: "the follow-up time was unknown",
+    Unjudged.FACTOR: "a factor was unknown",
+}
 _COMPETING = {
     "compete": "Competing events were taken to rule out the event (Aalen-Johansen).",
     "censor": "Competing events were censored.",
@@ -143,7 +150,7 @@ def _validation(validated: Validated) -> Iterator[str]:
     if validated.seen:
         yield "The model had been updated on these same patients."
     for exclusion in first.exclusions:
-        yield f"We excluded {plural(exclusion.count, 'patient')} for whom {exclusion.reason.replace(' is ', ' was ')}."
+        yield f"We excluded {plural(exclusion.count, 'patient')} for whom {_EXCLUDED[exclusion.reason]}."
     if unknown := ", ".join(options.unknown):
         yield f"These factors were treated as unknown for everyone: {unknown}."
     if timed:
