@@ -12,6 +12,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import pandas as pd
+from odfdo import Cell, Document, Row
 from openpyxl import Workbook
 from openpyxl.utils import get_column_letter
 
@@ -28,12 +29,6 @@ except InputError as error:
     said = error.problems[0].message[:75]
 print(int(re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1]) // 1000, time.process_time(), said)
 """
-ODS = (
-    '<d xmlns:t="urn:oasis:names:tc:opendocument:xmlns:table:1.0" '
-    'xmlns:x="urn:oasis:names:tc:opendocument:xmlns:text:1.0"><t:table t:name="s">'
-    '<t:table-row t:number-rows-repeated="1000000"><t:table-cell t:number-columns-repeated="1000"><x:p>1</x:p>'
-    "</t:table-cell></t:table-row></t:table></d>"
-)
 HEADER = '<row r="1"><c r="A1" t="inlineStr"><is><t>age</t></is></c></row><row r="2"><c r="A2"><v>5</v></c></row>'
 
 
@@ -67,6 +62,13 @@ def xlsx(path, rows):
             archive.writestr(name, xml.replace("</sheetData>", f"{HEADER}{rows}</sheetData>"))
 
 
+def repeated(path):
+    book, row = Document("spreadsheet"), Row(repeated=1_000_000)
+    row.append_cell(Cell(1, repeated=1000))
+    book.body.tables[0].append_row(row)
+    book.save(path)
+
+
 def empty_row(row, columns):
     cells = "".join(f'<c r="{get_column_letter(j + 1)}{row}" s="0"/>' for j in range(columns))
     return f'<row r="{row}">{cells}</row>'
@@ -93,7 +95,7 @@ CASES = {
     "unpacked.xlsx": lambda path: packed(path, "xl/sharedStrings.xml", BLANKS),
     "unpacked.ods": lambda path: packed(path, "content.xml", BLANKS),
     "lying header.xlsx": lambda path: packed(path, "xl/sharedStrings.xml", BLANKS, 1000),
-    "repeated cells.ods": lambda path: packed(path, "content.xml", [ODS.encode()]),
+    "repeated cells.ods": repeated,
     "stray cell.xlsx": lambda path: xlsx(path, '<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>'),
     "million empty rows.xlsx": lambda path: xlsx(path, "".join(empty_row(i, 1) for i in range(3, 1_048_577))),
     "16,384 empty columns.xlsx": lambda path: xlsx(path, "".join(empty_row(i, 16_384) for i in range(3, 53))),

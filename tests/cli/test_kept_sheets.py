@@ -1,9 +1,9 @@
 """Sheets as review teams keep them. Each expected value is the one that the sheet was typed with."""
 
 from pathlib import Path
-from zipfile import ZipFile
 
 import pytest
+from odfdo import Cell, Document, Table
 from openpyxl import Workbook, load_workbook
 from support import write
 
@@ -113,7 +113,7 @@ def test_two_sheets_of_findings_are_not_chosen_between(run, is_linked):
     rows = [[row[0], *row[2:]] for row in FINDINGS] if is_linked else FINDINGS
     studies = {"studies": [row[:2] for row in FINDINGS]} if is_linked else {}
     book(first=rows, second=rows, **studies).save("s.xlsx")
-    assert "name one with --sheet" in run("ingest", "s.xlsx", code=1).stderr
+    assert "--sheet second" in run("ingest", "s.xlsx", code=1).stderr
     assert "Study A" in run("ingest", "s.xlsx", "--sheet", "second").stdout
 
 
@@ -138,14 +138,12 @@ def test_an_oversized_sheet_is_refused_only_if_it_is_wanted(run):
 
 
 def test_an_oversized_ods_sheet_leaves_the_others_readable(tmp_path):
-    spaces = " ".join(f'xmlns:{it}="urn:oasis:names:tc:opendocument:xmlns:{it}:1.0"' for it in ("table", "text"))
-    sheets = "".join(
-        f'<table:table table:name="{name}"><table:table-row><table:table-cell table:number-columns-repeated="{width}">'
-        "<text:p>age</text:p></table:table-cell></table:table-row></table:table>"
-        for name, width in (("vast", 9000), ("small", 1))
-    )
-    with ZipFile(path := tmp_path / "s.ods", "w") as archive:
-        archive.writestr("content.xml", f"<d {spaces}>{sheets}</d>")
+    made = Document("spreadsheet")
+    made.body.clear()
+    for name, width in (("vast", 9000), ("small", 1)):
+        made.body.append(table := Table(name))
+        table.set_cell("A1", Cell("age", repeated=width))
+    made.save(path := tmp_path / "s.ods")
     assert read_table(path, Log(), expect=["age"]).sheet == "small"
     with pytest.raises(InputError):
         read_table(path, Log(), sheet="vast")

@@ -8,15 +8,18 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pandas as pd
 import pyreadstat
 import pytest
+from odfdo import Cell, Document, Paragraph, Row, Span, Style
 from openpyxl import Workbook
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
-from support import DATA
+from support import DATA, shared
 
 from synthbn.files import limits
 from synthbn.files.cohort.follow_up import read_endings
 from synthbn.files.cohort.reader import read_outcome, read_patients
+from synthbn.files.table.grid import SetAside
 from synthbn.files.table.reader import read_table, sheet_names, table_from_frame
 from synthbn.files.table.writing import table_writer
 from synthbn.model.problems import InputError, Log, Place
@@ -64,21 +67,73 @@ def test_formatted_empty_cells_far_away_are_nothing(tmp_path):
     assert read_table(path, Log()).frame.to_numpy().tolist() == [["1", "50"]]
 
 
-def test_a_stray_value_far_away_is_refused_by_its_address(tmp_path):
-    path = workbook(tmp_path / "t.xlsx", lambda sheet: sheet.cell(1_000_000, 702, "x"))
-    with pytest.raises(InputError, match="row 1,000,000 and column ZZ"):
+@pytest.mark.parametrize(
+    ("row", "column", "words"), [(1_000_000, 702, r"Ctrl\+End"), (9, 6000, "row 9 and column HVT")]
+)
+def test_a_stray_value_far_away_is_refused(tmp_path, row, column, words):
+    path = workbook(tmp_path / "t.xlsx", lambda sheet: sheet.cell(row, column, "x"))
+    with pytest.raises(InputError, match=words):
         read_table(path, Log())
 
 
 def test_repeated_rows_of_an_ods_file_are_counted_before_they_are_made(tmp_path):
-    with ZipFile(DATA / "formats" / "cells.ods") as real, ZipFile(tmp_path / "t.ods", "w") as made:
-        xml = real.read("content.xml")
-        made.writestr(
-            "content.xml",
-            xml.replace(b"<table:table-row ", b'<table:table-row table:number-rows-repeated="999999999" ', 1),
-        )
-    with pytest.raises(InputError, match="row 999,999,999"):
+    book = Document("spreadsheet")
+    table = book.body.tables[0]
+    table.clear()
+    table.name = "s"
+    row = Row()
+    row.append_cell(Cell(1, repeated=1000))
+    row.repeated = 1_000_000
+    table.append_row(row)
+    book.save(tmp_path / "t.ods")
+    with pytest.raises(InputError, match="limit of 30,000,000 cells"):
         read_table(tmp_path / "t.ods", Log())
+
+
+def test_an_ods_file_keeps_its_footnote_marks_formulas_and_hidden_rows(tmp_path):
+    book = Document("spreadsheet")
+    book.insert_style(Style("text", name="up", area="text", **{"style:text-position": "super 58%"}), automatic=True)
+    table = book.body.tables[0]
+    table.set_values([["id", "n"], [1, None], [2, None], [3, 7]])
+    footnoted = Cell()
+    footnoted.set_attribute("office:value-type", "string")
+    footnoted.append(paragraph := Paragraph("120"))
+    paragraph.append(Span("1", style="up"))
+    table.set_cell("B2", footnoted)
+    table.set_cell("B3", Cell(formula="of:=1+1"))
+    hidden = table.get_row(3)
+    hidden.set_attribute("table:visibility", "filter")
+    table.set_row(3, hidden)
+    book.save(tmp_path / "t.ods")
+    read = read_table(tmp_path / "t.ods", Log())
+    assert read.cells("n").tolist() == ["120¹", "=1+1", "7"]
+    assert (read.uncomputed, read.set_aside.hidden_rows) == ({"n": [1]}, {4})
+
+
+def test_a_strict_workbook_is_read_with_a_warning_of_its_formatting():
+    table = read_table(shared("cases/public/strict_iso_paths.xlsx"), log := Log())
+    assert table.frame.shape[1] == 18 and table.cells("Thickness")[0] == "1.5"
+    assert "unread-formatting" in [problem.code for problem in log.problems]
+
+
+def test_rows_of_formulas_with_no_value_are_not_lost_under_the_last_value(tmp_path):
+    path = workbook(tmp_path / "t.xlsx", lambda sheet: [sheet.append(["=A2", "=B2"]) for _ in range(120)])
+    table = read_table(path, Log())
+    assert len(table) == 121 and table.uncomputed["age"] == list(range(1, 121))
+
+
+def test_hidden_rows_and_struck_cells_are_read_and_listed(tmp_path):
+    def change(sheet):
+        for row in ([2, 51], [3, 52], [4, 53], [5, CellRichText(TextBlock(InlineFont(strike=True), "45"), " 54")]):
+            sheet.append(row)
+        sheet.row_dimensions[3].hidden = sheet.row_dimensions[9].hidden = True
+        for address in ("A4", "B4", "B5", "A8"):
+            sheet[address].font = Font(strike=True)
+
+    table = read_table(workbook(tmp_path / "t.xlsx", change), Log())
+    assert table.rows.tolist() == [2, 3, 4, 5, 6]
+    assert table.set_aside == SetAside({3}, {4}, {(4, "A"), (4, "B"), (5, "B"), (6, "B")})
+    assert table.without([0]).set_aside == table.set_aside
 
 
 def test_a_zip_header_that_understates_the_size_is_refused(tmp_path):

@@ -24,6 +24,18 @@ _SUMMARY = re.compile(r"sum|mean|average", re.IGNORECASE)
 """These end a table of numbered patients, but could be the name of a scenario."""
 
 
+@dataclass(frozen=True)
+class SetAside:
+    """What a sheet's author may have meant to leave out. It is read like the rest. Rows are numbered as in the file."""
+
+    hidden_rows: frozenset[int] = frozenset()
+    """Hidden by hand or by a filter."""
+    struck_rows: frozenset[int] = frozenset()
+    """Those whose every filled cell is struck through."""
+    struck_cells: frozenset[tuple[int, str]] = frozenset()
+    """The row and column letter of each cell that is struck through, wholly or in part."""
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """Text cells by column; position 0 is row 1 of the file."""
@@ -35,6 +47,7 @@ class Grid:
     """How many cells each line of a text file has."""
     uncomputed: Collection[tuple[int, int]] = field(default_factory=frozenset)
     """The row and column of each formula that was saved with no value."""
+    set_aside: SetAside = field(default_factory=SetAside)
 
     def row(self, i: int) -> list[str]:
         return [column[i].strip() for column in self.columns]

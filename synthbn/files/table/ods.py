@@ -1,114 +1,51 @@
-"""The sheets of an .ods workbook (OpenDocument 1.3, part 3, section 9).
+"""The formatting of an .ods sheet, by odfdo."""
 
-Calamine shows neither its merged cells nor its percentages, and expands repeated rows before they can be counted.
-"""
-
+import io
 import re
-from dataclasses import dataclass, field
-from xml.etree.ElementTree import Element, iterparse
-from zipfile import ZipFile
+from typing import Any
 
-from synthbn.files.table.grid import Grid
-from synthbn.files.table.sheet import Merge, Sheet, cell_text, check_extent, raised, sheet_grid
-from synthbn.model.problems import InputError, Place
+from odfdo import Document
 
-_TABLE, _OFFICE, _TEXT, _STYLE = (
-    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}" for name in ("table", "office", "text", "style")
-)
-_SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
+from synthbn.files.table.sheet import Formatting, Values, cell_text, raised
+
 _ABOVE_THE_LINE = re.compile(r"super|0*[1-9]")
+"""A style:text-position that raises the text (OpenDocument 1.3, part 3)."""
 
 
-@dataclass
-class _Cells:
-    """A sheet so far. Empty rows and cells cost nothing until a value follows them."""
-
-    name: str
-    place: Place
-    rows: list[list[str]] = field(default_factory=list)
-    merges: list[Merge] = field(default_factory=list)
-    formulas: dict[tuple[int, int], str] = field(default_factory=dict)
-    height: int = 0
-    width: int = 0
-    too_large: InputError | None = None
-    """Kept until the sheet is read, since another may be the one that is wanted."""
-
-    def read(self) -> Grid:
-        if self.too_large:
-            raise self.too_large
-        return sheet_grid(self.name, self.rows, self.merges, self.formulas)
-
-    def add(self, element: Element) -> None:
-        try:
-            if not self.too_large:
-                self._add(element)
-        except InputError as error:
-            self.too_large, self.rows = error, []
-
-    def _add(self, element: Element) -> None:
-        top, left = self.height, 0
-        self.height += int(element.get(f"{_TABLE}number-rows-repeated", 1))
-        row: list[str] = []
-        for cell in element:
-            right = left + int(cell.get(f"{_TABLE}number-columns-repeated", 1))
-            if text := _text(cell):
-                if right > self.width or not row:
-                    self.width = max(self.width, right)
-                    check_extent(self.height, self.width, self.name, self.place)
-                row += [""] * (left - len(row)) + [text] * (right - left)
-                if span := cell.get(f"{_TABLE}number-rows-spanned"):
-                    self.merges.append((top, top + int(span), left))
-                if text == cell.get(f"{_TABLE}formula"):
-                    self.formulas[top, left] = text.removeprefix("of:")
-            left = right
-        if row:
-            self.rows += [[]] * (top - len(self.rows)) + [row] * (self.height - top)
+def ods_formatting(data: bytes, name: str, values: Values) -> Formatting:
+    book: Any = Document(io.BytesIO(data))
+    superscripts = {style.name for style in book.get_styles("text") if _is_raised(style)}
+    formatting = Formatting()
+    for row in book.body.get_table(name=name).iter_rows(end=len(values) - 1):
+        if row.get_attribute("table:visibility") in ("collapse", "filter"):
+            formatting.hidden_rows.add(row.y)
+        for cell in row.iter_cells(end=len(values[0]) - 1):
+            spot, value = (row.y, cell.x), values[row.y][cell.x]
+            if rows := cell.span_area()[1]:
+                formatting.merged_rows[spot] = rows
+            if value is None and cell.formula and not cell.children:
+                formatting.uncomputed[spot] = cell.formula.removeprefix("of:")
+            elif text := _shown(cell, value, superscripts):
+                formatting.texts[spot] = text
+    return formatting
 
 
-def ods_sheets(archive: ZipFile, place: Place) -> list[Sheet]:
-    sheets, hidden, cells = [], set(), _Cells("", place)
-    row_tag, table_tag, style_tag = f"{_TABLE}table-row", f"{_TABLE}table", f"{_STYLE}style"
-    superscripts: set[str | None] = set()
-    with archive.open("content.xml") as xml:
-        for event, element in iterparse(xml, ("start", "end")):
-            if event == "start":
-                if element.tag == table_tag:
-                    cells = _Cells(element.get(f"{_TABLE}name", ""), place)
-            elif element.tag == row_tag:
-                cells.add(element)
-                element.clear()
-            elif element.tag == table_tag:
-                sheets.append(Sheet(cells.name, element.get(f"{_TABLE}style-name") not in hidden, cells.read))
-            elif element.tag == style_tag:
-                if any(it.get(f"{_TABLE}display") == "false" for it in element):
-                    hidden.add(element.get(f"{_STYLE}name"))
-                if any(_ABOVE_THE_LINE.match(it.get(f"{_STYLE}text-position", "")) for it in element):
-                    superscripts.add(element.get(f"{_STYLE}name"))
-            elif superscripts and element.get(f"{_TEXT}style-name") in superscripts:
-                element.text = raised(element.text or "")
-    return sheets
+def _is_raised(style: Any) -> bool:
+    properties = style.get_properties("text") or {}
+    return bool(_ABOVE_THE_LINE.match(properties.get("style:text-position", "")))
 
 
-def _text(cell: Element) -> str:
-    kind = cell.get(f"{_OFFICE}value-type")
-    if kind == "date":
-        return cell.get(f"{_OFFICE}date-value", "").removesuffix("T00:00:00").replace("T", " ")
-    if kind == "boolean":
-        return cell.get(f"{_OFFICE}boolean-value", "").upper()
-    paragraphs = cell.findall(f"{_TEXT}p")
-    shown = "\n".join(map(_words, paragraphs))
-    if shown in ("TRUE", "FALSE"):
-        return shown
-    if shown.startswith("Err:") and cell.get(f"{_TABLE}formula"):
+def _shown(cell: Any, value: object, superscripts: set[str]) -> str:
+    """A cell's text, or "" if it says no more than its value."""
+    raised_spans = [span for span in cell.spans if span.style in superscripts] if superscripts else []
+    for span in raised_spans:
+        span.text = raised(span.text)
+    shown: str = "\n".join(paragraph.inner_text.rstrip("\n") for paragraph in cell.paragraphs)
+    if shown.startswith("Err:") and cell.formula:
         return "#VALUE!"
     # Some programs give an error cell the value 0. "###" is only a column that is too narrow.
-    if kind in ("float", "currency", "percentage") and not (shown.startswith("#") and shown.strip("#")):
-        if shown.startswith("0") and shown.isdigit() and int(shown) == float(cell.attrib[f"{_OFFICE}value"]):
-            return shown
-        return cell_text(float(cell.attrib[f"{_OFFICE}value"]), "%" if kind == "percentage" else "")
-    return shown or cell.get(f"{_OFFICE}string-value", "" if kind or paragraphs else cell.get(f"{_TABLE}formula", ""))
-
-
-def _words(element: Element) -> str:
-    inner = "".join([(_SPACES.get(part.tag) or _words(part)) + (part.tail or "") for part in element])
-    return (element.text or "") + inner
+    is_error = shown.startswith("#") and bool(shown.strip("#"))
+    is_code = shown.startswith("0") and shown.isdecimal() and int(shown) == value
+    if raised_spans or is_error or is_code or shown in ("TRUE", "FALSE"):
+        return shown
+    return cell_text(value, "%") if cell.type == "percentage" else ""

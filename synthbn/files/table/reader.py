@@ -15,7 +15,7 @@ import pandas as pd
 from synthbn.files import limits
 from synthbn.files.cells import DecimalMark, decimal_mark, shown
 from synthbn.files.headers import key
-from synthbn.files.table.grid import Cells, Grid, Indices, letter
+from synthbn.files.table.grid import Cells, Grid, Indices, SetAside, letter
 from synthbn.files.table.layout import Layout, Rows
 from synthbn.files.table.typed import Labels, read_typed, typed_format
 from synthbn.model.problems import Log, Place, nearest, refusal, suggest
@@ -47,6 +47,8 @@ class Table:
     """In a file with value labels the cells hold the labels. This has, by column, the code behind each."""
     above: Mapping[str, str] = field(default_factory=dict)
     """By letter, the last filled row above the header, which may name groups of columns."""
+    set_aside: SetAside = field(default_factory=SetAside)
+    """A sheet's hidden rows and struck cells, by the numbers in `rows` and the `letters`."""
     sample: "Table | None" = None
     """If this is one part of a file, rows from all over the file, which show its decimal marks."""
 
@@ -298,7 +300,16 @@ def table_from_rows(rows: Rows, layout: Layout, name: str) -> Table:
     frame = _frame({column: grid.column(j) for j, column in names.items()}, len(rows))
     letters = {column: letter(j) for j, column in names.items()}
     return Table(
-        name, frame, rows.numbers, headers, letters, grid.sheet, grid.delimiter, uncomputed, above=layout.above
+        name,
+        frame,
+        rows.numbers,
+        headers,
+        letters,
+        grid.sheet,
+        grid.delimiter,
+        uncomputed,
+        above=layout.above,
+        set_aside=grid.set_aside,
     )
 
 

@@ -1,29 +1,42 @@
-"""What all formats of workbook share: a sheet, its extent, and a value as the text that its cell shows."""
+"""What all formats of workbook share: a sheet's extent and formatting, and a value as the text that its cell shows."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime, time
 
 import numpy as np
+from python_calamine import CellError
 
 from synthbn.files import limits
-from synthbn.files.table.grid import Grid, letter
+from synthbn.files.table.grid import Cells, Grid, SetAside, letter
 from synthbn.model.problems import Place, refusal
 
-Merge = tuple[int, int, int]
-"""A merged area's first row, the row after its last, and its first column, from 0."""
+Values = Sequence[Sequence[object]]
+"""A sheet's rows from A1, all of one length. None is an empty cell, which "" is not."""
+Spot = tuple[int, int]
+"""A row and a column, from 0."""
+
+STRAY_CELL = "delete any stray cell far from the table (Ctrl+End goes there), or save the table as CSV."
 
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 _FOOTNOTE_OR_POWER = re.compile(r"[-−–0-9, ]+")
 _RAISE = str.maketrans("0123456789-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻")
 
 
-@dataclass(frozen=True)
-class Sheet:
-    name: str
-    is_visible: bool
-    read: Callable[[], Grid]
+@dataclass
+class Formatting:
+    """What a sheet shows besides its values."""
+
+    texts: dict[Spot, str] = field(default_factory=dict)
+    """The cells that say more than their value, as 35% does."""
+    uncomputed: dict[Spot, str] = field(default_factory=dict)
+    """The formulas that were saved with no value."""
+    merged_rows: dict[Spot, int] = field(default_factory=dict)
+    """By its first cell, how many rows a merged area spans."""
+    hidden_rows: set[int] = field(default_factory=set)
+    struck: set[Spot] = field(default_factory=set)
 
 
 def check_extent(rows: int, columns: int, sheet: str, place: Place) -> None:
@@ -33,13 +46,7 @@ def check_extent(rows: int, columns: int, sheet: str, place: Place) -> None:
             f"The sheet has values as far as row {rows:,} and column {letter(columns - 1)}, and the limit is "
             f"{limits.SHEET_ROWS:,} rows, {limits.COLUMNS:,} columns and {limits.SHEET_CELLS:,} cells."
         )
-        fix = "delete any stray cell far from the table, or save the table as CSV."
-        raise refusal("past-limit", message, replace(place, sheet=sheet), fix)
-
-
-def changes_meaning(number_format: str) -> bool:
-    """Whether a number under this format is more than its value: a percentage, or a code with leading zeros."""
-    return "%" in number_format or number_format.startswith("00")
+        raise refusal("past-limit", message, replace(place, sheet=sheet), STRAY_CELL)
 
 
 def raised(text: str) -> str:
@@ -48,38 +55,58 @@ def raised(text: str) -> str:
 
 
 def cell_text(value: object, number_format: str = "") -> str:
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, CellError):
+        return value.value
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):
-        if "%" in number_format:
-            if "%" in _LITERAL.sub("", number_format):
-                return f"{value * 100:.15g}%"
-            # A quoted sign is shown, and scales nothing. After _ or * it is only padding.
-            if "%" in re.sub(r"[_*].", "", number_format):
-                return f"{value:.15g}%"
-        if value % 1 == 0 and abs(value) < 1e18:
-            return str(int(value)).zfill(len(number_format) if set(number_format) == {"0"} else 0)
-        # Excel keeps 15 digits; any more are the dust of its arithmetic, and could tip a value over a band's edge.
-        return f"{value:.15g}"
+        return _number_text(value, number_format)
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     return str(value)
 
 
-def sheet_grid(
-    name: str, rows: Sequence[Sequence[str]], merges: Iterable[Merge], formulas: dict[tuple[int, int], str]
-) -> Grid:
-    """`formulas` are those that were saved with no value, by row and column."""
-    height = max([len(rows), *(i + 1 for i, _ in formulas)])
-    width = max([0, *map(len, rows), *(j + 1 for _, j in formulas)])
-    grid = np.full((height, width), "", dtype=object)
-    for i, row in enumerate(rows):
-        if row:
-            grid[i, : len(row)] = row
-    for spot, formula in formulas.items():
-        grid[spot] = formula
-    for top, bottom, left in merges:
-        if top < height and left < width:
+def _number_text(number: float, number_format: str) -> str:
+    if "%" in number_format:
+        if "%" in _LITERAL.sub("", number_format):
+            return f"{number * 100:.15g}%"
+        # A quoted sign is shown, and scales nothing. After _ or * it is only padding.
+        if "%" in re.sub(r"[_*].", "", number_format):
+            return f"{number:.15g}%"
+    if number % 1 == 0 and abs(number) < 1e18:
+        digits = len(number_format) if set(number_format) == {"0"} else 0
+        return str(int(number)).zfill(digits)
+    # Excel keeps 15 digits; any more are the dust of its arithmetic, and could tip a value over a band's edge.
+    return f"{number:.15g}"
+
+
+def sheet_grid(name: str, values: Values, formatting: Formatting) -> Grid:
+    shown = formatting.texts | formatting.uncomputed
+    height = max([len(values), *(i + 1 for i, _ in shown)])
+    cells = np.full((height, len(values[0])), "", dtype=object)
+    for i, row in enumerate(values):
+        cells[i] = list(map(cell_text, row))
+    for spot, text in shown.items():
+        cells[spot] = text
+    set_aside = _set_aside(cells, formatting)
+    for (top, left), rows in formatting.merged_rows.items():
+        if top < height and left < cells.shape[1]:
             # Down only: a title merged across the table is still one cell.
-            grid[top:bottom, left] = grid[top, left]
-    return Grid(list(grid.T), sheet=name, uncomputed=frozenset(formulas))
+            cells[top : top + rows, left] = cells[top, left]
+    return Grid(list(cells.T), sheet=name, uncomputed=frozenset(formatting.uncomputed), set_aside=set_aside)
+
+
+def _set_aside(cells: Cells, formatting: Formatting) -> SetAside:
+    hidden = [i for i in formatting.hidden_rows if i < len(cells) and any(cells[i])]
+    struck = {spot for spot in formatting.struck if cells[spot]}
+    struck_in_row = Counter(i for i, _ in struck)
+    wholly_struck = [i for i, count in struck_in_row.items() if count == np.count_nonzero(cells[i])]
+    return SetAside(
+        hidden_rows=frozenset(i + 1 for i in hidden),
+        struck_rows=frozenset(i + 1 for i in wholly_struck),
+        struck_cells=frozenset((i + 1, letter(j)) for i, j in struck),
+    )

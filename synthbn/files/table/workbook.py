@@ -1,62 +1,106 @@
-"""A workbook of any format: which format it is, and which of its sheets to read."""
+"""A workbook of any format, and which of its sheets to read. Calamine gives the values, but no formatting."""
 
 import io
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from copy import copy
+from dataclasses import replace
 from zipfile import BadZipFile, ZipFile
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from synthbn.files import limits
 from synthbn.files.headers import key
 from synthbn.files.table.grid import HEADER_WITHIN, Grid, matches
-from synthbn.files.table.sheet import Sheet
+from synthbn.files.table.sheet import STRAY_CELL, Formatting, Values, cell_text, check_extent, sheet_grid
+from synthbn.model.answers import Option
 from synthbn.model.problems import InputError, Log, Place, quoted, refusal, suggest
 
-CHOOSE_SHEET = "name one with --sheet, or hide the others. If their rows belong together, put them on one sheet."
+CHOOSE_SHEET = "name one, or hide the others. If their rows belong together, put them on one sheet."
 
 
 def read_workbook(data: bytes, place: Place, log: Log, sheet: str | None, expect: Collection[str]) -> Grid:
-    with _sheets(data, place) as sheets:
-        if sheet is None:
-            return _best([it for it in sheets if it.is_visible] or sheets, expect, place, log)
-        named = [it for it in sheets if it.name == sheet] or [it for it in sheets if key(it.name) == key(sheet)]
-        if not named:
-            fix = suggest(sheet, [it.name for it in sheets])
-            raise refusal("no-such-sheet", f'There is no sheet "{sheet}".', place, fix)
-        return named[0].read()
+    with _opened(data, place) as book:
+        chosen = _best(book, expect, place, log) if sheet is None else _named(book, sheet, place)
+        values = chosen.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+        if not values:
+            return Grid([], sheet=chosen.name)
+        formatting = _formatting(data, chosen.name, values)
+    if formatting is None:
+        message = (
+            "The formatting of a Strict Open XML workbook cannot be read. A cell that shows 35% was read as 0.35, "
+            "and merged cells, raised footnote marks and hidden rows were not seen."
+        )
+        fix = 'if it has any of these, save it as an "Excel Workbook".'
+        log.warn("unread-formatting", message, replace(place, sheet=chosen.name), fix)
+    return sheet_grid(chosen.name, values, formatting or Formatting())
 
 
 def visible_sheets(data: bytes, place: Place) -> list[str]:
-    with _sheets(data, place) as sheets:
-        return [sheet.name for sheet in sheets if sheet.is_visible]
+    with _opened(data, place) as book:
+        return _visible(book)
+
+
+def _visible(book: CalamineWorkbook) -> list[str]:
+    worksheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    return [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
 
 
 @contextmanager
-def _sheets(data: bytes, place: Place) -> Iterator[list[Sheet]]:
+def _opened(data: bytes, place: Place) -> Iterator[CalamineWorkbook]:
     try:
-        yield _open(data, place)
+        if data.startswith(b"PK"):
+            _check_unpacked(ZipFile(io.BytesIO(data)), place)
+        yield _load(data, place)
     except (InputError, MemoryError):
         raise
-    except Exception as error:  # A damaged workbook fails in zipfile, zlib, expat or a reader, each in its own way.
+    except Exception as error:  # A damaged workbook fails in zipfile, zlib or a reader, each in its own way.
         fix = "open it in your spreadsheet program and save it again as .xlsx, with no password."
         raise refusal("damaged", "The file is damaged, has a password, or is not a workbook.", place, fix) from error
 
 
-def _open(data: bytes, place: Place) -> list[Sheet]:
-    # Each format loads its own libraries, which the others have no use for.
+def _is_ods(data: bytes) -> bool:
+    return data.startswith(b"PK") and "content.xml" in ZipFile(io.BytesIO(data)).namelist()
+
+
+def _load(data: bytes, place: Place) -> CalamineWorkbook:
+    try:
+        return CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except CalamineError:
+        if not _is_ods(data):
+            raise
+        # Calamine reads every sheet of an .ods file at once, and does not say why it gave up.
+        message = f"The file is damaged, has a password, or has a sheet past the limit of {limits.SHEET_CELLS:,} cells."
+        raise refusal("damaged", message, place, f"remove any password, and {STRAY_CELL}") from None
+
+
+def _sheet(book: CalamineWorkbook, name: str, place: Place) -> CalamineSheet:
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    except CalamineError as error:
+        # Calamine's own limit is above ours, and its error has no type of its own.
+        if "limit exceeded" not in str(error):
+            raise
+        message = f"The sheet's values span too large an area, and the limit is {limits.SHEET_CELLS:,} cells."
+        raise refusal("past-limit", message, replace(place, sheet=name), STRAY_CELL) from None
+    last_row, last_column = sheet.end or (0, 0)
+    check_extent(last_row + 1, last_column + 1, name, place)
+    return sheet
+
+
+def _formatting(data: bytes, name: str, values: Values) -> Formatting | None:
+    # Each format loads its own library, which the others have no use for.
     if not data.startswith(b"PK"):
-        from synthbn.files.table.xls import xls_sheets
+        from synthbn.files.table.xls import xls_formatting
 
-        return xls_sheets(data)
-    archive = ZipFile(io.BytesIO(data))
-    _check_unpacked(archive, place)
-    if "content.xml" in archive.namelist():
-        from synthbn.files.table.ods import ods_sheets
+        return xls_formatting(data, name)
+    if _is_ods(data):
+        from synthbn.files.table.ods import ods_formatting
 
-        return ods_sheets(archive, place)
-    from synthbn.files.table.xlsx import xlsx_sheets
+        return ods_formatting(data, name, values)
+    from synthbn.files.table.xlsx import xlsx_formatting
 
-    return xlsx_sheets(data, place)
+    return xlsx_formatting(data, name, values)
 
 
 def _check_unpacked(archive: ZipFile, place: Place) -> None:
@@ -71,33 +115,55 @@ def _check_unpacked(archive: ZipFile, place: Place) -> None:
                 raise BadZipFile(member.filename)
 
 
-def _best(sheets: list[Sheet], expect: Collection[str], place: Place, log: Log) -> Grid:
+def _named(book: CalamineWorkbook, wanted: str, place: Place) -> CalamineSheet:
+    alike = [name for name in book.sheet_names if key(name) == key(wanted)]
+    if not alike:
+        raise refusal("no-such-sheet", f'There is no sheet "{wanted}".', place, suggest(wanted, book.sheet_names))
+    return _sheet(book, wanted if wanted in alike else alike[0], place)
+
+
+def _header_score(sheet: CalamineSheet, expect: Collection[str]) -> int:
+    """The most expected names in any of the first rows, or -1 if those are empty."""
+    rows = sheet.to_python(skip_empty_area=False, nrows=HEADER_WITHIN)
+    texts = [[cell_text(value).strip() for value in row] for row in rows]
+    return max((matches(row, expect) for row in texts if any(row)), default=-1)
+
+
+def _best(book: CalamineWorkbook, expect: Collection[str], place: Place, log: Log) -> CalamineSheet:
     """The sheet whose header has most expected names."""
     best, scores = None, {}
     oversized: dict[str, InputError] = {}
-    for sheet in sheets:
+    for name in _visible(book) or book.sheet_names:
         try:
-            grid = sheet.read()
+            sheet = _sheet(book, name, place)
         except InputError as error:
-            oversized[sheet.name] = error
+            oversized[name] = error
             continue
-        rows = map(grid.row, range(min(HEADER_WITHIN, grid.size)))
-        scores[sheet.name] = max((matches(row, expect) for row in rows if any(row)), default=-1)
-        if best is None or scores[sheet.name] > scores[best.sheet]:
-            best = grid
-    if oversized and (best is None or scores[best.sheet] < max(1, min(2, len(expect)))):
-        raise next(iter(oversized.values()))
-    if best is None:
-        return Grid([])
+        scores[name] = _header_score(sheet, expect)
+        if best is None or scores[name] > scores[best.name]:
+            best = sheet
+    if best is None or (oversized and scores[best.name] < max(1, min(2, len(expect)))):
+        raise next(iter(oversized.values()), ValueError("a workbook has no sheets"))
     if oversized:
-        message = f'The sheet "{best.sheet}" was read, and not {quoted(oversized)}, which is past the size limit.'
-        log.warn("unread-sheets", message, place, "to see why, name it with --sheet.")
-    # Instructions and code lists may name a column here and there, but have no header.
-    least = min(2, scores[best.sheet] / 2) if scores[best.sheet] > 0 else 0
-    if len(rivals := [name for name, score in scores.items() if score == scores[best.sheet] >= 2]) > 1:
-        log.error("which-sheet", f"The sheets {quoted(rivals)} fit equally well.", place, CHOOSE_SHEET)
-    elif others := [name for name, score in scores.items() if score >= least and name != best.sheet]:
-        say = log.warn if any(scores[name] == scores[best.sheet] for name in others) else log.note
-        message = f'The sheet "{best.sheet}" was read, and not {quoted(others)}.'
-        say("unread-sheets", message, place, "to read another, name it with --sheet.")
+        message = f'The sheet "{best.name}" was read, and not {quoted(oversized)}, which is past the size limit.'
+        log.warn("unread-sheets", message, place, "to see why, name it.", *sheet_options(oversized))
+    _report_rivals(best.name, scores, place, log)
     return best
+
+
+def _report_rivals(best: str, scores: dict[str, int], place: Place, log: Log) -> None:
+    equals = [name for name, score in scores.items() if score == scores[best]]
+    # Instructions and code lists may name a column here and there, but have no header.
+    least = min(2, scores[best] / 2) if scores[best] > 0 else 0
+    others = [name for name, score in scores.items() if score >= least and name != best]
+    if len(equals) > 1 and scores[best] >= 2:
+        message = f"The sheets {quoted(equals)} fit equally well."
+        log.error("which-sheet", message, place, CHOOSE_SHEET, *sheet_options(equals))
+    elif others:
+        say = log.warn if len(equals) > 1 else log.note
+        message = f'The sheet "{best}" was read, and not {quoted(others)}.'
+        say("unread-sheets", message, place, "to read another, name it.", *sheet_options(others))
+
+
+def sheet_options(names: Collection[str]) -> list[Option]:
+    return [Option("sheet", name) for name in names]

@@ -6,7 +6,7 @@ from synthbn.files.headers import LISTS, field_of, key, letters
 from synthbn.files.sheet.layouts.reshaping import column_called, column_for, filled_down
 from synthbn.files.sheet.layouts.wide import has_results
 from synthbn.files.table.reader import Table
-from synthbn.files.table.workbook import CHOOSE_SHEET
+from synthbn.files.table.workbook import CHOOSE_SHEET, sheet_options
 from synthbn.model.answers import Option
 from synthbn.model.problems import Log, nearest, quoted
 
@@ -39,7 +39,7 @@ def join_sheets(tables: Sequence[Table], is_chosen: bool, log: Log) -> tuple[Tab
         log.error("which-sheet", message, findings.place(), "hide all but one.")
     if len(alike := [t.sheet for t in holders if set(t.frame.columns) == set(findings.frame.columns)]) > 1:
         message = f"The sheets {quoted(alike)} could each be the findings."
-        log.error("which-sheet", message, findings.place(), CHOOSE_SHEET)
+        log.error("which-sheet", message, findings.place(), CHOOSE_SHEET, *sheet_options(alike))
     elif others := [t.sheet for t in holders[1:]]:
         message = f'Findings were read from "{findings.sheet}", and not from {quoted(others)}.'
         log.warn("unread-sheets", message, findings.place(), "to read another, name it.", Option("sheet"))
