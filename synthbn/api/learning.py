@@ -15,8 +15,8 @@ from synthbn.files.model_file import beside
 from synthbn.files.source import file_input
 from synthbn.methods.learned.from_cohort import learn_network
 from synthbn.methods.learned.plan import MOST_RUNS
+from synthbn.methods.learned.reading.cohort import read_study
 from synthbn.methods.learned.reading.plan import check_plan, matched, named_columns, read_plan, with_options
-from synthbn.methods.learned.study import read_study
 from synthbn.methods.learned.workers import workers
 from synthbn.model.learned import Learned
 from synthbn.model.network import Network

@@ -1,3 +1,4 @@
+import shlex
 import tomllib
 from math import exp
 from pathlib import Path
@@ -240,3 +241,9 @@ def test_a_model_file_is_never_written_over(draft, run):
 def test_any_text_stays_text_in_a_model_file(text):
     keys = {"states": [text], "values": {text: [text]}, "numbers": [1e-300, 0.1 + 0.2, 1e22, 3.0] * 20}
     assert tomllib.loads(f"{comment(text)}\n{section(('variables', text), keys, text)}") == {"variables": {text: keys}}
+
+
+def test_the_answer_to_an_unclear_column_can_be_pasted(draft):
+    table = "Factor|Estimate\nDiabetes|1.5"
+    draft(table, *shlex.split(draft(table, code=1).splitlines()[-1]))
+    assert model()["outcome"]["hazard_ratios"] == {"Diabetes": {"Yes": 1.5}}

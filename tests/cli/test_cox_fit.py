@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 from support import DATA, write
 
+import synthbn
+
 ROSSI = json.loads((DATA / "cox_rossi.json").read_text())
 CHECKS = json.loads((DATA / "cox_checks.json").read_text())
 ARREST = ("--follow-up", "week", "--outcome", "arrest", "--time-unit", "weeks", "-o", "m.toml")
@@ -146,3 +148,11 @@ def test_the_outcome_is_no_factor_and_the_unit_must_be_the_headers(run, rossi):
     assert "what is being predicted" in said
     assert "is in weeks by its header" in said
     assert 'did you mean "fin"' in said
+
+
+def test_python_gets_every_wrong_option_at_once_and_by_its_keyword():
+    with pytest.raises(synthbn.InputError) as raised:
+        synthbn.cox(DATA / "rossi.csv", follow_up="week", centre=0, competing="compete", factors=["age"])
+    problems = raised.value.problems
+    assert {problem.place.option for problem in problems} == {"centre", "competing", ""}
+    assert {answer.name for problem in problems for answer in problem.answers} == {"outcome", "time_unit"}

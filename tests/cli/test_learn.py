@@ -247,3 +247,19 @@ def test_progress_is_printed_only_once_a_run_is_long(monkeypatch, capsys):
     tell("Bootstraps", 1, 200)
     tell("Bootstraps", 2, 200)
     assert capsys.readouterr() == ("", "Bootstraps: 2 of 200\n")
+
+
+def test_a_remark_on_a_cell_reaches_the_user_and_not_the_network():
+    frame = pd.read_csv(DATA / "rossi.csv", dtype=str)[["fin", "age", "arrest"]]
+    frame.loc[3, "age"] = "n/a"
+    result = synthbn.learn(frame, outcomes="arrest", bootstrap=2)
+    assert "read-as-unknown" in {note.code for note in result.notes}
+    assert "read-as-unknown" not in {note.code for note in result.value.notes}
+
+
+def test_a_value_that_the_plan_lacks_is_not_answered_with_a_model_files_line(tmp_path):
+    plan = write(tmp_path / "plan.toml", '[variables.fin]\nlabels = { "0" = "None", "2" = "Aid" }')
+    with pytest.raises(synthbn.InputError) as raised:
+        synthbn.learn(DATA / "rossi.csv", plan=plan)
+    (problem,) = (problem for problem in raised.value.problems if problem.level == "error")
+    assert (problem.code, problem.answers) == ("bad-cell", ())

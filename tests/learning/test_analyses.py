@@ -50,7 +50,7 @@ def test_each_layers_information_equals_that_of_the_enumerated_joint():
 
 
 def test_counts_and_intervals_follow_from_the_patients_in_a_row():
-    fit = simulated_fit(1000, 200, patients={"A": {"smoker": True, "<b>Marker": "high"}})
+    fit = simulated_fit(1000, 200, patients={"A": {"Smoker": True, "<b>Marker": "high"}})
     found, (_, smoker, marker, stroke, _) = fit.analysed(), fit.completed
     row = (smoker == 1) & (marker == 1)
     assert (found.counts[0].used[-1], found.counts[0].recorded[-1]) == (row.sum(), row[30:].sum())

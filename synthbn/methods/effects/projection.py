@@ -52,13 +52,13 @@ def project(
     return Projection(fit.coefficients, fit.covariance @ response, fit.covariance @ meat @ fit.covariance)
 
 
-def error_growth(found: Projection, design: Floats, weights: Floats, link: Link, contrasts: Floats) -> Floats:
+def error_growth(study: Projection, design: Floats, weights: Floats, link: Link, contrasts: Floats) -> Floats:
     """The derivative of each contrast's log standard error by the full model's coefficients, at a fixed event rate.
 
     A larger effect empties some cells, so z grows more slowly than the effect does (Hauck and Donner, JASA 1977).
     """
-    fitted, derivative = to_risk(link, design @ found.coefficients)
+    fitted, derivative = to_risk(link, design @ study.coefficients)
     information = weights * derivative
-    shares = (design @ (found.covariance @ contrasts.T)) ** 2 * information[:, None]
+    shares = (design @ (study.covariance @ contrasts.T)) ** 2 * information[:, None]
     growth = shares / shares.sum(axis=0) * (1 - fitted * (2 if link == "logit" else 1)).clip(-1)[:, None]
-    return np.asarray(-0.5 * (growth.T @ (design - information @ design / information.sum())) @ found.jacobian)
+    return np.asarray(-0.5 * (growth.T @ (design - information @ design / information.sum())) @ study.jacobian)

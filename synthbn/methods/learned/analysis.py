@@ -9,9 +9,9 @@ from synthbn.methods.learned.analyses.agreement import against_literature
 from synthbn.methods.learned.analyses.information import indices, layer_gains, modifiers
 from synthbn.methods.learned.analyses.odds import odds_ratios
 from synthbn.methods.learned.analyses.profiles import Named, example_profiles, profiles
+from synthbn.methods.learned.reading.cohort import Study
 from synthbn.methods.learned.sample import Sample
 from synthbn.methods.learned.structure.tables import cell_counts
-from synthbn.methods.learned.study import Study
 from synthbn.model.arrays import Codes
 from synthbn.model.learned_analyses import Analyses, OddsRatio, OutcomeCounts, Sweep
 from synthbn.model.network import Network, Node

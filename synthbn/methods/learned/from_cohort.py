@@ -11,14 +11,13 @@ from synthbn.methods.learned.imputation import imputed_by_draws
 from synthbn.methods.learned.literature import Literature
 from synthbn.methods.learned.performance import held_out_performance
 from synthbn.methods.learned.plan import Plan
-from synthbn.methods.learned.reading.plan import At
+from synthbn.methods.learned.reading.cohort import Study
 from synthbn.methods.learned.sample import Sample, imputed_by_mode
 from synthbn.methods.learned.searching import FOLDS, GAPS, TABLES, Runner, Search, stream
 from synthbn.methods.learned.structure.graph import Graph, Rules, averaged, frequencies
 from synthbn.methods.learned.structure.runs import PATIENCE, search_complete
 from synthbn.methods.learned.structure.search import MAX_FAMILY_CELLS
 from synthbn.methods.learned.structure.tables import Imputer, Prior, drawn, expected_counts, family_counts
-from synthbn.methods.learned.study import Study
 from synthbn.model.arrays import Codes, Floats
 from synthbn.model.learned import Layer, Learned, SeenArc
 from synthbn.model.network import Network, Node
@@ -38,8 +37,8 @@ def layers_of(plan: Plan, names: Sequence[str]) -> tuple[Layer, ...]:
     return tuple(layer for layer in layers if layer.variables)
 
 
-def _rules(plan: Plan, sample: Sample, at: At) -> Rules:
-    names = sample.names
+def _rules(study: Study) -> Rules:
+    plan, sample, names = study.plan, study.sample, study.sample.names
     number = {name: k for k, layer in enumerate(layers_of(plan, names)) for name in layer.variables}
     forbidden, required = (
         [(names.index(a), names.index(b)) for a, b in arcs if a in names and b in names]
@@ -50,8 +49,8 @@ def _rules(plan: Plan, sample: Sample, at: At) -> Rules:
         if (cells := prod(sample.sizes[node] for node in (child, *parents))) > MAX_FAMILY_CELLS:
             message = f'The required arcs give "{names[child]}" a table of {cells:,} cells.'
             fix = f"require fewer, or use fewer bins: at most {MAX_FAMILY_CELLS:,}."
-            raise refusal("past-limit", message, at("required"), fix)
-    return rules
+            raise refusal("past-limit", message, study.at("required"), fix)
+    return study.literature.directed(names, rules) if study.literature else rules
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,10 +130,9 @@ class _Method:
 
 def learn_network(study: Study, seed: int, run_all: Runner, progress: Progress, log: Log) -> Network:
     """The network, with the record of its search, its cross-validated performance and its analyses."""
-    sample, plan, literature, names = study.sample, study.plan, study.literature, study.sample.names
+    sample, plan, names = study.sample, study.plan, study.sample.names
     assert plan.method and plan.score
-    rules = _rules(plan, sample, study.at)
-    method = _Method(plan, literature.directed(names, rules) if literature else rules, literature, seed, run_all)
+    method = _Method(plan, _rules(study), study.literature, seed, run_all)
     if method.is_em and "bootstrap" in plan.model_fields_set:
         message = f"With EM, arc frequencies come from the {plan.starts} starts; bootstraps serve only the intervals."
         log.note("em-bootstraps", message)

@@ -7,7 +7,6 @@ from synthbn.methods.learned.analyses.profiles import Named
 from synthbn.methods.learned.plan import Plan
 from synthbn.methods.learned.reading.plan import At
 from synthbn.model.problems import Log, suggest
-from synthbn.model.text import fold
 from synthbn.model.variable import Variable
 
 
@@ -21,19 +20,17 @@ class Questions:
 
 
 def read_questions(plan: Plan, variables: Sequence[Variable], at: At, log: Log) -> Questions:
-    """Logs an error for each name or value that the network does not have."""
-    by_name = {fold(variable.name): variable for variable in variables}
-    outcomes = set(map(fold, plan.outcomes))
+    """Logs an error for each name or value that the network does not have. The plan's names are `matched`."""
+    by_name = {variable.name: variable for variable in variables}
 
     def find(name: str, *key: str) -> Variable | None:
-        if fold(name) not in by_name:
-            fix = suggest(name, (variable.name for variable in variables))
-            log.error("not-a-factor", f'"{name}" is not a variable of the network.', at(*key), fix)
-        elif fold(name) in outcomes and key != ("modification",):
+        if name not in by_name:
+            log.error("not-a-factor", f'"{name}" is not a variable of the network.', at(*key), suggest(name, by_name))
+        elif name in plan.outcomes and key != ("modification",):
             message = f'"{name}" is an outcome, so it cannot be taken as known.'
             log.error("outcome-as-factor", message, at(*key), "remove it here.")
         else:
-            return by_name[fold(name)]
+            return by_name[name]
         return None
 
     def names(typed: Sequence[str] | None, *key: str) -> tuple[str, ...]:
@@ -56,7 +53,7 @@ def read_questions(plan: Plan, variables: Sequence[Variable], at: At, log: Log) 
     if swept in given:
         message = f'"{swept}" is both swept and given.'
         log.error("given-twice", message, at("sweep", "given"), "remove it from the given values.")
-    if plan.modification and len(set(map(fold, plan.modification))) < 2:
+    if plan.modification and len(set(plan.modification)) < 2:
         message = f'"{plan.modification[0]}" is named twice.'
         log.error("given-twice", message, at("modification"), "name two different variables.")
     patients: list[Named] = [(name, codes(values, "patients", name)) for name, values in plan.patients.items()]

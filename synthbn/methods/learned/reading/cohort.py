@@ -1,14 +1,19 @@
 """A cohort as a sample to learn from: which columns, which outcomes, and which method fits its gaps."""
 
 from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
 from statistics import median_low
 
 import numpy as np
 
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.header import is_follow_up
+from synthbn.files.cohort.opening import rows_hash
+from synthbn.files.cohort.origin import warn_if_simulated
 from synthbn.files.table.reader import Table
-from synthbn.methods.learned.literature import Literature
+from synthbn.methods.learned.analyses.questions import Questions, read_questions
+from synthbn.methods.learned.literature import Literature, match_literature
 from synthbn.methods.learned.plan import ColumnPlan, OutcomePlan, Plan
 from synthbn.methods.learned.reading.kinds import is_outcome_header, unusable, unwanted
 from synthbn.methods.learned.reading.plan import At, named_columns
@@ -16,8 +21,9 @@ from synthbn.methods.learned.reading.states import Reading, as_outcome, read_col
 from synthbn.methods.learned.sample import Sample
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Codes
+from synthbn.model.network import Network
 from synthbn.model.patients import Patients
-from synthbn.model.problems import NOWHERE, Log, quoted
+from synthbn.model.problems import NOWHERE, Log, quoted, refusal
 from synthbn.model.text import fold, plural
 from synthbn.model.variable import UNKNOWN
 
@@ -31,10 +37,23 @@ _IMPUTATIONS = {
 }
 
 
-def read_sample(
-    table: Table, plan: Plan, at: At, literature: Literature | None, log: Log
-) -> tuple[Sample, Plan, dict[str, str]]:
-    """The sample, the plan with its method and outcomes settled, and why each other column was left out."""
+@dataclass(frozen=True, eq=False)
+class Study:
+    """In the `plan`, each name is a variable's own, and the method, score and outcomes are settled."""
+
+    sample: Sample
+    plan: Plan
+    at: At
+    questions: Questions
+    literature: Literature | None
+    left_out: dict[str, str]
+    cohort: str
+    rows_hash: str
+
+
+def read_study(table: Table, plan: Plan, at: At, published: Network | None, log: Log) -> Study:
+    """All that can be checked before the long runs. `published` is the plan's literature network."""
+    literature = _literature(published, table, plan, at, log) if published else None
     _check_size(len(table), 2, table, log)
     readings, left_out = _read_columns(table, plan, at, literature, log)
     _check_size(len(table), len(readings), table, log, left_out)
@@ -62,7 +81,24 @@ def read_sample(
     for reason in dict.fromkeys(left_out.values()):
         message = f"Left out ({reason}): {quoted(name for name in left_out if left_out[name] == reason)}."
         log.note("unused-columns", message)
-    return sample, plan, left_out
+    questions = read_questions(plan, sample.variables, at, log)
+    log.stop_on_errors()
+    if literature:
+        used = {column: name for column, name in literature.names.items() if column in sample.names}
+        literature = replace(literature, names=used)
+    warn_if_simulated(table, "a network learned from it says", log)
+    return Study(sample, plan, at, questions, literature, left_out, Path(table.name).name, rows_hash(table))
+
+
+def _literature(published: Network, table: Table, plan: Plan, at: At, log: Log) -> Literature:
+    if not plan.outcomes:
+        message = "With a literature network, the outcome that its risk is about must be named."
+        fix = "name it, or add an [outcomes.COLUMN] section to the plan."
+        raise refusal("no-outcome", message, at("literature"), fix, Option("outcomes"))
+    columns = [name for name in sorted(table.headers) if _is_in_plan(name, plan) and name not in plan.outcomes]
+    literature = match_literature(published, columns, next(iter(plan.outcomes)), plan.literature_weight, log)
+    log.stop_on_errors()
+    return literature
 
 
 def _check_size(patients: int, variables: int, table: Table, log: Log, left_out: dict[str, str] | None = None) -> None:
@@ -81,7 +117,7 @@ def _check_size(patients: int, variables: int, table: Table, log: Log, left_out:
     log.stop_on_errors()
 
 
-def is_in_plan(name: str, plan: Plan) -> bool:
+def _is_in_plan(name: str, plan: Plan) -> bool:
     """A plan that lists columns or layers uses no others."""
     return name not in plan.leave_out and (not (plan.columns or plan.layers) or name in dict(named_columns(plan)))
 
@@ -91,7 +127,7 @@ def _read_columns(
 ) -> tuple[dict[str, Reading], dict[str, str]]:
     asked, readings, left_out = dict(named_columns(plan)), {}, {}
     for name in table.headers:
-        if not is_in_plan(name, plan):
+        if not _is_in_plan(name, plan):
             left_out[name] = "not in the plan"
             continue
         column, own = Column(table, name), plan.variables.get(name, ColumnPlan())
