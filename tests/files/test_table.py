@@ -59,6 +59,7 @@ def test_a_declared_separator_and_decimal_commas_are_understood(tmp_path):
         (b"", "empty"),
         (b" \n,,\n", "empty"),
         (bytes(range(256)) * 4, "neither text nor a workbook"),
+        (b"a,b\n" + b"1,x;y\n" * 200 + b"\0", "neither text nor a workbook"),
         (b"PK\x03\x04 broken", "damaged"),
         (b"\xd0\xcf\x11\xe0", "has a password"),
         (b"a,b\n1,2\n3,4,5\n6,7\n", "row 3: This row has 3 cells"),

@@ -7,7 +7,7 @@ from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import BinaryIO, TextIO
 
 import numpy as np
@@ -56,10 +56,10 @@ def text_format(file: BinaryIO, place: Place, *, streamed: bool = False) -> Text
         raise _not_text(place)
     try:
         with _as_text(file, encoding) as stream:
-            dialect = _dialect(stream.read(_SAMPLE))
+            dialect = _dialect(next(_blocks(stream, place), "")[:_SAMPLE])
             stream.seek(0)
             stream.read(dialect.preamble)
-            widths = _widths(_lines(stream, place), dialect, line_count, place, streamed)
+            widths = _widths(_blocks(stream, place), dialect, line_count, place, streamed)
     except UnicodeError:
         message = "The file mixes encodings, so some of its letters cannot be read."
         raise refusal("encoding", message, place, _SAVE_AS) from None
@@ -115,14 +115,16 @@ def _look_over(file: BinaryIO) -> tuple[bytes, int]:
     return sample, line_count
 
 
-def _lines(stream: TextIO, place: Place) -> Iterator[str]:
+def _blocks(stream: TextIO, place: Place) -> Iterator[str]:
+    """Whole lines, many at a time."""
     while block := stream.read(_SAMPLE) + stream.readline(_LONGEST_LINE):
         if "\0" in block:
             raise _not_text(place)
-        yield from io.StringIO(block.rstrip("\x1a"), newline="")  # Old programs end a file with Ctrl-Z.
+        yield block.rstrip("\x1a")  # Old programs end a file with Ctrl-Z.
 
 
-def _widths(lines: Iterator[str], dialect: Dialect, line_count: int, place: Place, streamed: bool) -> Widths:
+def _widths(blocks: Iterator[str], dialect: Dialect, line_count: int, place: Place, streamed: bool) -> Widths:
+    lines = chain.from_iterable(io.StringIO(block, newline="") for block in blocks)
     # Unless it is strict, the reader lets a stray quotation mark swallow the rows after it.
     rows = csv.reader(lines, delimiter=dialect.delimiter, skipinitialspace=dialect.is_padded, strict=True)
     widths = array("i")
