@@ -47,7 +47,7 @@ class Review:
         if not spec.reference:
             return None, ()
         path = beside(self.path, spec.reference)
-        table = read_table(path, log, expect=[v.column or v.name for v in variables])
+        table = read_table(path, log.private, expect=[v.column or v.name for v in variables])
         absent = [v.name for v in variables if not find_column(table, v)]
         if lacking := [name for name in absent if not spec.variables[name].prevalence]:
             fix = (
