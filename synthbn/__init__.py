@@ -9,23 +9,26 @@ from typing import TYPE_CHECKING
 from synthbn.model.version import __version__
 
 if TYPE_CHECKING:
-    from synthbn.api.building import build, export
-    from synthbn.api.comparing import compare
-    from synthbn.api.cox import cox
-    from synthbn.api.evidence import ingest, rank
-    from synthbn.api.explaining import explain
-    from synthbn.api.learning import learn
-    from synthbn.api.loading import load
-    from synthbn.api.pooling import pool
-    from synthbn.api.predicting import predict
-    from synthbn.api.result import Result
-    from synthbn.api.scenarios import scenario
-    from synthbn.api.starting import demo, init
-    from synthbn.api.updating import update
-    from synthbn.api.validating import validate
-    from synthbn.inference.agrum import to_pyagrum
-    from synthbn.model.network import Network
-    from synthbn.model.problems import InputError
+    from synthbn.api.building import build as build
+    from synthbn.api.building import export as export
+    from synthbn.api.comparing import compare as compare
+    from synthbn.api.cox import cox as cox
+    from synthbn.api.evidence import ingest as ingest
+    from synthbn.api.evidence import rank as rank
+    from synthbn.api.explaining import explain as explain
+    from synthbn.api.learning import learn as learn
+    from synthbn.api.loading import load as load
+    from synthbn.api.pooling import pool as pool
+    from synthbn.api.predicting import predict as predict
+    from synthbn.api.result import Result as Result
+    from synthbn.api.scenarios import scenario as scenario
+    from synthbn.api.starting import demo as demo
+    from synthbn.api.starting import init as init
+    from synthbn.api.updating import update as update
+    from synthbn.api.validating import validate as validate
+    from synthbn.inference.agrum import to_pyagrum as to_pyagrum
+    from synthbn.model.network import Network as Network
+    from synthbn.model.problems import InputError as InputError
 
 # Loaded on first use, so that each command pays only for the libraries that it needs.
 _HOMES = {
@@ -51,29 +54,7 @@ _HOMES = {
     "validate": "api.validating",
 }
 
-__all__ = [
-    "InputError",
-    "Network",
-    "Result",
-    "__version__",
-    "build",
-    "compare",
-    "cox",
-    "demo",
-    "explain",
-    "export",
-    "ingest",
-    "init",
-    "learn",
-    "load",
-    "pool",
-    "predict",
-    "rank",
-    "scenario",
-    "to_pyagrum",
-    "update",
-    "validate",
-]
+__all__ = ["__version__", *_HOMES]
 
 
 def __getattr__(name: str) -> object:

@@ -29,12 +29,6 @@ def _blank(folder: Path) -> dict[Path, bytes]:
     return {folder / "studies.xlsx": blank_workbook(), folder / "model.toml": model}
 
 
-def _drafted(folder: Path, source: Path, sheet: str | None, log: Log) -> dict[Path, bytes]:
-    from synthbn.files.sheet.draft import draft_model
-
-    return {folder / "model.toml": draft_model(source, sheet, folder, log).encode()}
-
-
 def init(
     folder: File, *, example: str | None = None, source: File | None = None, sheet: str | None = None
 ) -> Result[Path]:
@@ -47,7 +41,9 @@ def init(
     folder, log = Path(folder), Log()
     blank = STARTER_MODEL.read_bytes()
     if source:
-        files = _drafted(folder, Path(source), sheet, log)
+        from synthbn.files.sheet.draft import draft_model
+
+        files = {folder / "model.toml": draft_model(Path(source), sheet, folder, log).encode()}
     else:
         files = _example(example, folder) if example else _blank(folder)
     for path, content in files.items():

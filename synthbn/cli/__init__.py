@@ -3,30 +3,21 @@
 import io
 import os
 import sys
+from importlib import import_module
 from typing import Any
 
 import click
 
-from synthbn.cli import (
-    build,
-    compare,
-    cox,
-    demo,
-    explain,
-    export,
-    ingest,
-    init,
-    learn,
-    pool,
-    predict,
-    rank,
-    scenario,
-    update,
-    validate,
-)
 from synthbn.cli.printing import show_notes
 from synthbn.model.problems import InputError
 from synthbn.model.version import __version__
+
+_STAGES = (
+    ("demo", "init"),
+    ("ingest", "compare", "rank", "pool"),
+    ("cox", "build", "scenario", "explain"),
+    ("predict", "validate", "update", "learn", "export"),
+)
 
 
 class _Commands(click.Group):
@@ -48,26 +39,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[
-        m.command
-        for m in (
-            demo,
-            init,
-            ingest,
-            compare,
-            rank,
-            pool,
-            cox,
-            build,
-            scenario,
-            explain,
-            predict,
-            validate,
-            update,
-            learn,
-            export,
-        )
-    ],
+    commands=[import_module(f"synthbn.cli.{name}").command for names in _STAGES for name in names],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="synthbn")

@@ -4,7 +4,7 @@ import click
 
 from synthbn.cli import options
 
-_DATES = (
+dates = options.together(
     click.option("--start", metavar="COLUMN", help="In place of --follow-up: the date on which follow-up began."),
     click.option("--end", metavar="COLUMN", help="With --start: the date of the event, or of last contact."),
     click.option(
@@ -20,14 +20,14 @@ ids = click.option(
     multiple=True,
     help='The column that names the patient, or "none". May be repeated. [default: one headed like an id]',
 )
-_OPTIONS = (
+follow_up = options.together(
     click.option("--follow-up", metavar="COLUMN", help="The column with the time to the event, or to last contact."),
     click.option(
         "--follow-up-unit",
         metavar="UNIT",
         help="days, weeks, months or years. [default: the header's, or else the model's]",
     ),
-    *_DATES,
+    dates,
     options.horizon,
     click.option(
         "--competing",
@@ -41,15 +41,3 @@ _OPTIONS = (
         help="A value that means no event so far, besides 0 or No. May be repeated.",
     ),
 )
-
-
-def dates(command: options.Command) -> options.Command:
-    for option in reversed(_DATES):
-        command = option(command)
-    return command
-
-
-def follow_up(command: options.Command) -> options.Command:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command

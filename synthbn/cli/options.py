@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 from collections.abc import Callable
+from functools import reduce
 from math import isfinite
 from pathlib import Path
 from typing import Any
@@ -80,8 +81,12 @@ target = click.option(
 )
 
 
-def model(command: Command) -> Command:
-    return click.argument("model", type=FILE)(target(command))
+def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """Several options as one, listed in this order."""
+    return lambda command: reduce(lambda decorated, add: add(decorated), reversed(decorators), command)
+
+
+model = together(click.argument("model", type=FILE), target)
 
 
 def out(metavar: str, text: str, *, required: bool = False) -> Callable[[Command], Command]:

@@ -54,9 +54,10 @@ def _down_the_sheet(errors: Sequence[Problem]) -> list[Problem]:
 def show_notes(problems: Sequence[Problem]) -> None:
     room = _room(sys.stderr)
     for level, colour in _COLOURS.items():  # errors last, next to the prompt
-        found, label = [problem for problem in problems if problem.level == level], f"{level.capitalize()}:"
+        label = f"{level.capitalize()}:"
+        of_level = [problem for problem in problems if problem.level == level]
         styled = click.style(label, fg=colour, bold=bool(colour))
-        ordered = _down_the_sheet(found) if level == "error" else found
+        ordered = _down_the_sheet(of_level) if level == "error" else of_level
         if lines := [styled + _worded(problem, label, room).removeprefix(label) for problem in ordered]:
             click.echo(("\n" if room else "") + "\n".join(lines), err=True)
 

@@ -91,6 +91,11 @@ def is_excel_error(text: str) -> bool:
     return bool(_EXCEL_ERROR.fullmatch(text.strip()))
 
 
+def refuse_excel_error(text: str) -> None:
+    if text == "#N/A" or is_excel_error(text):
+        raise CellError(f"{shown(text)} is a spreadsheet error.", "mend the formula, or type the value.")
+
+
 def is_date(text: str) -> bool:
     return bool(_DATE.fullmatch(fold(text)))
 
@@ -121,7 +126,7 @@ def decimal_mark(cells: Iterable[str]) -> DecimalMark:
     """The mark that the cells use, going only by numbers that can be read one way."""
     numbers = (part for text in cells for part in _numbers_in(text))
     certain = [text for text in numbers if not _EITHER.fullmatch(text)]
-    certain += [text.replace(found[2], "") for text in certain if (found := _GROUPED.fullmatch(text)) and found[3]]
+    certain += [text.replace(parts[2], "") for text in certain if (parts := _GROUPED.fullmatch(text)) and parts[3]]
     point = any("." in text and _PLAIN.fullmatch(text) for text in certain)
     comma = any(_COMMA.fullmatch(text) for text in certain)
     return "" if point == comma else "." if point else ","
@@ -207,8 +212,8 @@ def parse_count(text: str, decimal: DecimalMark = "") -> int | None:
 def parse_year(text: str) -> int | None:
     if is_missing(text) or fold(text) in ("in press", "unpublished", "n.d."):
         return None
-    if found := re.fullmatch(r"\(?(1[89]|2[., ']?0)(\d\d)(?:[a-z]|[.,]0+|-\d\d-\d\d)?\)?", _bare(text)):
-        return int(re.sub(r"\D", "", found[1]) + found[2])
+    if digits := re.fullmatch(r"\(?(1[89]|2[., ']?0)(\d\d)(?:[a-z]|[.,]0+|-\d\d-\d\d)?\)?", _bare(text)):
+        return int(re.sub(r"\D", "", digits[1]) + digits[2])
     raise _unreadable(text, "a year", "2011")
 
 
@@ -243,16 +248,16 @@ def parse_estimate(text: str, decimal: DecimalMark = "") -> Estimate | None:
         return None
     bare, measure, p = _bare(text), "", None
     if len(bare) <= _LONGEST and not is_date(text):
-        if found := _TRAILING_P.search(bare):
-            bare, p = bare[: found.start()], parse_p(found[1], decimal)
+        if part := _TRAILING_P.search(bare):
+            bare, p = bare[: part.start()], parse_p(part[1], decimal)
         bare = _without_level(bare, text)
-        if (found := _NAMED_MEASURE.match(bare)) and is_measure(found[1]):
-            bare, measure = bare[found.end() :], found[1]
+        if (part := _NAMED_MEASURE.match(bare)) and is_measure(part[1]):
+            bare, measure = bare[part.end() :], part[1]
         if (value := _small_number(bare, decimal)) is not None:
             return Estimate(_above_zero(value, text), None, measure, p)
-        if found := _WITH_INTERVAL.fullmatch(bare):
-            value, interval = _small_number(found[1], decimal), _pair(found[2], text, decimal)
-            if value is not None and (interval or is_missing(found[2])):
+        if part := _WITH_INTERVAL.fullmatch(bare):
+            value, interval = _small_number(part[1], decimal), _pair(part[2], text, decimal)
+            if value is not None and (interval or is_missing(part[2])):
                 return Estimate(_above_zero(value, text), interval, measure, p)
     raise _unreadable(text, "an estimate", "2.36 or 2.36 (1.73 to 2.97)")
 

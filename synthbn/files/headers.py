@@ -8,6 +8,14 @@ from synthbn.files.cells import is_measure
 from synthbn.model.text import fold
 from synthbn.model.units import spelling
 
+
+def _limit_names(end: str, short: str, letter: str) -> tuple[str, ...]:
+    """The names of one end of an interval, the surest first."""
+    in_full = (f"{end} ci", f"ci {end}", f"{end} 95 ci", f"95 ci {end}", f"{end} limit", f"{end} bound")
+    shortened = (f"{letter}cl", f"ci {short}", f"{letter}ci", f"{letter}l", f"{end} 95", f"95 {letter}ci")
+    return (*in_full, *shortened, f"{end} cl", f"{short} ci", f"ci {letter}b")
+
+
 COUNTS = ("exposed_events", "exposed_n", "reference_events", "reference_n")
 SPELLINGS = {
     "study": (
@@ -46,40 +54,8 @@ SPELLINGS = {
     "measure": ("effect measure", "effect type", "measure of effect"),
     "estimate": ("effect size", "effect estimate", "point estimate", "estimate 95 ci"),
     "interval": ("95 ci", "ci", "95 confidence interval", "confidence interval"),
-    "lower": (
-        "lower ci",
-        "ci lower",
-        "lower 95 ci",
-        "95 ci lower",
-        "lower limit",
-        "lower bound",
-        "lcl",
-        "ci low",
-        "lci",
-        "ll",
-        "lower 95",
-        "95 lci",
-        "lower cl",
-        "low ci",
-        "ci lb",
-    ),
-    "upper": (
-        "upper ci",
-        "ci upper",
-        "upper 95 ci",
-        "95 ci upper",
-        "upper limit",
-        "upper bound",
-        "ucl",
-        "ci high",
-        "uci",
-        "ul",
-        "upper 95",
-        "95 uci",
-        "upper cl",
-        "high ci",
-        "ci ub",
-    ),
+    "lower": _limit_names("lower", "low", "l"),
+    "upper": _limit_names("upper", "high", "u"),
     "se": ("standard error",),
     "adjusted": ("adjusted y n", "adjusted yes no"),
     "adjusted_for": ("covariates",),
@@ -110,8 +86,8 @@ def key(name: str) -> str:
 def unit_splits(header: str) -> Iterator[tuple[str, str, bool]]:
     """Each way to read a header as a name and then a unit, and whether brackets set the unit off."""
     text = fold(header[:200])
-    if found := re.fullmatch(r"(.+?)[ _,]*[(\[] ?(?:in )?([^()\[\]]+)[)\]]", text):
-        yield found[1], spelling(found[2]), True
+    if bracketed := re.fullmatch(r"(.+?)[ _,]*[(\[] ?(?:in )?([^()\[\]]+)[)\]]", text):
+        yield bracketed[1], spelling(bracketed[2]), True
         return
     for gap in list(re.finditer(r"[ _,./-]+(?:in[ _])?|(?=%)", text))[-3:]:
         if unit := spelling(text[gap.end() :]):
@@ -137,3 +113,9 @@ def measure_in(header: str) -> str:
 def field_of(header: str) -> tuple[str, int] | None:
     """The field that a header stands for, and how far it is from the field's own name."""
     return ("estimate", 1) if measure_in(header) else _FIELDS.get(letters(header))
+
+
+def field_name(header: str) -> str:
+    """The field that a header stands for, or ""."""
+    field, _ = field_of(header) or ("", 0)
+    return field

@@ -47,11 +47,11 @@ def standard_cases(network: Network) -> tuple[list[str], Patients]:
     for factor in network.factors:
         if factor.name in best and (size := len(factor.states)) % 2:
             try:
-                found = risks(network, from_profiles([best | {factor.name: code} for code in range(size)])).risk
+                by_state = risks(network, from_profiles([best | {factor.name: code} for code in range(size)])).risk
             except ImpossibleEvidence:
                 continue  # the other factors rule out one of its states, so it stays unknown
             # Ties are relative, since the best case may lie far out in a tail.
-            middle[factor.name] = int(np.argsort(np.log(found + 1e-300).round(12), kind="stable")[size // 2])
+            middle[factor.name] = int(np.argsort(np.log(by_state + 1e-300).round(12), kind="stable")[size // 2])
     try:
         risks(network, from_profiles([middle]))
     except ImpossibleEvidence:
@@ -66,7 +66,7 @@ def standard_scenarios(network: Network) -> list[Scenario]:
 
 def scored(network: Network, names: Sequence[str], patients: Patients) -> list[Scenario]:
     try:
-        found = risks(network, patients)
+        scores = risks(network, patients)
     except ImpossibleEvidence as error:
         message = f"The network gives no chance to the combination of states in {quoted(names[i] for i in error.rows)}."
         raise refusal("impossible-patient", message, fix="leave one of the factors unknown.") from error
@@ -74,11 +74,11 @@ def scored(network: Network, names: Sequence[str], patients: Patients) -> list[S
     return [
         Scenario(
             name,
-            float(found.risk[i]),
-            dict(zip(network.outcome.states, found.probabilities[i].tolist(), strict=True)),
+            float(scores.risk[i]),
+            dict(zip(network.outcome.states, scores.probabilities[i].tolist(), strict=True)),
             {v.name: v.states[column[i]] for v, column in codes if column[i] != UNKNOWN},
-            None if found.lower is None else float(found.lower[i]),
-            None if found.upper is None else float(found.upper[i]),
+            None if scores.lower is None else float(scores.lower[i]),
+            None if scores.upper is None else float(scores.upper[i]),
         )
         for i, name in enumerate(names)
     ]

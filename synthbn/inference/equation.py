@@ -176,6 +176,6 @@ def _weights(factors: Sequence[Node], patients: Patients, rows: slice, fills: Pa
         if node.parents or node.name in axes:  # a known root counts even at prevalence 0
             names = (*node.parents, node.name)
             place = (axes[n] if n in axes else patients.codes[n][rows].reshape(-1, *[1] * len(shape)) for n in names)
-            found = node.table[tuple(place)]
-            weights = weights * (found if axes.keys() & names else found > 0)
+            chances = node.table[tuple(place)]
+            weights = weights * (chances if axes.keys() & names else chances > 0)
     return weights.reshape(-1, fills.size)

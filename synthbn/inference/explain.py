@@ -55,7 +55,7 @@ def drivers(network: Network, patient: Patients = NOBODY) -> list[Driver]:
     network, known = without_intervals(network), known_states(network, patient)
     # A root's state of prevalence 0 still has a risk, unless a known factor further down could rule it out.
     roots_are_free = not any(network[name].parents for name in known)
-    found = []
+    unknown = []
     for factor in network.factors:
         if factor.name in known:
             continue
@@ -68,8 +68,8 @@ def drivers(network: Network, patient: Patients = NOBODY) -> list[Driver]:
         gain = gain if gain > 10.0**-_DECIMALS else 0.0
         order = np.argsort(outcome.risk.round(_DECIMALS), kind="stable")
         (low, lowest), (high, highest) = ((factor.states[codes[i]], float(outcome.risk[i])) for i in order[[0, -1]])
-        found.append(Driver(factor.name, gain, gain / before if gain else 0.0, low, lowest, high, highest))
-    return sorted(found, key=lambda it: (-round(it.information, _DECIMALS), fold(it.factor)))
+        unknown.append(Driver(factor.name, gain, gain / before if gain else 0.0, low, lowest, high, highest))
+    return sorted(unknown, key=lambda driver: (-round(driver.information, _DECIMALS), fold(driver.factor)))
 
 
 def example_patient(network: Network, overall: list[Driver]) -> Patients:

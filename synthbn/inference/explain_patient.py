@@ -46,13 +46,13 @@ def break_down(network: Network, patient: Patients) -> Breakdown:
     names = sorted(states)  # so that sampled orders do not depend on the model file's
     exact = len(names) <= MOST_EXACT
     values, errors = (_exact if exact else _sampled)(network, patient, names)
-    found = []
+    shares = []
     for name, value, se in zip(names, values.tolist(), errors.tolist(), strict=True):
         number = patient.numbers[name][0] if name in patient.numbers else np.nan
         shown = states[name] if np.isnan(number) or f"{number:g}" == states[name] else f"{number:g} ({states[name]})"
-        found.append(Contribution(name, shown, value if abs(value) > 1e-13 else 0.0, None if exact else se))
+        shares.append(Contribution(name, shown, value if abs(value) > 1e-13 else 0.0, None if exact else se))
     overall, own = (float(risks(network, who).risk[0]) for who in (NOBODY, patient))
-    return Breakdown(overall, own, tuple(sorted(found, key=lambda it: -round(abs(it.contribution), 12))))
+    return Breakdown(overall, own, tuple(sorted(shares, key=lambda share: -round(abs(share.contribution), 12))))
 
 
 def _knowing(network: Network, patient: Patients, names: list[str], subsets: Flags) -> Floats:

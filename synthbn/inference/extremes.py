@@ -1,7 +1,6 @@
 """The best and the worst case: the complete profiles of least and greatest risk."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,15 +18,13 @@ _TIE = 1e-12  # relative, since the best case may lie far out in a tail
 _MAX_ROUNDS = 200
 
 
-def extreme_cases(network: Network, given: Mapping[str, int] | None = None) -> tuple[dict[str, int], dict[str, int]]:
+def extreme_cases(network: Network) -> tuple[dict[str, int], dict[str, int]]:
     """Each factor's state where the risk is least, and where it is greatest.
 
-    Ties go to earlier states for the best case and later ones for the worst. `given` holds other nodes, such as time,
-    at one state.
+    Ties go to earlier states for the best case and later ones for the worst.
     """
-    given = given or {}
-    sizes = {factor.name: len(factor.states) for factor in network.factors if factor.name not in given}
-    search = _Search(network, given, sizes)
+    sizes = {factor.name: len(factor.states) for factor in network.factors}
+    search = _Search(network, sizes)
     count = math.prod(sizes.values())
     if count <= MAX_PROFILES:
         profiles = np.indices(list(sizes.values()), dtype=np.int16).reshape(len(sizes), count).T
@@ -48,13 +45,11 @@ def _extreme(scores: Floats, worst: bool) -> int:
 @dataclass(frozen=True)
 class _Search:
     network: Network
-    given: Mapping[str, int]
     sizes: dict[str, int]
 
     def score(self, profiles: Codes) -> Floats:
         """The risk of each row, and NaN for one that is impossible."""
-        codes = {name: np.full(len(profiles), code, dtype=np.int16) for name, code in self.given.items()}
-        patients = Patients(len(profiles), codes | dict(zip(self.sizes, profiles.T, strict=True)))
+        patients = Patients(len(profiles), dict(zip(self.sizes, profiles.T, strict=True)))
         try:
             return risks(self.network, patients).risk
         except ImpossibleEvidence as impossible:
@@ -86,7 +81,7 @@ class _Search:
 
     def _likely_profile(self) -> Codes:
         """A start that is possible: each node in its likeliest state, given its parents'."""
-        states = dict(self.given)
+        states: dict[str, int] = {}
         for node in self.network.nodes:
-            states.setdefault(node.name, int(node.table[tuple(states[parent] for parent in node.parents)].argmax()))
+            states[node.name] = int(node.table[tuple(states[parent] for parent in node.parents)].argmax())
         return np.array([states[name] for name in self.sizes], dtype=np.int16)

@@ -51,11 +51,11 @@ def series_sums(
     sums = Sums.zeros(patients.size, len(equation.terms), gradient)
     for rows, filled in _completions(modifying, patients):
         weights = [_state_weights(node, filled, patients.codes[node.name][rows] == UNKNOWN) for node in factors]
-        found = _additive_sums(equation, factors, filled, weights, offset[rows], gradient)
-        np.add.at(sums.weight, rows, found.weight)
-        np.add.at(sums.risk, rows, found.risk)
-        if sums.gradient is not None and found.gradient is not None:
-            np.add.at(sums.gradient, rows, found.gradient)
+        additive = _additive_sums(equation, factors, filled, weights, offset[rows], gradient)
+        np.add.at(sums.weight, rows, additive.weight)
+        np.add.at(sums.risk, rows, additive.risk)
+        if sums.gradient is not None and additive.gradient is not None:
+            np.add.at(sums.gradient, rows, additive.gradient)
     return sums
 
 

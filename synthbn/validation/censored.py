@@ -128,8 +128,8 @@ def _cox_slope(risk: Floats, follow_up: FollowUp) -> Estimate:
         fit = fit_cox(x[:, None], follow_up.time, follow_up.event)
     except NoFit:
         return UNDEFINED
-    found = float(fit.coefficients[0])
-    return Estimate(found, *wald_interval(found, sqrt(fit.covariance[0, 0]), -np.inf, np.inf))
+    slope = float(fit.coefficients[0])
+    return Estimate(slope, *wald_interval(slope, sqrt(fit.covariance[0, 0]), -np.inf, np.inf))
 
 
 def _slope_at_horizon(risk: Floats, follow_up: FollowUp) -> Estimate:

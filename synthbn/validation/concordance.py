@@ -32,8 +32,8 @@ def harrell_c(risk: Floats, time: Floats, event: Flags) -> Concordance:
     # Each patient's concordant pairs less their discordant ones. Every pair is counted at both its ends.
     net = event * _net_above(-turn, level, np.ones_like(event)) - _net_above(turn, level, event)
     somers = float(net.sum()) / total
-    found, se = (1 + somers) / 2, float(np.linalg.norm(net - somers * pairs)) / total
-    return Concordance(found, *wald_interval(found, se, 0.0, 1.0), se)
+    c, se = (1 + somers) / 2, float(np.linalg.norm(net - somers * pairs)) / total
+    return Concordance(c, *wald_interval(c, se, 0.0, 1.0), se)
 
 
 def _net_above(turn: Ranks, level: Ranks, counted: Flags) -> Ranks:
@@ -51,9 +51,9 @@ def _net_above(turn: Ranks, level: Ranks, counted: Flags) -> Ranks:
         net += high * _before(counted, starts) - _before(counted & high, starts)
         split = np.argsort(high, kind="stable")
         order, level, counted, net = order[split], level[split], counted[split], net[split]
-    found = np.empty_like(net)
-    found[order] = net
-    return found
+    as_given = np.empty_like(net)
+    as_given[order] = net
+    return as_given
 
 
 def _changes(values: Ranks) -> Flags:

@@ -40,11 +40,11 @@ def subgroup(
     risk, event, follow_up = risk[rows], event[rows], follow_up.take(rows) if follow_up else None
     area = ratio = UNDEFINED
     if _is_enough(event, follow_up):
-        found = censored_auc(risk, follow_up) if follow_up else auc(tally(risk, event), se)
-        area = Estimate(found.estimate, found.lower, found.upper)
+        exact = censored_auc(risk, follow_up) if follow_up else auc(tally(risk, event), se)
+        area = Estimate(exact.estimate, exact.lower, exact.upper)
         if row.patients is None:
             # In full, an AUC is a fraction that gives away the withheld counts. So does O/E's interval.
-            area = Estimate(*(None if it is None else round(it, 2) for it in astuple(area)))
+            area = Estimate(*(None if figure is None else round(figure, 2) for figure in astuple(area)))
         elif calibrated:
             ratio = censored_observed_expected(risk, follow_up) if follow_up else observed_expected(risk, event)
     return Subgroup(row.variable, row.state, row.patients, row.counts["event"], area, ratio)

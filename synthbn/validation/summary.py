@@ -115,9 +115,9 @@ class Assessment:
 
     def summary_rows(self) -> list[dict[str, Any]]:
         return [
-            {"model": model.name, "measure": name, "estimate": it.estimate, "lower": it.lower, "upper": it.upper}
+            {"model": model.name, "measure": name} | _figures(measure, "estimate")
             for model in self.models
-            for name, it in model.measures.items()
+            for name, measure in model.measures.items()
         ]
 
     def details(self) -> dict[str, list[dict[str, Any]]]:
@@ -133,11 +133,11 @@ class Assessment:
 
     def subgroup_rows(self) -> list[dict[str, Any]]:
         return [
-            {"model": model.name, "variable": it.variable, "group": it.group, "n": it.n, "events": it.events}
-            | {"auc": it.auc.estimate, "auc_lower": it.auc.lower, "auc_upper": it.auc.upper}
-            | dict(zip(("o_e", "o_e_lower", "o_e_upper"), vars(it.observed_expected).values(), strict=True))
+            {"model": model.name, "variable": row.variable, "group": row.group, "n": row.n, "events": row.events}
+            | _figures(row.auc, "auc", prefix="auc_")
+            | _figures(row.observed_expected, "o_e", prefix="o_e_")
             for model in self.models
-            for it in model.subgroups
+            for row in model.subgroups
         ]
 
     def roc_rows(self) -> list[dict[str, Any]]:
@@ -151,7 +151,7 @@ class Assessment:
     def calibration_rows(self) -> list[dict[str, Any]]:
         return [
             {"model": model.name, "group": number, "patients": group.patients, "predicted": group.predicted}
-            | {"observed": group.observed.estimate, "lower": group.observed.lower, "upper": group.observed.upper}
+            | _figures(group.observed, "observed")
             for model in self.models
             if model.calibration
             for number, group in enumerate(model.calibration.groups, 1)
@@ -168,12 +168,16 @@ class Assessment:
     def curve_rows(self) -> list[dict[str, Any]]:
         return [
             {"model": model.name, "group": number, "predicted": curve.predicted, "time": time, "at_risk": at_risk}
-            | {"observed_risk": it.estimate, "lower": it.lower, "upper": it.upper}
+            | _figures(observed, "observed_risk")
             for model in self.models
             if model.over_time
             for number, curve in enumerate(model.over_time.curves, 1)
-            for time, at_risk, it in zip(curve.times.tolist(), curve.at_risk, curve.observed, strict=True)
+            for time, at_risk, observed in zip(curve.times.tolist(), curve.at_risk, curve.observed, strict=True)
         ]
+
+
+def _figures(measure: Estimate, name: str, prefix: str = "") -> dict[str, float | None]:
+    return {name: measure.estimate, f"{prefix}lower": measure.lower, f"{prefix}upper": measure.upper}
 
 
 def _counts_row(model: Validation) -> dict[str, Any]:
@@ -237,9 +241,9 @@ def assess(
     log.stop_on_errors()
 
     outcomes = _outcomes(event, follow_up)
-    groupings = {it.name: replace(it, codes=it.codes[kept]) for it in (*factors, *subgroups)}
+    groupings = {by.name: replace(by, codes=by.codes[kept]) for by in (*factors, *subgroups)}
     counted = {name: characteristics(grouping, outcomes) for name, grouping in groupings.items()}
-    groups = [(row, groupings[it.name].codes) for it in subgroups or factors for row in counted[it.name]]
+    groups = [(row, groupings[by.name].codes) for by in subgroups or factors for row in counted[by.name]]
 
     models = []
     for prediction in predictions:

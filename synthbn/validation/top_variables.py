@@ -79,13 +79,13 @@ def top_variables(
     try:
         order, names = _best_first(network)
         counts = [*(count for count in _COUNTS if count < len(names)), len(names)]
-        found = [risks(network, _only(patients, names[:count])).risk for count in counts]
+        scores = [risks(network, _only(patients, names[:count])).risk for count in counts]
     except (InputError, ImpossibleEvidence):
         return None
-    steps, whole, pair = [], tally(found[-1], event), ("top", "all")
-    for before, count, risk in zip([0, *counts], counts, found, strict=False):
+    steps, whole, pair = [], tally(scores[-1], event), ("top", "all")
+    for before, count, risk in zip([0, *counts], counts, scores, strict=False):
         if follow_up:
-            area, test = censored_auc(risk, follow_up), censored_paired_test(pair, risk, found[-1], follow_up)
+            area, test = censored_auc(risk, follow_up), censored_paired_test(pair, risk, scores[-1], follow_up)
         else:
             own = tally(risk, event)
             area, test = auc(own, se), paired_test(pair, own, whole)

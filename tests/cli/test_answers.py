@@ -27,6 +27,11 @@ def test_an_option_is_named_as_its_user_types_it(run):
         synthbn.scenario(MODEL, given={"agee": 3})
 
 
+def test_a_factor_to_leave_unknown_must_be_one():
+    with pytest.raises(synthbn.InputError, match=r'^unknown: "agee" is not a factor.* did you mean "age"'):
+        synthbn.predict(MODEL, COHORT, unknown=["agee"])
+
+
 def test_an_option_that_is_offered_can_be_pasted(run):
     COHORT.drop(columns="segment length").to_csv("simulated.csv", index=False)
     call = ("predict", MODEL, "simulated.csv", "-o", "risks.csv")
@@ -41,8 +46,8 @@ def test_an_option_that_is_offered_can_be_pasted(run):
     ("header", "cell"), [("sizes", "25"), ("size (mm)", "25"), ("size", "999")], ids=["column", "unit", "values"]
 )
 def test_an_edit_that_is_offered_can_be_pasted(run, header, cell):
-    outcome = '[outcome]\nname = "relapse"\nmethod = "ranked"\nstates = ["No", "Yes"]\n'
-    variable = '[variables.size]\nstates = ["<=20", ">20"]\nweight = 1\n'
+    outcome = '[outcome]\nname = "relapse"\nmethod = "ranked"\nweights = { size = 1 }\n'
+    variable = '[variables.size]\nstates = ["<=20", ">20"]\n'
     cohort = pd.DataFrame({header: ["10", cell]})
     edit = answers(synthbn.predict, write(Path("model.toml"), outcome + variable), cohort)[0]
     assert edit.section == ("variables", "size") and tomllib.loads(str(edit)) == edit.keys

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from support import BARRETTS, ROOT, write
 
+import synthbn
 from synthbn.cli import main
 
 ROSSI = ROOT / "literature" / "rossi" / "model.toml"
@@ -33,6 +34,13 @@ def test_anyones_network_is_queried_validated_and_exported(run, run_json):
     assert risks(run_json("scenario", "ours.xdsl", "--set", "test=high")) == pytest.approx([0.08 / 0.35])
     run("export", "theirs.bif", "--target", "ill", "-o", "theirs.bif", code=1)
     assert Path("theirs.bif").read_text() == THEIRS
+
+
+def test_a_target_is_a_keyword_in_python(run):
+    theirs = write(Path("theirs.bif"), THEIRS)
+    (patient,) = synthbn.scenario(theirs, given={"test": "high"}, target="ill").value
+    assert patient.risk == pytest.approx(0.08 / 0.35)  # Bayes' rule
+    assert synthbn.build(theirs, target="ill=no").value.outcome.states == ("yes", "no")
 
 
 def test_a_ranked_export_is_still_a_score(run, run_json):

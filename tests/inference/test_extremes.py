@@ -46,13 +46,6 @@ def test_impossible_profiles_are_skipped(each_search):
     assert extreme_cases(network) == ({"a": 0, "b": 0}, {"a": 1, "b": 0})
 
 
-def test_time_can_be_held_at_one_state(each_search):
-    network = network_of(
-        node("a", [0.5, 0.5]), node("t", [0.5, 0.5], role="time"), outcome([[0.2, 0.3], [0.1, 0.9]], "at")
-    )
-    assert extreme_cases(network, {"t": 0}) == ({"a": 1}, {"a": 0})
-
-
 def test_the_middle_case_leaves_unknown_what_the_other_factors_rule_out():
     outcome = node("y", [[0.9, 0.1], [0.5, 0.5], [0.1, 0.9]], ["copy"], "outcome")
     network = network_of(node("x", np.full(3, 1 / 3)), node("copy", np.eye(3), ["x"]), outcome)

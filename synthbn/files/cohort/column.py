@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from synthbn.files.cells import CellError, DecimalMark
+from synthbn.files.cells import CellError, DecimalMark, parse_number
 from synthbn.files.table.reader import Table, as_text
 from synthbn.model.arrays import Floats
 from synthbn.model.problems import Log, Place, quoted
@@ -76,8 +76,11 @@ class Column:
                 self.faults[k] = error.with_traceback(None)
         return numbers
 
-    def refuse(self, k: int, explain: Callable[[str], CellError]) -> None:
-        self.faults[k] = explain
+    def numbers(self) -> Floats:
+        """Each distinct value of a column that may hold only numbers, with NaN for a missing or faulty one."""
+        numbers = self.parse(parse_number)
+        self.missing = [k for k in np.flatnonzero(np.isnan(numbers)).tolist() if k not in self.faults]
+        return numbers
 
     def first_place(self, k: int) -> Place:
         return self.table.place(int(np.argmax(self.index == k)), self.name)

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from synthbn.files.cells import CellError, as_number, is_missing, parse_number, shown
+from synthbn.files.cells import CellError, as_number, is_missing, shown
 from synthbn.files.cohort.codes import says_no_outcome
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.dates import Order, read_dates
@@ -104,21 +104,17 @@ def _read_times(table: Table, name: str, unit: str | None, log: Log) -> tuple[Fl
         message = f'The column "{column}" is in {stated} by its header, not in {given}.'
         log.error("unit-conflict", message, _UNIT, "leave the option out, or correct the header.")
     cells = Column(table, column)
-    times = cells.parse(parse_number)
-    cells.missing = [k for k in np.flatnonzero(np.isnan(times)).tolist() if k not in cells.faults]
+    times = cells.numbers()
     usual = times[~np.isin(times, _CODES) & (times > 0)].max(initial=0)
     for k in np.flatnonzero((times < 0) | (np.isin(times, _CODES) & (times > 3 * usual))).tolist():
-        cells.refuse(k, _no_time)
+        cells.faults[k] = _no_time
     cells.report(log)
     return times[cells.index], given or stated
 
 
 def _no_time(text: str) -> CellError:
-    why = (
-        "cannot be below 0"
-        if text.strip()[:1] in "-−"
-        else "so far past the others looks like a code for a missing one"
-    )
+    is_negative = text.strip()[:1] in "-−"
+    why = "cannot be below 0" if is_negative else "so far past the others looks like a code for a missing one"
     return CellError(f"{shown(text)} is no follow-up time: a time {why}.", "correct it, or leave the cell blank.")
 
 

@@ -5,18 +5,11 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from synthbn.files.cells import (
-    CellError,
-    is_excel_error,
-    is_missing,
-    parse_number,
-    shown,
-)
+from synthbn.files.cells import CellError, is_excel_error, is_missing, shown
 from synthbn.files.cohort.codes import says_no_outcome, stray_levels
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.header import candidates, find_column, header_scale
 from synthbn.files.cohort.states import StateReader
-from synthbn.files.headers import key
 from synthbn.files.table.reader import Table
 from synthbn.model.answers import Edit, Option
 from synthbn.model.arrays import Floats
@@ -58,13 +51,7 @@ class PatientReader:
     ) -> None:
         self._may_be_empty, self._advice = may_be_empty, advice
         self._variables, self._reserved, self._log = variables, reserved, Log()
-        known_as = {key(name): v.name for v in variables for name in (*v.aliases, v.column) if name}
-        known_as |= {key(v.name): v.name for v in variables}
-        for name in unknown:
-            if key(name) not in known_as:
-                fix = suggest(name, [v.name for v in variables])
-                self._log.error("not-a-factor", f'The model has no variable "{name}".', fix=fix)
-        self._skipped = {known_as.get(key(name)) for name in unknown}
+        self._unknown = unknown
         self._logs = {v.name: Log() for v in variables}
         self._readers: dict[str, StateReader] = {}
 
@@ -78,7 +65,7 @@ class PatientReader:
         codes, numbers = {}, {}
         for variable in self._variables:
             name, log = variable.name, self._logs[variable.name]
-            if name not in self._skipped and (column := _column_of(variable, table, barred, spare, log)):
+            if name not in self._unknown and (column := _column_of(variable, table, barred, spare, log)):
                 if (scale := header_scale(table, column, variable, log)) is None:
                     continue
                 reader = self._readers.setdefault(name, StateReader(variable, scale, self._advice))
@@ -143,8 +130,7 @@ def read_numbers(table: Table, column: str, log: Log) -> Floats:
     """A column of numbers, with NaN where one is missing."""
     if (cells := _open(table, column, log)) is None:
         return np.full(len(table), np.nan)
-    numbers = cells.parse(parse_number)
-    cells.missing = [k for k in np.flatnonzero(np.isnan(numbers)).tolist() if k not in cells.faults]
+    numbers = cells.numbers()
     cells.report(log)
     return numbers[cells.index]
 

@@ -5,15 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from synthbn.files.cells import (
-    CellError,
-    DecimalMark,
-    as_number,
-    is_date,
-    is_excel_error,
-    is_missing,
-    shown,
-)
+from synthbn.files.cells import CellError, DecimalMark, as_number, is_date, is_excel_error, is_missing, shown
 from synthbn.files.cohort.codes import is_usual_code, missing_codes, spread
 from synthbn.files.cohort.column import Column, Tally
 from synthbn.files.cohort.values import likely_state, values_edit, with_values
@@ -66,7 +58,7 @@ class StateReader:
             elif is_missing(text):
                 column.missing.append(k)
             elif k not in column.faults:
-                column.refuse(k, self._explain_stray)
+                column.faults[k] = self._explain_stray
                 if len(self._strays) < _MOST_LISTED:
                     self._strays[text] = None
         if variable.bands:

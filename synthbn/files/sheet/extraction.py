@@ -5,8 +5,9 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from synthbn.files.headers import COUNTS, field_of
+from synthbn.files.headers import COUNTS, SPELLINGS
 from synthbn.files.sheet.layouts.recognise import read_long
+from synthbn.files.sheet.layouts.reshaping import column_for
 from synthbn.files.sheet.reader import findings_in
 from synthbn.model.finding import Finding
 from synthbn.model.problems import InputError, Log
@@ -29,8 +30,7 @@ class Extraction:
         self.path = path
         self.table = read_long(path, log, sheet, None)
         self.findings = findings_in(self.table, log)
-        ranked = sorted(((fit, name) for name in self.table.headers if (fit := field_of(name))), reverse=True)
-        self._columns = {field: name for (field, _), name in ranked}
+        self._columns = {field: column for field in SPELLINGS if (column := column_for(self.table, field))}
         # Where a row holds several findings, only the variable's cell tells them apart.
         spots = self.table.origins.get(self._columns["variable"]) or [None] * len(self.table)
         self._positions = {

@@ -48,7 +48,7 @@ def findings_in(table: Table, log: Log, model: Model | None = None) -> tuple[Fin
 
 def _find_columns(table: Table, log: Log) -> dict[str, str]:
     """The column of each field that the sheet has."""
-    ranked = sorted((found[1], found[0], column) for column in table.headers if (found := field_of(column)))
+    ranked = sorted((fit[1], fit[0], column) for column in table.headers if (fit := field_of(column)))
     columns: dict[str, str] = {}
     for _, field, column in ranked:
         if field not in columns:

@@ -50,8 +50,7 @@ class Row:
         if value is not None:
             return value
         try:
-            if text.startswith("#") and (cells.is_excel_error(text) or text == "#N/A"):
-                raise CellError(f"{shown(text)} is a spreadsheet error.", "mend the formula, or type the value.")
+            cells.refuse_excel_error(text)
             value = parser(text, self.table.decimal_in(self.columns[field])) if is_number else parser(text)
             self.parsed[field, text] = value
             return value

@@ -139,10 +139,10 @@ def _check_direction(rows: Read, model: Model | None, log: Log) -> None:
         elif f.contrast.kind in ("blank", "text"):
             continue
         scales[scale].append((row, f, way * f.direction * (1 if (f.estimate or 1) > 1 else -1)))
-    for scale, found in scales.items():
-        balance = 1 if variable else sum(agrees for *_, agrees in found)
-        usual = balance if abs(balance) > 1 or (scale and len(found) > 2) else 0 if scale else 1
-        for row, f, agrees in found:
+    for scale, on_scale in scales.items():
+        balance = 1 if variable else sum(agrees for *_, agrees in on_scale)
+        usual = balance if abs(balance) > 1 or (scale and len(on_scale) > 2) else 0 if scale else 1
+        for row, f, agrees in on_scale:
             if agrees * usual < 0:
                 message = f'The direction "{row.text("direction")}" goes against {f.estimate:g} for "{f.comparison}".'
                 fix = "check which group was the reference. A row with an estimate needs no direction."

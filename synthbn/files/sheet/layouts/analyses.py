@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from synthbn.files.cells import is_missing
-from synthbn.files.headers import field_of, measure_in
+from synthbn.files.headers import field_name, field_of, measure_in
 from synthbn.files.sheet.layouts.reshaping import column_for
 from synthbn.files.table.reader import Table
 from synthbn.model.problems import Log, quoted
@@ -114,7 +114,7 @@ def _text(table: Table, i: int, source: _Column | None, named: _Column) -> str:
 def mark_univariable(table: Table, log: Log) -> Table:
     """The long table with `adjusted` filled in where another column, or the variable's name, says univariable."""
     flag, variable = column_for(table, "adjusted") or "adjusted", column_for(table, "variable")
-    words = {name: found for name in table.headers if (found := _crude_words(table, name))}
+    words = {name: saying for name in table.headers if (saying := _crude_words(table, name))}
     names: dict[str, str] = {}
     if variable:
         names, crude = _unqualified(set(table.cells(variable)))
@@ -123,11 +123,11 @@ def mark_univariable(table: Table, log: Log) -> Table:
         return table
     cells = {name: table.cells(name).tolist() for name in table.headers}
     flags = cells.setdefault(flag, [""] * len(table))
-    for name, found in words.items():
+    for name, saying in words.items():
         for i, word in enumerate(cells[name]):
-            if word in found and is_missing(flags[i]):
+            if word in saying and is_missing(flags[i]):
                 flags[i] = "no"
-        message = f"Rows with {quoted(sorted(found))} are univariable, and marked as not adjusted."
+        message = f"Rows with {quoted(sorted(saying))} are univariable, and marked as not adjusted."
         log.note("univariable", message, table.place())
     if variable:
         cells[variable] = [names.get(text, text) for text in cells[variable]]
@@ -136,7 +136,7 @@ def mark_univariable(table: Table, log: Log) -> Table:
 
 def _crude_words(table: Table, column: str) -> set[str]:
     """The cells of a column that say that their row is univariable. A remark that mentions the word does not."""
-    field, header = (field_of(column) or ("",))[0], fold(column)
+    field, header = field_name(column), fold(column)
     if field not in ("", "adjusted_for"):
         return set()
     texts = set(table.cells(column))
@@ -151,11 +151,11 @@ def _crude_words(table: Table, column: str) -> set[str]:
 
 def _unqualified(variables: set[str]) -> tuple[dict[str, str], set[str]]:
     """The name within each one such as `Age (univariate)`, and which of them are univariable."""
-    parts = {text: found for text in variables if (found := _QUALIFIED.fullmatch(text.strip()))}
-    crude = {text for text, found in parts.items() if _is_crude(found[2])}
+    parts = {text: split for text in variables if (split := _QUALIFIED.fullmatch(text.strip()))}
+    crude = {text for text, split in parts.items() if _is_crude(split[2])}
     paired = {fold(parts[text][1]) for text in crude}
     # "Calcium (adjusted)" is a variable of its own, unless a crude calcium stands beside it.
     names = {
-        text: found[1] for text, found in parts.items() if fold(found[2]) != "adjusted" or fold(found[1]) in paired
+        text: split[1] for text, split in parts.items() if fold(split[2]) != "adjusted" or fold(split[1]) in paired
     }
     return names, crude

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from synthbn.files.headers import LISTS, field_of, key, letters
+from synthbn.files.headers import LISTS, field_name, key, letters
 from synthbn.files.sheet.layouts.reshaping import column_called, column_for, filled_down
 from synthbn.files.sheet.layouts.wide import has_results
 from synthbn.files.table.reader import Table
@@ -108,9 +108,9 @@ def _join(findings: Table, studies: Table, link: Link, log: Log) -> Table:
     for here, _ in link:
         cells[here] = filled_down(findings, here)
     for column in studies.headers:
-        found = field_of(column)
-        is_field = found is not None and column == column_for(studies, found[0])
-        name = (found and is_field and column_for(findings, found[0])) or findings.find(column) or column
+        field = field_name(column)
+        is_field = field and column == column_for(studies, field)
+        name = (is_field and column_for(findings, field)) or findings.find(column) or column
         if any(name == here for here, _ in link):
             continue
         theirs, own = studies.cells(column), cells.get(name, [""] * len(findings))

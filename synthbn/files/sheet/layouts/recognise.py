@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from synthbn.files.headers import SPELLINGS, field_of, key, measure_in
+from synthbn.files.headers import SPELLINGS, field_name, key, measure_in
 from synthbn.files.sheet.layouts.analyses import mark_univariable, one_analysis
 from synthbn.files.sheet.layouts.covidence import REVIEWER, consensus_only
 from synthbn.files.sheet.layouts.linked import join_sheets
@@ -60,8 +60,7 @@ def _with_map(table: Table, mapped: dict[str, str]) -> Table:
     """Mapped columns take their field's name, and any column that would compete steps aside."""
     names = {column: field for field, name in mapped.items() if (column := table.find(name))}
     for column in table.headers.keys() - names.keys():
-        found = field_of(column)
-        if key(column) in map(key, names.values()) or (found and found[0] == "estimate" in names.values()):
+        if key(column) in map(key, names.values()) or field_name(column) == "estimate" in names.values():
             names[column] = f"{column} (not used)"
     # "HR (95% CI)" keeps its name, which says the measure.
     return renamed(table, {c: name for c, name in names.items() if not (name == "estimate" and measure_in(c))})

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from synthbn.files.headers import field_of, letters
+from synthbn.files.headers import field_name, field_of, letters
 from synthbn.files.table.reader import Table
 from synthbn.model.problems import Log, Place
 from synthbn.model.text import fold
@@ -14,8 +14,9 @@ Entry = tuple[int, dict[str, tuple[str, Place]]]
 
 
 def column_for(table: Table, field: str) -> str | None:
-    found = [(match[1], column) for column in table.headers if (match := field_of(column)) and match[0] == field]
-    return min(found)[1] if found else None
+    """Of several, the one whose name is the surest."""
+    columns = [column for column in table.headers if field_name(column) == field]
+    return min(columns, key=lambda column: (field_of(column), column), default=None)
 
 
 def column_called(table: Table, names: Iterable[str]) -> str | None:

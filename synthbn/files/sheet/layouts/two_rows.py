@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from synthbn.files.headers import field_of
+from synthbn.files.headers import field_name
 from synthbn.files.sheet.layouts.reshaping import renamed
 from synthbn.files.sheet.layouts.wide import part_of
 from synthbn.files.table.reader import Table
@@ -25,7 +25,7 @@ def join_header_rows(table: Table, log: Log) -> Table:
     group = ""
     for column, upper, lower in zip(table.headers, top, bottom, strict=True):
         group = upper or group
-        is_study_size = (field_of(lower) or ("",))[0] in ("n", "events") and not any(
+        is_study_size = field_name(lower) in ("n", "events") and not any(
             part_of(name.removeprefix(f"{group} ")) for name in names.values() if name.startswith(f"{group} ")
         )
         is_part = group and part_of(lower) and lower != upper and not is_study_size

@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from math import prod
 from statistics import median
 
-from synthbn.files.cells import CellError, is_excel_error, is_missing, parse_estimate, parse_verdict, shown
-from synthbn.files.headers import COUNTS, field_of, key, measure_in
+from synthbn.files.cells import CellError, is_missing, parse_estimate, parse_verdict, refuse_excel_error, shown
+from synthbn.files.headers import COUNTS, field_name, field_of, key, measure_in
 from synthbn.files.sheet.layouts.reshaping import Entry, column_for, lengthened
 from synthbn.files.sheet.layouts.wide_cells import ABOUT_PATIENT, ABOUT_STUDY, Kind, kind_of, words
 from synthbn.files.table.reader import Table
@@ -28,8 +29,8 @@ Kinds = dict[str, Counter[Kind]]
 
 def part_of(header: str) -> str:
     """The field that this would be, after a variable's name."""
-    found = field_of(header)
-    return found[0] if found and found[0] not in ("study", "year", "cohort", "variable") else ""
+    field = field_name(header)
+    return "" if field in ("study", "year", "cohort", "variable") else field
 
 
 def _kinds(table: Table, column: str) -> Counter[Kind]:
@@ -85,13 +86,11 @@ def _is_doubtful(table: Table, column: str, candidates: Kinds) -> bool:
     if kinds.keys() & _SURE:
         return False
     if kinds["interval"]:  # A median with its range is written as a ratio is, but is seldom centred on the log scale.
-        found = [
-            parse_estimate(t, table.decimal_in(column))
-            for t in table.cells(column)
-            if kind_of(t, table.decimal_in(column)) == "interval"
-        ]
-        skews = [abs(e.interval[0] * e.interval[1] / e.value**2 - 1) for e in found if e and e.interval]
-        return not skews or median(skews) > 0.15 or median(e.value for e in found if e) > 15
+        decimal = table.decimal_in(column)
+        texts = [text for text in table.cells(column) if kind_of(text, decimal) == "interval"]
+        ratios = [ratio for text in texts if (ratio := parse_estimate(text, decimal))]
+        skews = [abs(prod(ratio.interval) / ratio.value**2 - 1) for ratio in ratios if ratio.interval]
+        return not skews or median(skews) > 0.15 or median(ratio.value for ratio in ratios) > 15
     if kinds["fraction"] and "p" not in everywhere and "verdict" not in everywhere:
         return True
     if ABOUT_PATIENT.search(words(column)):
@@ -112,7 +111,7 @@ def _choose(table: Table, kinds: Kinds, grouped: list[str], model: Model | None,
         log.stop_on_errors()
         return [name for k, name in names.items() if k in map(key, listed)]
     known = {key(name) for v in model.variables.values() for name in (v.name, *v.aliases)} if model else set()
-    candidates = {column: found for column, found in kinds.items() if _looks_like_results(found)}
+    candidates = {column: held for column, held in kinds.items() if _looks_like_results(held)}
     described = [c for c in candidates if ABOUT_STUDY.search(words(c)) and key(c) not in known]
     doubtful = [
         c
@@ -121,12 +120,11 @@ def _choose(table: Table, kinds: Kinds, grouped: list[str], model: Model | None,
         and not candidates[c]["text"]
         and not _is_unstated(candidates[c])
     ]
-    candidates = {column: found for column, found in candidates.items() if column not in described}
-    for column, found in candidates.items():
-        is_odd = (bool(grouped) and not found.keys() & _SURE and len(grouped) >= len(candidates)) or found[
-            "text"
-        ] * 2 > found.total() - found["blank"]
-        if (key(column) not in known or found["interval"]) and (is_odd or _is_doubtful(table, column, candidates)):
+    candidates = {column: held for column, held in candidates.items() if column not in described}
+    for column, held in candidates.items():
+        is_mostly_text = held["text"] * 2 > held.total() - held["blank"]
+        is_odd = is_mostly_text or (len(grouped) >= len(candidates) and not held.keys() & _SURE)
+        if (key(column) not in known or held["interval"]) and (is_odd or _is_doubtful(table, column, candidates)):
             doubtful.append(column)
     # Results in words that cannot be read must not pass for a description either.
     unread = [c for c in kinds if c not in candidates and kinds[c]["text"] and not ABOUT_STUDY.search(words(c))]
@@ -182,8 +180,7 @@ def _style(table: Table, kinds: Kinds, model: Model | None, log: Log) -> _Style:
 
 
 def _bare_cell(text: str, kind: Kind, style: _Style) -> dict[str, str]:
-    if is_excel_error(text) or text == "#N/A":
-        raise CellError(f"{shown(text)} is a spreadsheet error.", "mend the formula, or type the value.")
+    refuse_excel_error(text)
     if kind in ("blank", "minus"):
         return _MINUS.get(style.minus, {}) if kind == "minus" else {}
     if kind == "plus":
