@@ -52,7 +52,7 @@ def test_the_order_can_be_given():
 @pytest.mark.parametrize(
     ("texts", "order", "message"),
     [
-        (["01/02/2020", "03/03/2020"], None, "--dates dmy"),
+        (["01/02/2020", "03/03/2020"], None, "dates='dmy'"),
         (["21-03-25", "19-04-02"], None, "is the year"),
         (["13/02/2020", "02/13/2020"], None, "in one order"),
         (["13/02/2020"], "mdy", "when read month first"),

@@ -216,11 +216,8 @@ def test_a_damaged_file_or_a_missing_extra_is_named(tmp_path, monkeypatch, start
 def test_one_values_line_covers_every_stray_value_and_keeps_the_old_ones():
     table = table_from_frame(pd.read_csv(io.StringIO("x\nnevr\ncurent\nNEVR\npipe")), "c")
     read_patients(table, [Variable("x", ("Never", "Current"), {"Never": ("no",)})], log := Log())
-    lines = [problem.fix for problem in log.problems if "values = " in problem.fix]
-    assert len(lines) == 1
-    assert all(
-        part in lines[0] for part in ('"Never" = ["no", "nevr"]', '"Current" = ["curent"]', '"STATE" = ["pipe"]')
-    )
+    (edit,) = [answer for problem in log.problems for answer in problem.answers]
+    assert edit.keys == {"values": {"Never": ["no", "nevr"], "Current": ["curent"], "STATE": ["pipe"]}}
 
 
 def test_a_superscript_footnote_is_not_one_more_digit(tmp_path):

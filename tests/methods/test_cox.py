@@ -136,7 +136,7 @@ def test_a_single_time_has_no_time_node_and_several_need_a_horizon(cox):
     single = cox(base=BASE.replace("1, 5", "5").replace("0.98, ", ""))
     assert [node.role for node in single.nodes] == ["factor", "outcome"]
     assert risk(single, sex="Male") == pytest.approx(1 - 0.9**2)
-    with pytest.raises(synthbn.InputError, match="choose one with --horizon"):
+    with pytest.raises(synthbn.InputError, match="horizon="):
         risk(cox(), sex="Male")
 
 
