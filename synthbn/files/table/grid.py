@@ -56,10 +56,6 @@ class Grid:
     def size(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
-    def column(self, j: int) -> Cells:
-        """Blank past the last column, as another piece of the same file may be wider."""
-        return self.columns[j] if j < len(self.columns) else np.full(self.size, "", dtype=object)
-
     def take(self, rows: Indices | slice) -> "Grid":
         widths = None if self.widths is None else self.widths[rows]
         return replace(self, columns=[column[rows] for column in self.columns], widths=widths)
@@ -88,8 +84,7 @@ def joined(grids: Sequence[Grid]) -> Grid:
     """Pieces of one file, each under the last."""
     if len(grids) < 2:
         return grids[0] if grids else Grid([])
-    width = max(len(grid.columns) for grid in grids)
-    columns = [np.concatenate([grid.column(j) for grid in grids]) for j in range(width)]
+    columns = [np.concatenate(pieces) for pieces in zip(*(grid.columns for grid in grids), strict=True)]
     widths = [grid.widths for grid in grids if grid.widths is not None]
     return replace(grids[0], columns=columns, widths=np.concatenate(widths) if widths else None)
 

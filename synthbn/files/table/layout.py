@@ -99,9 +99,6 @@ class Layout:
             self.above = {letter(j): text for j, text in enumerate(grid.row(top - 1))}
         return rows.take(slice(top + 1, None))
 
-    def title(self, j: int) -> str:
-        return self.header[j] if j < len(self.header) else ""
-
     def _without_footnotes(self, rows: Rows, ends: Rows) -> Rows:
         end = len(rows) - count_footnotes(ends.grid, ends.numbers)
         for i in range(end, len(rows)):
@@ -116,8 +113,8 @@ class Layout:
         self._counts["empty"] += int(rows.numbers[-1] - (self._previous or rows.numbers[0] - 1)) - len(rows)
         self._previous = int(rows.numbers[-1])
         repeats = every = np.arange(len(rows))
-        for j in range(max(len(self.header), len(rows.grid.columns))):
-            repeats = repeats[rows.grid.column(j)[repeats] == self.title(j)]
+        for title, cells in zip(self.header, rows.grid.columns, strict=True):
+            repeats = repeats[cells[repeats] == title]
         rules = rows.grid.rules(every)
         self._count("repeats", rows.numbers[repeats])
         self._count("rules", rows.numbers[rules])

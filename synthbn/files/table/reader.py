@@ -291,13 +291,13 @@ def _lay_out(grid: Grid, name: str, expect: Collection[str], log: Log) -> Table:
 
 def table_from_rows(rows: Rows, layout: Layout, name: str) -> Table:
     grid, used = rows.grid, sorted(layout.used)
-    headers = _name_columns([layout.title(j) for j in used], used)
+    headers = _name_columns([layout.header[j] for j in used], used)
     names = dict(zip(used, headers, strict=True))
     uncomputed: dict[str, list[int]] = {}
     for row, j in sorted(grid.uncomputed):
         if (i := int(np.searchsorted(rows.numbers, row + 1))) < len(rows) and rows.numbers[i] == row + 1:
             uncomputed.setdefault(names[j], []).append(i)
-    frame = _frame({column: grid.column(j) for j, column in names.items()}, len(rows))
+    frame = _frame({column: grid.columns[j] for j, column in names.items()}, len(rows))
     letters = {column: letter(j) for j, column in names.items()}
     return Table(
         name,
