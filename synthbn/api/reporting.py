@@ -8,6 +8,7 @@ import pandas as pd
 from synthbn.api.writing import Content
 from synthbn.files.cohort.observed import Cohort
 from synthbn.files.cohort.origin import cohort_input
+from synthbn.files.exchange.checking import check_bif_again
 from synthbn.files.network_file import network_text, read_network
 from synthbn.files.results_folder import in_place_of_earlier
 from synthbn.files.table.writing import csv_bytes
@@ -48,7 +49,9 @@ def validation_files(
         options=cohort.options,
         seen=was_updated_on(scored[0], cohort),
     )
-    return report_files(Subject(tuple(networks), tuple(standard_scenarios(scored[0])), validated), out)
+    scenarios = tuple(standard_scenarios(scored[0]))
+    bif_check = check_bif_again(networks[0], out / "network.bif")
+    return report_files(Subject(tuple(networks), scenarios, validated, bif_check=bif_check), out)
 
 
 def _check_network_beside(network: Network, out: Path) -> None:

@@ -43,7 +43,7 @@ def write_files(
                 _swap(draft, path.resolve(), undo, tidy)
             undo.pop_all()
     except OSError as error:
-        fix = "close it in other programs, check that the disk has room, or choose another place with -o."
+        fix = "close it in other programs, check that the disk has room, or choose another place."
         message = f"The file cannot be written: {error.strerror or error}."
         raise refusal("cannot-write", message, Place(str(path)), fix) from error
     for path in obsolete:
@@ -89,17 +89,17 @@ def _check_target(path: Path, inputs: list[Path], digests: set[str]) -> None:
     place, target = Place(str(path)), path.resolve()
     if blocker := next((folder for folder in target.parents if folder.is_file()), None):
         message = f'"{blocker.name}" is a file, so it cannot hold results.'
-        raise refusal("cannot-write", message, place, "choose another name with -o.")
+        raise refusal("cannot-write", message, place, "choose another name.")
     if not target.exists():
         return
     if source := next((source for source in inputs if target.samefile(source)), None):
         message = f'Writing here would replace the input "{source}".'
-        raise refusal("would-replace", message, place, "choose another name with -o.")
+        raise refusal("would-replace", message, place, "choose another name.")
     if not target.is_file():
-        raise refusal("cannot-write", "This is a folder or a device, not a file.", place, "give a file's name with -o.")
+        raise refusal("cannot-write", "This is a folder or a device, not a file.", place, "give a file's name.")
     if digests and fingerprint(target) in digests:
         message = "Writing here would replace a file that the network was built from."
-        raise refusal("would-replace", message, place, "choose another name with -o.")
+        raise refusal("would-replace", message, place, "choose another name.")
     # A file that is read-only, or open in Excel, must stop the job before any other has been replaced.
     target.open("r+b").close()
 

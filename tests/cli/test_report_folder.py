@@ -49,6 +49,7 @@ def test_a_rerun_clears_its_own_earlier_files_and_keeps_the_users(run):
     page = Path("out/report.html").read_text(encoding="utf-8")
     assert hashlib.sha256(Path("c.csv").read_bytes()).hexdigest() in page
     assert "roc.svg" in page
+    assert "opened in pyAgrum" in page
     assert "Lonely" not in page
     assert Path("out/network.json").read_bytes() == built[Path("out/network.json")]
     mine = {write(Path("out/figures/mine.svg"), "mine"): b"mine", write(Path("out/tables/roc.csv"), "edit"): b"edit"}

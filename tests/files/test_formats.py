@@ -242,9 +242,9 @@ def test_dates_of_the_1904_system_and_quoted_percent_signs_are_read_as_shown(tmp
 def test_text_that_looks_like_an_escape_or_is_no_xml_survives_in_a_workbook(tmp_path):
     rows, path = [{"id": "a_x0041_b", "note": "a\0\ud800b"}], tmp_path / "t.xlsx"
     table_writer(pd.DataFrame(rows, dtype=object), path)(path)
-    assert read_table(path, Log()).frame.to_numpy().tolist() == [["a_x0041_b", "a  b"]]
+    assert read_table(path, Log()).frame.to_numpy().tolist() == [["a_x0041_b", "a\0?b"]]
     path.write_bytes(tables_workbook({"t": rows}))
-    assert read_table(path, Log(), sheet="t").frame.to_numpy().tolist() == [["a_x0041_b", "a  b"]]
+    assert read_table(path, Log(), sheet="t").frame.to_numpy().tolist() == [["a_x0041_b", "a\0?b"]]
 
 
 def test_a_footnote_before_a_unit_is_not_one_more_digit():

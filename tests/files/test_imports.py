@@ -72,8 +72,13 @@ def test_the_named_event_comes_last_in_its_childrens_tables_too(load):
 
 
 def test_an_event_that_is_not_plain_is_asked_for(load):
-    with pytest.raises(InputError, match='--target "b=w"'):
+    with pytest.raises(InputError, match="target='b=w'"):
         load(BIF, target="b")
+
+
+def test_a_bif_whose_first_accent_comes_after_300_kb_is_read(load):
+    network = load("// a plain line\n" * 25_000 + BIF.replace("5+", "größer"))
+    assert network["a"].states == ("<5", "größer")
 
 
 def test_a_node_can_be_named_by_its_caption(load):
@@ -124,7 +129,7 @@ def test_a_faulty_file_is_refused_with_its_cause(load, extension, old, new, mess
 
 
 @pytest.mark.parametrize(
-    ("target", "message"), [(None, "add --target"), ("il", 'did you mean "ill"'), ("ill=maybe", "not a state")]
+    ("target", "message"), [(None, "target=..."), ("il", 'did you mean "ill"'), ("ill=maybe", "not a state")]
 )
 def test_a_missing_or_wrong_target_is_refused(load, target, message):
     with pytest.raises(InputError, match=message):

@@ -1,8 +1,14 @@
+import csv
 import errno
+import gc
+import io
+import random
+import zipfile
 
 import pandas as pd
 import pytest
 from openpyxl import load_workbook
+from python_calamine import CalamineWorkbook
 from support import write
 
 from synthbn.files.output import safe_cell, write_files
@@ -62,6 +68,34 @@ def test_text_stays_text_and_floats_stay_whole(tmp_path):
     sheet = load_workbook(save(frame, tmp_path / "o.xlsx")).active
     assert [(cell.value, cell.data_type) for cell in sheet["A"]] == [(text, "s") for text in ["=h", *frame["=h"]]]
     assert [cell.value for cell in sheet["B"]] == ["risk", 0.1 + 0.2, 1, None, 0.5]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_text_and_number_come_back_from_csv_and_workbook(tmp_path, seed):
+    rng = random.Random(seed)
+    pieces = ["a", ",", ";", '"', "\r", "\n", "\t", " ", "é", "<r>", "</r>", "&", "_x0041_", "{=1}", "http://x"]
+    texts = ["<r>&</r>", "{=1}", *("".join(rng.choices(pieces, k=4)) + "z" for _ in range(30))]
+    numbers = [rng.random() * 10 ** rng.randint(-20, 5) for _ in texts]
+    frame, expected = pd.DataFrame({"text": texts, "risk": numbers}), list(zip(texts, numbers, strict=True))
+    with save(frame, tmp_path / "o.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert [(row["text"], float(row["risk"])) for row in csv.DictReader(file)] == expected
+    first = save(frame, tmp_path / "o.xlsx").read_bytes()
+    sheet = CalamineWorkbook.from_filelike(io.BytesIO(first)).get_sheet_by_index(0, load_merged_cells=False)
+    assert list(map(tuple, sheet.to_python()[1:])) == expected
+    assert save(frame, tmp_path / "o.xlsx").read_bytes() == first
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")  # XlsxWriter leaves its archive open
+def test_a_disk_that_fills_while_a_workbook_is_packed_is_a_message(tmp_path, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space")
+
+    monkeypatch.setattr(zipfile.ZipFile, "write", fail)
+    with pytest.raises(InputError, match="No space"):
+        save(pd.DataFrame({"risk": [0.5]}), tmp_path / "o.xlsx")
+    gc.collect()
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_cohort_is_written_back_in_its_own_dialect(tmp_path):

@@ -6,24 +6,24 @@ from synthbn.model.problems import Problem, quoted
 
 
 def caveats(network: Network) -> list[Problem]:
-    found = []
+    problems = []
     if equation := network.equation:
         if any(node.role == "helper" for node in network.nodes):
             message = (
                 "The tables only approximate the model's equation: it is spread over helper nodes, which change a "
                 f"risk by up to {TOLERANCE}. Set no evidence on them."
             )
-            found.append(Problem("warning", "approximate", message))
+            problems.append(Problem("warning", "approximate", message))
         if measured := dict.fromkeys(part.variable for term in equation.terms for part in term if part.state is None):
             message = (
                 f"The tables only approximate the model's equation: each band of {quoted(measured)} stands at one "
                 "typical value, where synthbn uses the patient's own number."
             )
-            found.append(Problem("warning", "approximate", message))
+            problems.append(Problem("warning", "approximate", message))
         if equation.covariance is not None:
-            found.append(Problem("note", "no-interval", "The tables give each risk without its interval."))
+            problems.append(Problem("note", "no-interval", "The tables give each risk without its interval."))
     for node in network.nodes:
         if node.role == "time":
             message = f'In another program, always set "{node.name}": an average over times means nothing.'
-            found.append(Problem("warning", "time-node", message))
-    return found
+            problems.append(Problem("warning", "time-node", message))
+    return problems

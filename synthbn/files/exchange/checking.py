@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from synthbn.files.exchange.formats import export_text
 from synthbn.files.exchange.spelling import Spelt, spelt_nodes
 from synthbn.inference.agrum import VERSION, AgrumError, OpenedBif
 from synthbn.inference.cases import from_profiles, standard_scenarios
@@ -44,11 +45,19 @@ def check_bif(network: Network, bif: str, log: Log, scenarios: Sequence[Scenario
     return None
 
 
+def check_bif_again(network: Network, path: Path) -> BifCheck | None:
+    """For a report that replaces a build's, if that build's BIF is still there as it was written."""
+    if not path.is_file():
+        return None
+    bif = export_text(network, path)
+    return check_bif(network, bif, Log()) if path.read_bytes() == bif.encode() else None
+
+
 def _scenarios_if_any(network: Network) -> list[Scenario]:
     """A network that is too dense to be scored may still be exported."""
     try:
         return standard_scenarios(network)
-    except InputError:
+    except (ImpossibleEvidence, InputError):
         return []
 
 

@@ -58,7 +58,7 @@ def _spelt(label: str, kind: str, place: int) -> str:
 def _in_words(label: str) -> str:
     text = "".join(char for char in unicodedata.normalize("NFKD", label) if not unicodedata.combining(char))
     text = text.translate(_PLAIN).strip()
-    text = _INTERVAL.sub(lambda found: f"{_BRACKETS[found[1]]}{found[2]} {_BRACKETS[found[4]]}{found[3]}", text)
+    text = _INTERVAL.sub(lambda match: f"{_BRACKETS[match[1]]}{match[2]} {_BRACKETS[match[4]]}{match[3]}", text)
     for pattern, words in _WORDS:
         text = re.sub(pattern, words, text)
     return "_".join(re.findall(r"[A-Za-z0-9]+", text))

@@ -30,21 +30,21 @@ def parse_net(content: bytes, file: str) -> Parsed:
 
 
 def _attributes(words: Scanner) -> dict[str, list[str]]:
-    found = {}
+    attributes = {}
     words.expect("{")
     while not words.skip("}"):
         name = words.take()
         words.expect("=")
-        found[name] = list(words.until(";", ignoring=("(", ")")))
-    return found
+        attributes[name] = list(words.until(";", ignoring=("(", ")")))
+    return attributes
 
 
 def _node(words: Scanner) -> Declared:
     name = words.take()
     place = words.place(name)
-    found = _attributes(words)
-    ours = {key.removeprefix(PREFIX): "".join(value) for key, value in found.items() if key.startswith(PREFIX)}
-    return Declared(name, tuple(found.get("states", ())), place, "".join(found.get("label", ())), ours)
+    attributes = _attributes(words)
+    ours = {key.removeprefix(PREFIX): "".join(value) for key, value in attributes.items() if key.startswith(PREFIX)}
+    return Declared(name, tuple(attributes.get("states", ())), place, "".join(attributes.get("label", ())), ours)
 
 
 def _potential(words: Scanner) -> Stated:
@@ -54,8 +54,8 @@ def _potential(words: Scanner) -> Stated:
     if not words.skip("|") and words.ahead != ")":
         raise words.unexpected('"|"')
     parents = tuple(words.until(")"))
-    found = _attributes(words)
-    if "data" not in found:
+    attributes = _attributes(words)
+    if "data" not in attributes:
         fix = "have the program that made the file turn any expression into a table, and save it again."
         raise refusal("damaged", f'"{child}" has no table of numbers.', place, fix)
-    return Stated(child, parents, place, numbers(found["data"], place))
+    return Stated(child, parents, place, numbers(attributes["data"], place))

@@ -89,4 +89,4 @@ def _xmlbif(root: Element, file: str) -> Parsed:
 
 
 def _texts(element: Element, path: str) -> tuple[str, ...]:
-    return tuple((found.text or "").strip() for found in element.iterfind(path))
+    return tuple((child.text or "").strip() for child in element.iterfind(path))

@@ -15,6 +15,7 @@ from synthbn.files.exchange.spelling import joined_extras
 from synthbn.files.exchange.tables import checked_nodes
 from synthbn.files.exchange.target import aimed, with_event_last
 from synthbn.files.source import file_input, read_source
+from synthbn.model.answers import Option
 from synthbn.model.network import Network, Node
 from synthbn.model.problems import Log, Place, quoted, refusal
 from synthbn.model.provenance import Imported
@@ -50,8 +51,9 @@ def import_network(path: Path, target: str | None = None) -> Network:
     about = next((each.about for each in extras.values() if each.about), None)
     if not any(node.role == "outcome" for node in nodes):
         if target is None:
-            fix = f"add --target VARIABLE, or --target VARIABLE=STATE. It has {quoted(node.name for node in nodes)}."
-            raise refusal("no-outcome", "The file does not say which variable is the outcome.", place, fix)
+            message = "The file does not say which variable is the outcome."
+            fix = f"name one of {quoted(node.name for node in nodes)}."
+            raise refusal("no-outcome", message, place, fix, Option("target"))
         nodes = aimed(nodes, target)
     title = path.stem if fold(parsed.title) in _NO_TITLES else parsed.title
     network = Network(title, "imported", True, nodes, inputs=(file_input("imported", path),))

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-import chardet
-
+from synthbn.files.decoding import decode
 from synthbn.files.exchange.parsed import MEND
 from synthbn.model.problems import InputError, Place, refusal
 
@@ -13,14 +12,10 @@ class Scanner:
     """`comment` is a pattern, and `signs` are the characters that are words by themselves. Commas count as spaces."""
 
     def __init__(self, content: bytes, file: str, comment: str, signs: str) -> None:
-        try:
-            self._text = content.decode(chardet.detect(content)["encoding"] or "utf-8").lstrip("\ufeff")
-        except UnicodeError:
-            message = "The file's letters cannot be read."
-            raise refusal("encoding", message, Place(file), "save it as UTF-8 text.") from None
+        self._text = decode(content, Place(file))
         signs = re.escape(signs)
         pattern = rf'{comment}|("(?>[^"\\]|\\.)*+"?|[{signs}]|(?>(?!{comment})[^\s,"{signs}])++)'
-        self._words = (found for found in re.finditer(pattern, self._text, re.DOTALL) if found[1])
+        self._words = (word for word in re.finditer(pattern, self._text, re.DOTALL) if word[1])
         self._next = next(self._words, None)
         self._file, self._start, self._counted, self._line = file, 0, 0, 1
 
@@ -46,10 +41,10 @@ class Scanner:
 
     def skip(self, word: str) -> bool:
         """Take the next word if it is this one."""
-        found = self.ahead.lower() == word
-        if found:
+        is_next = self.ahead.lower() == word
+        if is_next:
             self.take()
-        return found
+        return is_next
 
     def expect(self, word: str) -> None:
         if not self.skip(word):

@@ -27,16 +27,16 @@ def checked_nodes(parsed: Parsed, place: Place, log: Log) -> list[Checked]:
     _check_names(parsed, place, log)
     nodes, tables = {node.name: node for node in parsed.nodes}, {table.child: table for table in parsed.tables}
     _check_size(nodes, parsed.tables, place)
-    found = []
+    checked = []
     for name in _ordered({name: tables[name].parents for name in nodes}, place):
         stated = tables[name]
         family = [nodes[member] for member in (*stated.parents, name)]
         try:
-            found.append((nodes[name], stated.parents, _normalised(_rows(stated, family), stated, family, log)))
+            checked.append((nodes[name], stated.parents, _normalised(_rows(stated, family), stated, family, log)))
         except InputError as error:
             log.extend(error.problems)
     log.stop_on_errors()
-    return found
+    return checked
 
 
 def _check_names(parsed: Parsed, place: Place, log: Log) -> None:
@@ -142,9 +142,9 @@ def _code(codes: Mapping[str, int], state: str, name: str, stated: Stated) -> in
     return codes[state]
 
 
-def _check_count(found: int, wanted: int, stated: Stated) -> None:
-    if found != wanted:
-        message = f'The table of "{stated.child}" has {plural(found, "value")} where it needs {wanted:,}.'
+def _check_count(given: int, wanted: int, stated: Stated) -> None:
+    if given != wanted:
+        message = f'The table of "{stated.child}" has {plural(given, "value")} where it needs {wanted:,}.'
         raise refusal("damaged", message, stated.place, MEND)
 
 

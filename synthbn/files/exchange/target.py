@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from synthbn.model.answers import Option
 from synthbn.model.network import Network, Node
 from synthbn.model.problems import Place, quoted, refusal, suggest
 from synthbn.model.text import fold
 
-_OPTION = Place(key="--target")
+_OPTION = Place(option="target")
 _EVENTS = (
     *("yes/no", "y/n", "true/false", "t/f", "present/absent", "positive/negative", "1/0", "event/no event"),
     *("dead/alive", "died/alive", "deceased/alive", "died/survived", "death/survival", "poor/good", "bad/good"),
@@ -32,11 +33,11 @@ def find_target(nodes: Sequence[Node], target: str) -> tuple[Node, str | None] |
 
 def aimed(nodes: Sequence[Node], target: str) -> tuple[Node, ...]:
     """The nodes with the target as the one outcome. A former outcome is computed still, and is never evidence."""
-    if (found := find_target(nodes, target)) is None:
+    if (match := find_target(nodes, target)) is None:
         name, shown = target.partition("=")[0], [node.name for node in nodes if node.role not in ("helper", "time")]
         message = f'"{name}" is not a variable that can be the outcome.'
         raise refusal("no-outcome", message, _OPTION, suggest(name, shown))
-    outcome, typed = found
+    outcome, typed = match
     if len(outcome.states) < 2:
         raise refusal("constant", f'"{outcome.name}" has only one state.', _OPTION, "name a variable with two or more.")
     event = _usual_event(outcome) if typed is None else outcome.variable.named(typed)
@@ -74,7 +75,7 @@ def retargeted(network: Network, target: str) -> Network:
         return network
     if network.equation:
         message = f'This model is an equation for {before.name} = {before.states[-1]}, and cannot give "{target}".'
-        raise refusal("fixed-outcome", message, _OPTION, "leave out --target.")
+        raise refusal("fixed-outcome", message, _OPTION, "leave it out.")
     network = replace(network, nodes=nodes)
     return network if after.name == before.name else replace(network, period="", horizon=None)
 
@@ -94,4 +95,5 @@ def _usual_event(node: Node) -> int:
         if sorted(states) == sorted(known):
             return states.index(known[0])
     message = f'It is not plain which of {quoted(node.states)} is the event of "{node.name}".'
-    raise refusal("which-event", message, _OPTION, f'name it, as in --target "{node.name}={node.states[-1]}".')
+    answers = [Option("target", f"{node.name}={state}") for state in node.states[:20]]
+    raise refusal("which-event", message, _OPTION, "name it.", *answers)

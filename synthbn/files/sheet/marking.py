@@ -1,48 +1,61 @@
 """A copy of a sheet with its problems marked on the cells."""
 
 import io
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell.cell import MergedCell
+from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.comments import Comment
 from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import quote_sheetname
 from openpyxl.worksheet.hyperlink import Hyperlink
 
 from synthbn.files import limits
+from synthbn.files.new_workbook import EXCEL_ROWS
 from synthbn.files.table.grid import Grid
 from synthbn.files.table.reader import sheet_names
 from synthbn.files.table.text import read_text
 from synthbn.files.table.workbook import read_workbook
-from synthbn.files.workbook_bytes import is_untouched, storable, workbook_bytes
+from synthbn.model.answers import Option
 from synthbn.model.problems import Log, Place, Problem, refusal
 
 _LIST = "synthbn problems"
 _SIGN = "synthbn:\n"
 _COLOURS = {"error": "FFB3B3", "warning": "FFE699", "note": "DDEBF7"}
-_EXCEL_ROWS = 1_048_576
+_SEAL = b"As written by synthbn"
+"""The archive's comment. A spreadsheet program drops it on saving."""
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def check_copy_name(path: Path) -> None:
     if path.suffix.lower() != ".xlsx":
         message = "A marked copy's name ends in .xlsx."
-        raise refusal("wrong-extension", message, Place(str(path)), "give such a name with --mark.")
-    if path.exists() and not is_untouched(path):
+        raise refusal("wrong-extension", message, Place(str(path)), "give such a name.", Option("mark"))
+    if path.exists() and not _is_untouched(path):
         message = "This file exists, and may hold work that is nowhere else."
-        fix = "choose another name with --mark, or delete it first."
-        raise refusal("would-replace", message, Place(str(path)), fix)
+        raise refusal("would-replace", message, Place(str(path)), "delete it, or choose another name.", Option("mark"))
+
+
+def _is_untouched(path: Path) -> bool:
+    try:
+        with ZipFile(path) as archive:
+            return archive.comment == _SEAL
+    except (OSError, BadZipFile):
+        return False
 
 
 def marked_copy(source: Path, problems: Sequence[Problem]) -> bytes:
     with warnings.catch_warnings(action="ignore"):  # of extensions that the copy will lack, and long sheet names
         book = _copy(source)
-    _unmark(book)
+    if _LIST in book:
+        book.remove(book[_LIST])
     listing = book.create_sheet(_LIST)
     _put(listing, 1, ("level", "sheet", "cell", "problem", "fix"))
     marks: dict[Any, list[Problem]] = defaultdict(list)
@@ -57,10 +70,14 @@ def marked_copy(source: Path, problems: Sequence[Problem]) -> bytes:
             link = listing.cell(row, 3)
             link.hyperlink = Hyperlink(link.coordinate, location=f"{quote_sheetname(where[0])}!{where[1]}")
             link.font = Font(name="Calibri", underline="single", color="0563C1")
-    for cell, found in marks.items():
-        _mark(cell, found)
+    for cell, cell_problems in marks.items():
+        _mark(cell, cell_problems)
     _lay_out(listing)
-    return workbook_bytes(book)
+    file = io.BytesIO()
+    book.save(file)
+    with ZipFile(file, "a") as archive:
+        archive.comment = _SEAL
+    return file.getvalue()
 
 
 def _copy(source: Path) -> Any:
@@ -80,14 +97,17 @@ def _copy(source: Path) -> Any:
 def _with_values(data: bytes) -> Any:
     """The workbook with each formula's last value in its place: openpyxl can save one or the other."""
     # As plain text, 120 with a raised footnote 1 would become 1201.
-    book, typed = (
-        load_workbook(io.BytesIO(data), data_only=values, keep_links=False, rich_text=True) for values in (True, False)
-    )
-    for sheet in typed.worksheets:
-        for spot, cell in sheet._cells.items():  # iter_rows would fill every gap
-            kept = book[sheet.title].cell(*spot)
-            if cell.data_type == "f" and kept.value is None and kept.data_type == "n":
-                kept.value = cell.value  # never computed, and so still to be reported
+    book = load_workbook(io.BytesIO(data), data_only=True, keep_links=False, rich_text=True)
+    # Read-only, as the cells of an ordinary sheet cannot be walked without filling every gap between them.
+    for sheet in load_workbook(io.BytesIO(data), read_only=True, keep_links=False).worksheets:
+        sheet.reset_dimensions()
+        for typed in (cell for row in sheet.iter_rows() for cell in row if isinstance(cell, ReadOnlyCell)):
+            kept = book[sheet.title][typed.coordinate]
+            if isinstance(kept, MergedCell):
+                continue
+            if typed.data_type == "f" and kept.value is None and kept.data_type == "n":
+                kept.value = typed.value  # never computed, and so still to be reported
+            _unmark(kept)
     return book
 
 
@@ -96,8 +116,10 @@ def _from_grids(grids: Iterable[Grid]) -> Any:
     book.remove(book.worksheets[0])
     for grid in grids:
         sheet = book.create_sheet(grid.sheet or "findings")
-        if grid.columns and len(grid.columns[0]) > _EXCEL_ROWS:
-            raise refusal("past-limit", "The sheet has too many rows for a workbook.", fix="leave out --mark.")
+        if grid.columns and len(grid.columns[0]) > EXCEL_ROWS:
+            raise refusal(
+                "past-limit", "The sheet has too many rows for a workbook.", Place(option="mark"), "leave it out."
+            )
         for row, cells in enumerate(zip(*grid.columns, strict=True), 1):
             _put(sheet, row, cells)
         for column in sheet.iter_cols(max_row=200):
@@ -106,27 +128,27 @@ def _from_grids(grids: Iterable[Grid]) -> Any:
     return book
 
 
+def _storable(text: str) -> str:
+    """Readers take _x0041_ for "A" (ECMA-376, ST_Xstring), and openpyxl does not escape it."""
+    return re.sub(r"_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", _NOT_XML.sub(" ", text))
+
+
 def _put(sheet: Any, row: int, texts: Iterable[str]) -> None:
     """Write text that stays text, now and when it is edited."""
     for column, text in enumerate(texts, 1):
         cell = sheet.cell(row, column)
         cell.number_format = "@"
         if text:
-            cell.value = storable(text)
+            cell.value = _storable(text)
             cell.data_type = "s"
 
 
-def _unmark(book: Any) -> None:
-    """Clear the marks of an earlier run, and keep the user's own comments."""
-    if _LIST not in book:
-        return
-    book.remove(book[_LIST])
-    book.active = min(book._active_sheet_index, len(book.sheetnames) - 1)
-    for sheet in book.worksheets:
-        for cell in sheet._cells.values():
-            if cell.comment and _SIGN in cell.comment.text:
-                own = cell.comment.text.partition(_SIGN)[0].strip()
-                cell.comment, cell.fill = Comment(own, cell.comment.author) if own else None, PatternFill()
+def _unmark(cell: Any) -> None:
+    """Clear the mark of an earlier run, and keep the user's own comment."""
+    if cell.comment and _SIGN in cell.comment.text:
+        own = cell.comment.text.partition(_SIGN)[0].strip()
+        cell.comment = Comment(own, cell.comment.author) if own else None
+        cell.fill = PatternFill()
 
 
 def _cell_at(book: Any, place: Place) -> Any:
@@ -143,7 +165,7 @@ def _cell_at(book: Any, place: Place) -> Any:
 def _mark(cell: Any, problems: Sequence[Problem]) -> None:
     lines = [f"{p.level.capitalize()}: {p.message}" + (f" Fix: {p.fix}" if p.fix else "") for p in problems[:10]]
     own = f"{cell.comment.text}\n\n" if cell.comment else ""
-    text = storable(own + _SIGN + "\n".join(lines))
+    text = _storable(own + _SIGN + "\n".join(lines))
     cell.comment = Comment(text, cell.comment.author if cell.comment else "synthbn", height=160, width=380)
     cell.fill = PatternFill("solid", _COLOURS[problems[0].level])
 

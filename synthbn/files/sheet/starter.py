@@ -1,59 +1,49 @@
 """The blank workbook that a review starts from."""
 
+import io
 import tomllib
 from typing import Any
 
-from openpyxl import Workbook
-from openpyxl.comments import Comment
-from openpyxl.styles import Alignment, Font, PatternFill
-from openpyxl.worksheet.datavalidation import DataValidation
-
 from synthbn.files.bundled import TEMPLATES
-from synthbn.files.table.grid import letter
-from synthbn.files.workbook_bytes import workbook_bytes
-
-_LAST_ROW = 1_048_576
-_TEXT = "@"
+from synthbn.files.new_workbook import EXCEL_ROWS, new_workbook
 
 
 def blank_workbook() -> bytes:
     words = tomllib.loads((TEMPLATES / "starter" / "workbook.toml").read_text(encoding="utf-8"))
-    book = Workbook()
-    _instructions(book.worksheets[0], words)
-    _findings(book.create_sheet("findings"), words["columns"])
-    for sheet in book.worksheets:
-        sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
-        sheet.sheet_properties.pageSetUpPr.fitToPage = True  # type: ignore[union-attr]
-    return workbook_bytes(book)
+    file = io.BytesIO()
+    with new_workbook(file, in_memory=True) as book:
+        _add_instructions(book, words)
+        _add_findings(book, words["columns"])
+        for sheet in book.worksheets():
+            sheet.set_landscape()
+            sheet.fit_to_pages(1, 0)
+    return file.getvalue()
 
 
-def _instructions(sheet: Any, words: dict[str, Any]) -> None:
-    sheet.title, sheet.sheet_view.showGridLines = "instructions", False
-    steps = [(f"{i}.", step) for i, step in enumerate(words["steps"], 1)]
+def _add_instructions(book: Any, words: dict[str, Any]) -> None:
+    sheet = book.add_worksheet("instructions")
+    sheet.hide_gridlines(2)  # on the screen too
+    sheet.set_column("A:A", 15, book.add_format({"bold": True, "align": "right", "valign": "top", "indent": 1}))
+    sheet.set_column("B:B", 110, book.add_format({"valign": "top", "text_wrap": True}))
+    heading = book.add_format({"bold": True, "font_size": 14})
+    steps = [(f"{number}.", step) for number, step in enumerate(words["steps"], 1)]
     columns = [(name, column["help"]) for name, column in words["columns"].items()]
-    for row in [(None, words["title"]), (), *steps, (), (None, "The columns"), *columns]:
-        sheet.append(row)
-    sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = 15, 110
-    for label, text in sheet.iter_rows():
-        label.font, label.alignment = Font(name="Calibri", bold=True), Alignment("right", "top", indent=1)
-        text.alignment = Alignment(vertical="top", wrap_text=True)
-        if len(text.value or "") > 120:  # not every program fits a row to its wrapped text
-            sheet.row_dimensions[text.row].height = 32
-        if not label.value:
-            text.font = Font(name="Calibri", bold=True, size=14)
+    lines = [("", words["title"]), ("", ""), *steps, ("", ""), ("", "The columns"), *columns]
+    for row, (label, text) in enumerate(lines):
+        sheet.write_row(row, 0, [label, text], None if label else heading)
+        if len(text) > 120:  # not every program fits a row to its wrapped text
+            sheet.set_row(row, 32)
 
 
-def _findings(sheet: Any, columns: dict[str, Any]) -> None:
-    sheet.freeze_panes = "B2"
-    for j, (name, column) in enumerate(columns.items()):
-        at = letter(j)
-        header = sheet.cell(1, j + 1, name)
-        header.font, header.fill = Font(name="Calibri", bold=True, color="FFFFFF"), PatternFill("solid", "1F4E79")
-        header.comment = Comment(column["help"], "synthbn", height=120, width=320)
-        sheet.column_dimensions[at].width = column["width"]
-        if not column.get("number"):
-            sheet.column_dimensions[at].number_format = _TEXT
-        if choices := ",".join(column.get("choices", ())):
-            rule = DataValidation("list", f'"{choices}"', allow_blank=True, sqref=f"{at}2:{at}{_LAST_ROW}")
-            rule.showErrorMessage, rule.errorStyle, rule.error = True, "warning", column["help"]
-            sheet.add_data_validation(rule)
+def _add_findings(book: Any, columns: dict[str, Any]) -> None:
+    sheet = book.add_worksheet("findings")
+    sheet.freeze_panes("B2")
+    header = book.add_format({"bold": True, "font_color": "white", "bg_color": "#1F4E79"})
+    for index, (name, column) in enumerate(columns.items()):
+        style = book.add_format({} if column.get("number") else {"num_format": "@"})
+        sheet.set_column(index, index, column["width"], style)
+        sheet.write_string(0, index, name, header)
+        sheet.write_comment(0, index, column["help"], {"author": "synthbn", "height": 120, "width": 320})
+        if choices := column.get("choices"):
+            rule = {"validate": "list", "source": choices, "error_type": "warning", "error_message": column["help"]}
+            sheet.data_validation(1, index, EXCEL_ROWS - 1, index, rule)

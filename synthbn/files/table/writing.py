@@ -2,17 +2,20 @@
 
 import io
 import re
-from collections.abc import Callable, Iterable
+from codecs import BOM_UTF8
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
-from math import isfinite
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 from pydantic_core import to_json
 
+from synthbn.files.new_workbook import EXCEL_LETTERS, EXCEL_ROWS, fits_a_cell, new_workbook, write_row
 from synthbn.files.output import Writer, safe_cell
 from synthbn.files.table.reader import Table
 from synthbn.files.table.typed import optional
@@ -20,7 +23,6 @@ from synthbn.model.problems import Place, refusal
 
 _MAY_HOLD_FORMULA = re.compile(r"\0(?![-+][0-9]+[.,]?[0-9]*\0)\s*[-+=@]")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,9})(?:\.[0-9]{0,14}[1-9])?")
-_EXCEL_ROWS, _EXCEL_LETTERS = 1_048_576, 32_767
 _LINES = 20_000
 
 
@@ -40,7 +42,7 @@ def parts_writer(
     """`table_writer` for `size` rows in parts. `preview` gives the cells beforehand, to choose Parquet's types."""
     suffix, place = path.suffix.lower(), Place(str(path))
     if suffix == ".xlsx":
-        if size >= _EXCEL_ROWS:
+        if size >= EXCEL_ROWS:
             raise refusal("past-limit", f"{size:,} rows do not fit in a workbook.", place, "write a .csv file.")
         return partial(_write_workbook, frames, like, place)
     if suffix == ".parquet":
@@ -74,24 +76,34 @@ def _write_text(frames: Iterable[pd.DataFrame], like: Table | None, delimiter: s
 def _write_lines(
     frames: Iterable[pd.DataFrame], like: Table | None, delimiter: str, decimal: str, file: BinaryIO
 ) -> None:
+    """Cells are joined here, since with the csv module or `to_csv`, `predict` takes over twice pandas' time."""
     is_ascii = True
-
-    def write(columns: list[list[str]]) -> None:
-        nonlocal is_ascii
-        if len(columns) == 1:  # a blank line would be no row
-            columns = [[cell or '""' for cell in columns[0]]]
-        text = "\n".join(map(delimiter.join, zip(*columns, strict=True))) + "\n"
-        # Excel needs the byte-order mark to read UTF-8; other programs are better off without it.
-        if is_ascii and not (is_ascii := text.isascii()):
-            _prepend(file, "\ufeff".encode())
+    for columns in _batches(frames, like, decimal):
+        columns = [_quoted(cells, delimiter) for cells in columns]
+        lines = map(delimiter.join, zip(*columns, strict=True))
+        text = "\n".join([line or '""' for line in lines]) + "\n"  # a blank line would be no row
+        is_ascii = is_ascii and text.isascii()
         file.write(text.encode())
+    if not is_ascii:  # Excel needs the byte-order mark to read UTF-8; other programs are better off without it.
+        _prepend(file, BOM_UTF8)
 
-    for i, frame in enumerate(frames):
-        if not i:
-            write([[header] for header in _escaped(_headers(frame, like), delimiter)])
+
+def _batches(frames: Iterable[pd.DataFrame], like: Table | None, decimal: str) -> Iterator[list[list[str]]]:
+    """The header and then the rows, as columns of text."""
+    for number, frame in enumerate(frames):
+        if number == 0:
+            yield [[safe_cell(header)] for header in _headers(frame, like)]
         for start in range(0, len(frame), _LINES):
-            rows = frame.iloc[start : start + _LINES]
-            write([_cells(rows.iloc[:, j], delimiter, decimal) for j in range(rows.shape[1])])
+            yield [_cells(values, decimal) for _, values in frame.iloc[start : start + _LINES].items()]
+
+
+def _quoted(cells: list[str], delimiter: str) -> list[str]:
+    """As in RFC 4180."""
+    signs, text = f'{delimiter}"\r\n', "".join(cells)
+    if not any(sign in text for sign in signs):
+        return cells
+    needs_quotes = re.compile(f"[{signs}]").search
+    return ['"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell for cell in cells]
 
 
 def _prepend(file: BinaryIO, mark: bytes) -> None:
@@ -105,38 +117,18 @@ def _prepend(file: BinaryIO, mark: bytes) -> None:
     file.write(mark)
 
 
-def _cells(values: "pd.Series[Any]", delimiter: str, decimal: str) -> list[str]:
-    if values.dtype.kind == "f":
-        return _decimals(values, delimiter, decimal)
-    cells = values.tolist()
-    try:
-        return _escaped(cells, delimiter)
-    except TypeError:  # not all are text
-        pass
-    if values.dtype.kind != "O":
-        cells = values.astype(str).tolist()
-    texts = ["" if gap else str(cell) for cell, gap in zip(cells, values.isna().tolist(), strict=True)]
-    return _escaped(texts, delimiter)
-
-
-def _decimals(values: "pd.Series[Any]", delimiter: str, decimal: str) -> list[str]:
-    """The shortest text that reads back as each number. The JSON writer finds it several times faster than `repr`."""
+def _cells(values: "pd.Series[Any]", decimal: str) -> list[str]:
     if values.dtype == np.float64 and np.isfinite(values).all():
-        text = to_json(values.tolist()).decode()[1:-1].replace(",", "\0")
-    else:
-        text = "\0".join(values.astype(str).where(values.notna(), ""))
-    cells = text.replace(".", decimal).split("\0")
-    return [f'"{cell}"' if delimiter in cell else cell for cell in cells] if decimal == delimiter else cells
-
-
-def _escaped(cells: list[str], delimiter: str) -> list[str]:
-    """Few columns need anything done, which is found out for all the cells at once."""
+        # The JSON writer finds the shortest text that reads back as each number several times faster than `repr`.
+        return to_json(values.tolist()).decode()[1:-1].replace(",", " ").replace(".", decimal).split()
+    if infer_dtype(values.to_numpy(), skipna=False) != "string":
+        texts = values.astype(str).where(values.notna(), "")
+        values = texts.str.replace(".", decimal) if values.dtype.kind == "f" else texts
+    cells: list[str] = values.tolist()
+    # Few columns hold a formula, which is found out for all the cells at once.
     text = "\0" + "\0".join(cells) + "\0"
     if any(sign in text for sign in "-+=@") and _MAY_HOLD_FORMULA.search(text):
-        cells = list(map(safe_cell, cells))
-    if any(sign in text for sign in f'{delimiter}"\r\n'):
-        needs_quotes = re.compile(f'[{delimiter}"\r\n]').search
-        cells = ['"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell for cell in cells]
+        return list(map(safe_cell, cells))
     return cells
 
 
@@ -144,14 +136,19 @@ def _texts(values: "pd.Series[Any]") -> "pd.Series[str]":
     return values.astype("string").replace("", None)
 
 
+def _is_plain_number(value: object) -> bool:
+    """Text that loses nothing by becoming a number, as the zeros of 007 would be lost."""
+    return isinstance(value, str) and len(value) <= 15 and bool(_PLAIN_NUMBER.fullmatch(value))
+
+
 def _number_types(frames: Iterable[pd.DataFrame]) -> dict[int, str]:
-    """By position, the text columns that lose nothing by becoming numbers, as the zeros of 007 would be lost."""
+    """By position, the type of each text column that is not empty."""
     kinds: dict[int, str] = {}
     for frame in frames:
         for j, dtype in enumerate(frame.dtypes):
             if dtype == np.object_ and kinds.get(j) != "string":
                 distinct = _texts(frame.iloc[:, j]).dropna().unique().tolist()
-                if not all(len(text) <= 15 and _PLAIN_NUMBER.fullmatch(text) for text in distinct):
+                if not all(map(_is_plain_number, distinct)):
                     kinds[j] = "string"
                 elif distinct and kinds.get(j) != "Float64":
                     kinds[j] = "Float64" if any("." in text for text in distinct) else "Int64"
@@ -196,33 +193,20 @@ def extended(table: Any, renamed: dict[str, str], added: dict[str, Any]) -> Any:
 
 
 def _write_workbook(frames: Iterable[pd.DataFrame], like: Table | None, place: Place, path: Path) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-
-    from synthbn.files.workbook_bytes import storable
-
     frame = pd.concat(frames)
     rows = frame.astype(object).where(frame.notna(), None).to_numpy()
-    if any(isinstance(value, str) and len(value) > _EXCEL_LETTERS for value in rows.flat):
-        message = f"A cell has over {_EXCEL_LETTERS:,} letters, too many for Excel."
+    if not all(map(fits_a_cell, rows.flat)):
+        message = f"A cell has over {EXCEL_LETTERS:,} letters, too many for Excel."
         raise refusal("past-limit", message, place, "write a .csv file.")
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet("results")
-    sheet.freeze_panes = "A2"
-
-    def cell(value: object, may_be_number: bool) -> object:
-        if value is None or value == "" or isinstance(value, bool):
-            return None if value == "" else value
-        # Set by hand, as openpyxl would take "=..." for a formula, and round a float to 16 digits.
-        made = WriteOnlyCell(sheet, storable(str(value)))
-        if isinstance(value, str):
-            is_number = may_be_number and len(value) <= 15 and bool(_PLAIN_NUMBER.fullmatch(value))
-        else:
-            is_number = isinstance(value, int | float) and isfinite(value)
-        made.data_type = "n" if is_number else "s"
-        return made
-
-    sheet.append([cell(header, False) for header in _headers(frame, like)])
-    for row in rows:
-        sheet.append([cell(value, like is not None) for value in row])
-    book.save(path)
+    file = io.BytesIO()
+    # The rows wait on disk until the workbook is closed, and patients must not go to the shared temporary folder.
+    with (
+        TemporaryDirectory(prefix=".synthbn-", dir=path.parent) as folder,
+        new_workbook(file, constant_memory=True, tmpdir=folder, use_zip64=True) as book,
+    ):
+        sheet = book.add_worksheet("results")
+        sheet.freeze_panes("A2")
+        write_row(sheet, 0, _headers(frame, like))
+        for number, row in enumerate(rows, 1):
+            write_row(sheet, number, [float(value) if like and _is_plain_number(value) else value for value in row])
+    path.write_bytes(file.getvalue())
