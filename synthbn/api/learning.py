@@ -52,7 +52,7 @@ def learn(
     table, paths = open_cohort(cohort, [], log, sheet, also=[*outcomes, *dict(named_columns(asked))])
     asked = with_options(matched(asked, at, table, log), outcomes, ids, bootstrap, table, log)
     check_plan(asked, at, log)
-    check_ids(table, ids, log.private, counted=True)
+    check_ids(table, ids, log)
     log.stop_on_errors()
     # The literature's own notes are about its model file, and are for `build` to give.
     literature = open_model(beside(path, asked.literature), Log()) if path and asked.literature else None

@@ -35,7 +35,8 @@ def _word(text: str) -> str:
 def _typed(option: Option) -> str:
     parameter = _parameter(option.name, option.command)
     assert parameter, option
-    words = ["synthbn", option.command, "..."] if option.command else []
+    is_elsewhere = option.command not in ("", click.get_current_context().find_root().invoked_subcommand)
+    words = ["synthbn", option.command, "..."] if is_elsewhere else []
     words.append(parameter.opts[0])
     if option.value is None:
         words.append(parameter.make_metavar(click.get_current_context()))

@@ -7,6 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from synthbn.files.bundled import TEMPLATES
+from synthbn.model.answers import Option
 from synthbn.model.problems import Place, refusal
 from synthbn.model.toml_text import WIDTH, toml_heading, toml_key, toml_value
 
@@ -42,7 +43,7 @@ def check_new_model_file(path: Path) -> None:
     """A model file is edited by hand, so one that exists may hold work that is nowhere else."""
     if path.suffix.lower() != ".toml":
         message = "A model file's name ends in .toml."
-        raise refusal("wrong-extension", message, Place(str(path)), "give such a name with -o.")
+        raise refusal("wrong-extension", message, Place(str(path)), "give it such a name.", Option("out"))
     if path.exists():
         message = "This file exists, and a model file is never written over."
         raise refusal("would-replace", message, Place(str(path)), "choose another name with -o, or delete it first.")

@@ -35,14 +35,11 @@ def is_id_header(header: str) -> bool:
     return bool(_ID.fullmatch(letters(header)))
 
 
-def check_ids(table: Table, given: str | Sequence[str], log: Log, *, counted: bool) -> None:
-    """The `given` columns together name a patient; with none, each id-like column does.
-
-    A repeat is an error where patients are `counted`, and else a warning.
-    """
+def check_ids(table: Table, given: str | Sequence[str], log: Log) -> None:
+    """The `given` columns together name a patient; with none, each id-like column does."""
     check = IdCheck(table, len(table), given, log)
     check.add(table)
-    check.report(lambda: [table], counted=counted)
+    check.report(lambda: [table], counted=True)
 
 
 class IdCheck:
@@ -62,7 +59,10 @@ class IdCheck:
         self._done += len(table)
 
     def report(self, tables: Callable[[], Iterable[Table]], *, counted: bool) -> None:
-        """`tables` gives the parts again, which are read only as far as the repeats that will be shown."""
+        """`tables` gives the parts again, which are read only as far as the repeats that will be shown.
+
+        A repeat is an error where patients are `counted`, and else a warning.
+        """
         for columns, hashes in self._hashes.items():
             ordered = np.sort(hashes)
             repeated = np.unique(ordered[1:][(ordered[1:] == ordered[:-1]) & (ordered[1:] != 0)])

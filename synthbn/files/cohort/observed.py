@@ -57,7 +57,7 @@ def read_cohort(source: CohortSource, networks: Sequence[Network], options: Coho
     options.check(log)
     reserved = options.outcome_columns
     table, paths = open_cohort(source, networks, log, options.sheet, also=reserved)
-    check_ids(table, options.ids, log, counted=True)
+    check_ids(table, options.ids, log)
     unknown = unknown_factors(options.unknown, networks, log)
     read = [read_patients(table, network.factors, log, unknown=unknown, reserved=reserved) for network in networks]
     subgroups = named_groupings(options.subgroup, table, networks[0], read[0], log)

@@ -65,7 +65,7 @@ def _about(network: Network) -> About:
     about = About(network.title, network.calibrated, network.period, network.outcome.states[-1])
     if not (timeline := network.timeline):
         return about
-    # --horizon works through the equation and the baseline, so a time-indexed network takes them along.
+    # A horizon works through the equation and the baseline, so a time-indexed network takes them along.
     period = timeline.label(timeline.shown[0]) if len(timeline.shown) == 1 else about.period
     about = replace(about, period=period, equation=network.equation, timeline=timeline)
     return replace(about, digest=digest(network.nodes, about))

@@ -48,7 +48,7 @@ class Cohort:
 def read_cohort(table: Table, listed: dict[str, VariableSpec], options: FitOptions, log: Log) -> Cohort:
     """`listed` are the factors in a file of variables."""
     reserved = [*options.columns.names, options.outcome]
-    check_ids(table, options.ids, log, counted=True)
+    check_ids(table, options.ids, log)
     time = _read_times(table, options, log)
     positive = None if options.positive is None else str(options.positive)
     event, _ = read_endings(table, options.outcome, positive, options.competing, options.censored, log, compete=False)
