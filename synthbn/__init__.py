@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from synthbn.model.version import __version__
 
 if TYPE_CHECKING:
+    from synthbn.api.answering import answer as answer
     from synthbn.api.building import build as build
     from synthbn.api.building import export as export
     from synthbn.api.comparing import compare as compare
@@ -35,6 +36,7 @@ _HOMES = {
     "InputError": "model.problems",
     "Network": "model.network",
     "Result": "api.result",
+    "answer": "api.answering",
     "build": "api.building",
     "compare": "api.comparing",
     "cox": "api.cox",

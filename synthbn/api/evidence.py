@@ -5,10 +5,10 @@ from pathlib import Path
 
 from synthbn.api.loading import ModelSource, open_model
 from synthbn.api.result import File, Result
-from synthbn.api.review import read_review
 from synthbn.api.writing import Content, table_files, write_results
 from synthbn.evidence.weights import warn_of_disputes, weigh
 from synthbn.files.sheet.reader import read_findings
+from synthbn.methods.reading import read_review
 from synthbn.model.answers import Option
 from synthbn.model.evidence import LeftOut, Weight
 from synthbn.model.finding import Finding

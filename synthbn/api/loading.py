@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from synthbn.api.result import File
-from synthbn.files.bundled import STARTER_MODEL
 from synthbn.files.exchange.target import find_target, retargeted
 from synthbn.model.answers import Option
 from synthbn.model.network import Network
@@ -75,7 +74,9 @@ def _open(path: Path, target: str | None, log: Log) -> Loaded:
         path = path / "network.json" if path.is_dir() else path
         return Loaded(read_network(path), (path,))
     if path.suffix.lower() == ".toml":
-        return _build(path, log)
+        from synthbn.methods.building import build_file
+
+        return Loaded(*build_file(path, log))
     from synthbn.files.exchange.reading import READERS, import_network
 
     if path.suffix.lower() not in READERS:
@@ -83,20 +84,3 @@ def _open(path: Path, target: str | None, log: Log) -> Loaded:
         draft = Option("source", str(path), "if it is a sheet of studies, to draft a model file", "init")
         raise refusal("not-a-model", "This is not a model.", Place(str(path)), fix, draft)
     return Loaded(import_network(path, target), (path,))
-
-
-def _build(path: Path, log: Log) -> Loaded:
-    from synthbn.api.review import read_review
-    from synthbn.methods.building import build_network
-
-    own = Log()
-    review = read_review(path, own)
-    if path.read_bytes() == STARTER_MODEL.read_bytes():
-        fix = "to have yours drafted, run in its folder: synthbn init . --from studies.xlsx"
-        log.warn("starter-model", "This model file holds only the two example variables.", Place(path.name), fix)
-    # Remarks on the reference patients can quote their cells, so they go to the user and not into the network.
-    reference, reference_inputs = review.reference(log)
-    network = build_network(review.model, review.findings, review.left_out, reference, own)
-    # With no folders in it, the network is the same wherever it is built.
-    notes = tuple(replace(n, place=replace(n.place, file=Path(n.place.file).name)) for n in own.problems)
-    return Loaded(replace(network, notes=notes, inputs=(*review.inputs(), *reference_inputs)), review.paths)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from synthbn.model.answers import Edit
 from synthbn.model.evidence import LeftOut, Ranking
 from synthbn.model.finding import Finding
 from synthbn.model.problems import Log, Place, nearest, quoted
@@ -25,9 +26,9 @@ def named_as_in(model: Model, findings: Sequence[Finding], log: Log) -> tuple[Fi
     unlisted = sorted(in_sheet - model.variables.keys(), key=fold)
     for name in model.variables:
         if name not in in_sheet and (guess := nearest(name, unlisted, cutoff=0.8)):
-            fix = f'rename the variable, or add aliases = ["{guess}"].'
+            alias = Edit(("variables", name), {"aliases": [*model.variables[name].aliases, guess]})
             message = f'The sheet has no row for "{name}", but has "{guess}".'
-            log.error("similar-names", message, model.at("variables", name), fix)
+            log.error("similar-names", message, model.at("variables", name), "if they are one, say so.", alias)
     if unlisted:
         count = plural(len(unlisted), "variable")
         sheet = Place(findings[0].place.file)

@@ -3,7 +3,8 @@
 import json
 import re
 import tomllib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from types import NoneType
@@ -15,15 +16,13 @@ from pydantic_core import ErrorDetails
 from synthbn.files.model_text import FILL_IN
 from synthbn.files.source import read_source
 from synthbn.model.problems import InputError, Log, Place, refusal, suggest
-from synthbn.model.spec import Model, ModelSpec, Outcome, VariableSpec
-from synthbn.model.spec_checks import check_model
+from synthbn.model.spec import Model, ModelSpec, VariableSpec
+from synthbn.model.spec_checks import check_names, check_shared_keys
 
 MAX_BYTES = 2_000_000
 
 Spec = TypeVar("Spec", bound=BaseModel)
-Wanted = Callable[[dict[str, Any]], dict[str, Any]]
 
-_OUTCOMES = {get_args(kind.model_fields["method"].annotation)[0]: kind for kind in get_args(Outcome)}
 _KEY = r"""(?:"[^"]*"|'[^']*'|[\w-]+)"""
 _LINE = re.compile(rf"\s*(\[*)\s*({_KEY}(?:\s*\.\s*{_KEY})*)\s*[\]=]")
 _EXPECTED = {
@@ -37,32 +36,25 @@ _EXPECTED = {
 }
 
 
-def read_model(path: Path, log: Log) -> Model:
-    model = _read(path, log, dict)
-    check_model(model, log)
-    log.stop_on_errors()
-    return model
+@dataclass(frozen=True, eq=False)
+class TomlFile:
+    """A model file or a plan. `at("outcome", "weights")` is the place of a key in it."""
+
+    text: str
+    content: dict[str, Any]
+    at: Callable[..., Place]
+
+    def checked(self, kind: type[Spec], log: Log) -> Spec:
+        try:
+            return kind.model_validate(self.content)
+        except ValidationError as error:
+            for detail in _causes(error.errors()):
+                message, fix = _explain(detail, kind)
+                log.error("bad-key", message, self.at(*detail["loc"]), fix)
+            raise InputError(log.problems) from error
 
 
-def read_variables(path: Path, log: Log) -> dict[str, VariableSpec]:
-    """The `[variables]` sections of a model file, which needs no others."""
-    any_outcome = {"outcome": {"name": "outcome", "method": "cox"}}
-    model = _read(
-        path, log, lambda content: {key: content[key] for key in content.keys() & {"variables"}} | any_outcome
-    )
-    own = Log()
-    check_model(model, own)
-    log.extend(problem for problem in own.problems if problem.place.key.startswith("variables"))
-    log.stop_on_errors()
-    return model.spec.variables
-
-
-def _read(path: Path, log: Log, wanted: Wanted) -> Model:
-    return Model(*read_toml(path, ModelSpec, log, wanted))
-
-
-def read_toml(path: Path, kind: type[Spec], log: Log, wanted: Wanted = dict) -> tuple[Spec, Callable[..., Place]]:
-    """A model file or a plan, and a function that gives the place of a key in it."""
+def read_toml(path: Path) -> TomlFile:
     try:
         text = read_source(path, MAX_BYTES).decode("utf-8-sig")
         content = tomllib.loads(text)
@@ -71,14 +63,23 @@ def read_toml(path: Path, kind: type[Spec], log: Log, wanted: Wanted = dict) -> 
         raise refusal("encoding", "The file is not UTF-8 text.", Place(path.name), fix) from error
     except tomllib.TOMLDecodeError as error:
         raise refusal("syntax", *_syntax_error(error, path, text)) from error
-    at = partial(_place, path.name, _key_lines(text))
-    try:
-        return kind.model_validate(wanted(content)), at
-    except ValidationError as error:
-        for detail in _causes(error.errors()):
-            message, fix = _explain(detail, kind)
-            log.error("bad-key", message, at(*_key_of(detail)), fix)
-        raise InputError(log.problems) from error
+    return TomlFile(text, content, partial(_place, path.name, _key_lines(text)))
+
+
+def shared_keys(file: TomlFile, keys: Iterable[str], log: Log) -> Model:
+    """A model of these keys alone, whatever its outcome says."""
+    content = {key: file.content[key] for key in keys if key in file.content}
+    content["outcome"] = {"name": "outcome", "method": ""}
+    return Model(replace(file, content=content).checked(ModelSpec, log), file.at)
+
+
+def read_variables(path: Path, log: Log) -> dict[str, VariableSpec]:
+    """The `[variables]` sections of a model file, which needs no others."""
+    model = shared_keys(read_toml(path), ["variables"], log)
+    check_shared_keys(model, log)
+    check_names(model, log)
+    log.stop_on_errors()
+    return model.spec.variables
 
 
 def beside(path: Path, name: str) -> Path:
@@ -88,8 +89,8 @@ def beside(path: Path, name: str) -> Path:
 
 def _syntax_error(error: Exception, path: Path, text: str) -> tuple[str, Place, str]:
     lines = text.rstrip().split("\n")
-    found = re.search(r"line (\d+)", str(error))
-    row = min(int(found[1]), len(lines)) if found else len(lines)
+    line = re.search(r"line (\d+)", str(error))
+    row = min(int(line[1]), len(lines)) if line else len(lines)
     reason = re.sub(r" \(at .*\)", "", str(error))
     fix = 'put text and names with spaces in straight "quotes", close each bracket, and use / in paths. '
     fix += "Write a number as 0.12, not as 0,12 or 12%."
@@ -104,9 +105,9 @@ def _key_lines(text: str) -> dict[tuple[str, ...], int]:
     lines: dict[tuple[str, ...], int] = {}
     section: tuple[str, ...] = ()
     for number, line in enumerate(text.split("\n"), 1):
-        if found := _LINE.match(line):
-            key = tuple(part.strip("\"'") for part in re.findall(_KEY, found[2]))
-            if found[1]:
+        if keyed := _LINE.match(line):
+            key = tuple(part.strip("\"'") for part in re.findall(_KEY, keyed[2]))
+            if keyed[1]:
                 section, key = key, ()
             lines.setdefault(section + key, number)
     return lines
@@ -124,26 +125,12 @@ def _causes(details: list[ErrorDetails]) -> list[ErrorDetails]:
     return [detail for detail in details if detail["type"] != "too_short" or detail["loc"] not in inner]
 
 
-def _key_of(detail: ErrorDetails) -> tuple[str | int, ...]:
-    """The key as the file has it. Pydantic names the outcome's method in the path."""
-    first, *rest = detail["loc"]
-    if detail["type"].startswith("union_tag"):
-        return first, "method"
-    return (first, *rest[1:]) if first == "outcome" else detail["loc"]
-
-
 def _explain(detail: ErrorDetails, root: type[BaseModel]) -> tuple[str, str]:
     kind, key, context = detail["type"], str(detail["loc"][-1]), detail.get("ctx", {})
-    if kind.startswith("union_tag"):
-        typed = context.get("tag", "")
-        return f'"{typed}" is not a method.' if typed else '"method" is missing.', suggest(typed, _OUTCOMES)
     if kind == "extra_forbidden":
-        first, *rest = detail["loc"]
-        is_outcome = first == "outcome" and root is ModelSpec
-        known = _keys(_OUTCOMES[str(rest[0])], rest[1:-1]) if is_outcome else _keys(root, detail["loc"][:-1])
         if key in root.model_fields:
             return f'"{key}" does not belong in this section.', "move the line to the top, above the first [section]."
-        return f'"{key}" is not a key of this section.', suggest(key, known)
+        return f'"{key}" is not a key of this section.', suggest(key, _keys(root, detail["loc"][:-1]))
     if kind == "missing" and key == "variables":
         return (
             "The model lists no variables.",

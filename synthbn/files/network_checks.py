@@ -8,6 +8,7 @@ import numpy as np
 
 from synthbn.model.equation import Equation, Part
 from synthbn.model.network import Network, Node
+from synthbn.model.provenance import Coefficients, Imported
 from synthbn.model.text import fold
 from synthbn.model.timeline import Timeline
 from synthbn.model.variable import Variable
@@ -31,13 +32,18 @@ def faults(network: Network, stored: dict[str, Any]) -> Faults:
         yield from ((f"nodes.{i}.variable", fault) for fault in _variable_faults(node.variable))
     if network.equation:
         yield from _equation_faults(network.equation, factors, stored["equation"])
-    elif network.timeline or network.method in ("effects", "cox"):
+    elif network.timeline or isinstance(network.outcome.source, Coefficients):
         yield "equation", "its risks come from an equation, and it has none"
     if network.timeline:
         yield from _missing(stored["timeline"], _TIMELINE_KEYS, "timeline")
         yield from (("timeline", fault) for fault in _timeline_faults(network.timeline, network, factors))
-    elif network.method == "cox" or any(node.role == "time" for node in network.nodes):
+    elif _depends_on_time(network):
         yield "timeline", "its risks depend on time, and it has no baseline survival"
+
+
+def _depends_on_time(network: Network) -> bool:
+    has_hazards = network.equation is not None and network.equation.link == "cloglog"
+    return has_hazards or any(node.role == "time" for node in network.nodes)
 
 
 def _missing(stored: dict[str, Any], keys: tuple[str, ...], where: str) -> Faults:
@@ -47,7 +53,8 @@ def _missing(stored: dict[str, Any], keys: tuple[str, ...], where: str) -> Fault
 def _node_faults(node: Node, network: Network) -> Iterator[str]:
     if node.role == "outcome" and len(node.states) < 2:
         yield f'the outcome "{node.name}" needs two states or more'
-    if node.role == "factor" and network.method != "imported":  # another program's states are taken as they are
+    # Another program's states are taken as they are.
+    if node.role == "factor" and not isinstance(node.source, Imported):
         yield from (fault.removesuffix(".") for fault in node.variable.faults())
     if network.equation and node.role == "factor" and any(network[it].role != "factor" for it in node.parents):
         yield f'with an equation, each parent of the factor "{node.name}" must be a factor'

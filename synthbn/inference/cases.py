@@ -41,7 +41,7 @@ def _bearing_only(
 def standard_cases(network: Network) -> tuple[list[str], Patients]:
     """In the middle case a factor has its state of middle risk; one with an even number of states is unknown."""
     best, worst = extreme_cases(network)
-    if network.method in ("learned", "imported"):
+    if not network.equation and not any(node.rule for node in network.nodes):
         best, worst = _bearing_only(network, best, worst)
     middle = {}
     for factor in network.factors:

@@ -70,7 +70,7 @@ class Network:
     """
 
     title: str
-    method: Literal["ranked", "effects", "cox", "learned", "imported"]
+    method: str
     calibrated: bool
     nodes: tuple[Node, ...]
     description: str = ""

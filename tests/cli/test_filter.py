@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from support import write
 
-from synthbn.api.review import read_review
+from synthbn.methods.reading import read_review
 from synthbn.model.problems import Log
 
 SHEET = """study,Publication year,n,variable,comparison,measure,estimate,se,Risk of bias,blinded,follow-up

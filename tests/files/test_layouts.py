@@ -7,8 +7,8 @@ from openpyxl import Workbook
 from support import BARRETTS, write
 
 import synthbn
-from synthbn.api.review import read_review
 from synthbn.files.sheet.reader import read_findings
+from synthbn.methods.reading import read_review
 from synthbn.model.problems import InputError, Log
 
 STUDY = ["study", "year", "n", "cohort"]

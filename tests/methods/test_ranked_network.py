@@ -76,7 +76,7 @@ def test_an_unknown_factor_is_averaged_over_its_prevalence(build):
 
 def test_states_listed_against_the_evidence_stop_the_build(build):
     sheet = SHEET.replace("B,300,gender,,no,,,", "B,300,gender,female vs male,yes,,HR,0.3")
-    with pytest.raises(synthbn.InputError, match=r'evidence supports states = \["Female", "Male"\]'):
+    with pytest.raises(synthbn.InputError, match=r'states = \["Female", "Male"\]'):
         build(variables=VARIABLES.replace('"Female", "Male"', '"Male", "Female"'), sheet=sheet)
 
 
@@ -88,3 +88,18 @@ def test_plus_names_the_end_that_the_direction_column_means(build):
 def test_a_variable_that_misspells_the_sheets_is_an_error(build):
     with pytest.raises(synthbn.InputError, match='no row for "statins", but has "statin"'):
         build(variables=VARIABLES.replace("statin", "statins"))
+
+
+def test_the_answer_to_states_listed_backwards_mends_the_model_file(tmp_path):
+    rows = [f"Example {study},200,statin,yes vs no,OR,0.5,0.35,0.71" for study in "AB"]
+    write(tmp_path / "s.csv", "\n".join(["study,n,variable,comparison,measure,estimate,lower,upper", *rows]))
+    text = 'evidence = "s.csv"\n[variables.statin]  # any dose\nstates = ["No", "Yes"]\nprevalence = [0.7, 0.3]\n'
+    model = write(tmp_path / "m.toml", text + '[outcome]\nname = "death"\nmethod = "ranked"\n')
+    with pytest.raises(synthbn.InputError) as caught:
+        synthbn.load(model)
+    (question,) = (problem for problem in caught.value.problems if problem.code == "state-order")
+    synthbn.answer(model, *question.answers)
+    statin = synthbn.load(model)["statin"]
+    assert dict(zip(statin.states, statin.table, strict=True)) == pytest.approx({"Yes": 0.3, "No": 0.7})
+    assert statin.states == ("Yes", "No")
+    assert "# any dose" in model.read_text()

@@ -4,11 +4,12 @@ from collections import defaultdict
 
 import numpy as np
 
+from synthbn.methods.cox.keys import CoxOutcome
 from synthbn.methods.cox.terms import coefficients_of
 from synthbn.model.arrays import Floats
 from synthbn.model.equation import Equation, Part, Term
 from synthbn.model.problems import Log, quoted
-from synthbn.model.spec import CoxOutcome, Model
+from synthbn.model.spec import Model
 
 
 def cox_equation(model: Model, outcome: CoxOutcome, log: Log) -> tuple[Equation, tuple[str, ...], Floats]:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from math import exp, inf
 from math import log as ln
 
+from synthbn.methods.cox.keys import CoxEquation
 from synthbn.model.equation import Part, Term
 from synthbn.model.problems import Log, Place, nearest, quoted, suggest
 from synthbn.model.rounding import before_rounding, ratio_fits_coefficient
-from synthbn.model.spec import CoxEquation, Model
+from synthbn.model.spec import Model
 from synthbn.model.text import fold
 from synthbn.model.variable import Variable
 

@@ -9,6 +9,7 @@ from synthbn.evidence.selection import adjusted_only, cohort_keys, left_out
 from synthbn.inference.equation import average_risk
 from synthbn.methods.effects.analyses import independent, indicators, main_measure, set_up
 from synthbn.methods.effects.fit import FullModel
+from synthbn.methods.effects.keys import EffectsOutcome
 from synthbn.methods.effects.observations import Observation, observe
 from synthbn.methods.effects.population import Population, is_enough, is_measured, is_scaled, make_population
 from synthbn.methods.effects.shapes import shapes
@@ -24,7 +25,7 @@ from synthbn.model.network import Node
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, quoted
 from synthbn.model.ranges import parse_ranges
-from synthbn.model.spec import EffectsOutcome, Model
+from synthbn.model.spec import Model
 from synthbn.model.text import plural
 from synthbn.model.variable import Variable
 

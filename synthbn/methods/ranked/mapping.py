@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from synthbn.inference.risk import risks
 from synthbn.methods.updating.learner import Learner, equation_learner
-from synthbn.methods.updating.posterior import Normal
+from synthbn.methods.updating.posterior import Mixture, Normal
 from synthbn.model.arrays import Floats
 from synthbn.model.equation import Equation, Part, Term
 from synthbn.model.network import Network, Node
@@ -31,6 +31,11 @@ def mapping_learner(network: Network) -> Learner:
     if flat and outcome.rule and outcome.rule.function == "mean":
         return _by_mean_rank(network, outcome.rule.weights, event)
     return _by_score(network, event)
+
+
+def order_keeping_learner(network: Network, equation: Equation, prior: Mixture) -> Learner:
+    """A ranked model's coefficients are all one slope times its weights, and that slope stays above 0."""
+    return replace(equation_learner(network, equation, prior), rising=np.append(0.0, equation.coefficients[1:]))
 
 
 def _prior(rise: float) -> Normal:
@@ -58,7 +63,7 @@ def _by_mean_rank(network: Network, weights: tuple[float, ...], event: Variable)
     unfitted = replace(
         network, calibrated=True, nodes=(*factors, Node(event, "outcome", (), Described(), np.full(2, 0.5)))
     )
-    return equation_learner(unfitted, Equation("logit", tuple(terms), prior.mean), [(1.0, prior)])
+    return order_keeping_learner(unfitted, Equation("logit", tuple(terms), prior.mean), [(1.0, prior)])
 
 
 def _by_score(network: Network, event: Variable) -> Learner:

@@ -7,20 +7,22 @@ from typing import Literal
 from synthbn.evidence.direction import along_states
 from synthbn.evidence.selection import best_ranked, cohort_keys, earned_weights
 from synthbn.evidence.weights import verdict
+from synthbn.methods.ranked.keys import RankedKeys, RankedSpec
 from synthbn.methods.ranked.table import TooLarge, ranked_table
 from synthbn.methods.shared.factors import independent_factors
+from synthbn.model.answers import Edit
 from synthbn.model.evidence import Evidence
 from synthbn.model.network import Node, RankedRule
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, quoted
 from synthbn.model.provenance import Ranked
-from synthbn.model.spec import Model, RankedOutcome, RankedSpec
+from synthbn.model.spec import Model
 from synthbn.model.variable import Variable
 
 
-def ranked_nodes(
-    model: Model, outcome: RankedOutcome, evidence: Evidence | None, reference: Patients | None, log: Log
-) -> list[Node]:
+def ranked_nodes(model: Model, evidence: Evidence | None, reference: Patients | None, log: Log) -> list[Node]:
+    keys = model.spec_as(RankedKeys)
+    outcome, groups = keys.outcome, keys.groups
     earned = earned_weights(model, evidence.ranking if evidence else None)
     # Typed weights replace the evidence's altogether: the two are on different scales.
     weights = dict(outcome.weights) or earned
@@ -29,7 +31,6 @@ def ranked_nodes(
         check_order(model, kept, evidence, log)
     nodes = {node.name: node for node in independent_factors(model, kept, reference, log)}
     loose = list(kept)
-    groups = model.spec.groups
     for name in TopologicalSorter({name: group.parents for name, group in groups.items()}).static_order():
         if name in groups and (members := [parent for parent in groups[name].parents if parent in loose]):
             known = [weights[member] for member in members if member in weights]
@@ -59,18 +60,20 @@ def check_order(model: Model, names: Sequence[str], evidence: Evidence, log: Log
             f'A ranked model lists states from lowest risk to highest, but in {quoted(against.values())} "{name}" '
             f'was significantly worse towards "{states[0]}", and no study found the opposite.'
         )
-        plus = (
-            f' and add plus = "{states[-1]}" to keep the meaning of the direction column'
-            if _needs_plus(model, name, evidence)
-            else ""
-        )
-        fix = f"the evidence supports states = [{quoted(states[::-1], most=100)}]; reverse any prevalence too{plus}."
         say = log.error if len(against) > 1 else log.warn
-        say("state-order", message, model.at("variables", name, "states"), fix)
+        fix = "if the studies are right, list the states the other way round."
+        say("state-order", message, model.at("variables", name, "states"), fix, _reversal(model, name, evidence))
 
 
-def _needs_plus(model: Model, name: str, evidence: Evidence) -> bool:
-    return not model.variables[name].plus and any(f.variable == name and f.direction for f in evidence.findings)
+def _reversal(model: Model, name: str, evidence: Evidence) -> Edit:
+    """The states backwards, with the same meaning for each key that follows their order."""
+    spec = model.spec.variables[name]
+    keys: dict[str, object] = {
+        key: values[::-1] for key in ("states", "prevalence", "typical") if (values := getattr(spec, key))
+    }
+    if not spec.plus and any(finding.variable == name and finding.direction for finding in evidence.findings):
+        keys["plus"] = spec.states[-1]
+    return Edit(("variables", name), keys)
 
 
 def _node(
@@ -82,11 +85,10 @@ def _node(
     earned: bool,
     log: Log,
 ) -> Node:
-    role: Literal["group", "outcome"] = "group" if name in model.spec.groups else "outcome"
+    keys = model.spec_as(RankedKeys)
+    role: Literal["group", "outcome"] = "group" if name in keys.groups else "outcome"
     key = ("groups", name) if role == "group" else ("outcome",)
-    outcome = model.spec.outcome
-    assert isinstance(outcome, RankedOutcome)
-    variance = spec.variance if "variance" in spec.model_fields_set else outcome.variance
+    variance = spec.variance if "variance" in spec.model_fields_set else keys.outcome.variance
     names = tuple(parent.name for parent in parents)
     if spec.function == "mix":
         rule = RankedRule("mix", (spec.min_weight or 0.0, spec.max_weight or 0.0), variance)

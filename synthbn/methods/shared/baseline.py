@@ -4,18 +4,45 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from synthbn.methods.shared.equation_nodes import offsets_for
+from synthbn.methods.account import Citations
+from synthbn.methods.shared.equation_nodes import offsets_for, timed_nodes
+from synthbn.methods.shared.timed_keys import TimedOutcome
 from synthbn.model.arrays import Floats
 from synthbn.model.equation import Equation
-from synthbn.model.network import Node
+from synthbn.model.network import Network, Node
 from synthbn.model.problems import Log
-from synthbn.model.spec import Model, TimedOutcome
+from synthbn.model.provenance import Coefficients
+from synthbn.model.spec import Model
 from synthbn.model.timeline import Timeline
+from synthbn.model.variable import Variable
 
 _ALL_SHOWN, _OTHERWISE_SHOWN = 60, 10
+_KRAISANGKA = "Kraisangka, Druzdzel. JMLR Workshop and Conference Proceedings 2016;52:252-63."
 
 
-def make_timeline(
+def timed_network(
+    model: Model,
+    outcome: TimedOutcome,
+    equation: Equation,
+    factors: Sequence[Node],
+    source: Coefficients,
+    log: Log,
+    strata: tuple[str, ...],
+    survival: Floats,
+) -> Network:
+    timeline = _timeline(model, outcome, equation, factors, log, strata, survival)
+    variable = Variable(outcome.name, outcome.states or ("survived", "event"))
+    nodes = (*factors, *timed_nodes(equation, timeline, factors, variable, source))
+    return Network("", outcome.method, True, nodes, equation=equation, timeline=timeline)
+
+
+def timeline_methods(network: Network, cite: Citations) -> list[str]:
+    if not network.timeline:
+        return []
+    return [f"The outcome’s probabilities at each time followed from the baseline survival {cite(_KRAISANGKA)}."]
+
+
+def _timeline(
     model: Model,
     outcome: TimedOutcome,
     equation: Equation,

@@ -25,9 +25,6 @@ from synthbn.model.provenance import Updated
 
 # The overall risk holds locally, is a little off, or is far off: each with its prior chance, and SD in the intercept.
 DOUBTS = ((0.78, 0.0), (0.2, 0.25), (0.02, 1.5))
-# For an equation with no covariance: the prior SD of its log hazard, and of the factor on all its coefficients.
-LEVEL_SD = 0.3
-SLOPE_SD = 0.25
 LEAST_RISK = 1e-12
 
 
@@ -97,17 +94,7 @@ def equation_learner(network: Network, equation: Equation, prior: Mixture, time:
         )
         return replace(network, nodes=(*factors, *nodes), equation=fitted)
 
-    # A ranked model's coefficients are all one slope times its weights.
-    rising = np.append(0.0, equation.coefficients[1:]) if network.method == "ranked" else None
-    return Learner(prior, risk, rebuilt, rising)
-
-
-def level_and_slope(network: Network, equation: Equation, time: float) -> Floats:
-    """A covariance that lets the predictor shift, and stretch about that of a typical patient of the population."""
-    gradient = equation_learner(network, equation, [], time).risk(equation.coefficients, Patients(1, {}))[1][0]
-    level, effects = np.eye(len(gradient))[0], equation.coefficients[1:]
-    slope = np.append(-gradient[1:] @ effects / gradient[0], effects)
-    return np.asarray(LEVEL_SD**2 * np.outer(level, level) + SLOPE_SD**2 * np.outer(slope, slope))
+    return Learner(prior, risk, rebuilt)
 
 
 def robust_prior(coefficients: Floats, covariance: Floats) -> Mixture:

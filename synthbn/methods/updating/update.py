@@ -7,20 +7,13 @@ from numpy.typing import NDArray
 
 from synthbn.inference.horizon import at_horizon
 from synthbn.inference.risk import risks
-from synthbn.methods.ranked.mapping import mapping_learner
+from synthbn.methods.protocol import method_named
 from synthbn.methods.updating.cross_validation import CrossValidation, cross_validate
-from synthbn.methods.updating.learner import (
-    LEVEL_SD,
-    SLOPE_SD,
-    Learner,
-    equation_learner,
-    level_and_slope,
-    robust_prior,
-)
+from synthbn.methods.updating.learner import Learner
 from synthbn.model.arrays import Flags, Floats
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
-from synthbn.model.problems import Log, refusal
+from synthbn.model.problems import Log
 from synthbn.model.provenance import Updated
 from synthbn.model.text import plural
 from synthbn.model.timeline import Duration
@@ -36,29 +29,6 @@ class Update:
     performance: CrossValidation
 
 
-def learner_for(network: Network, horizon: Duration | None, log: Log) -> Learner:
-    equation = network.equation
-    time = horizon.in_unit(network.timeline.unit) if network.timeline and horizon else 0.0
-    if equation and (network.timeline or equation.covariance is not None):
-        if (covariance := equation.covariance) is None:
-            covariance = level_and_slope(network, equation, time)
-            log.note(
-                "recalibrated",
-                "The model does not say how sure its coefficients are, so the update recalibrates only its level and "
-                f"slope: the prior SD is {LEVEL_SD} for the log hazard, and {SLOPE_SD} for one factor on all the "
-                "coefficients. Its intervals cover those two alone.",
-            )
-        return equation_learner(network, equation, robust_prior(equation.coefficients, covariance), time)
-    if network.method == "ranked" and not network.calibrated:
-        return mapping_learner(network)
-    if network.learned:
-        message = "A learned network is not updated, since new patients may change its bins and arcs too."
-        raise refusal("cannot-update", message, fix="run synthbn learn on all your patients in one file.")
-    message = "This network does not record how sure its numbers are, so they cannot be weighed against new patients."
-    fix = "update an effects model, or the original ranked model with all your patients in one file."
-    raise refusal("cannot-update", message, fix=fix)
-
-
 def update_network(
     network: Network,
     patients: Patients,
@@ -72,7 +42,8 @@ def update_network(
     follow_up: FollowUp | None = None,
 ) -> Update:
     """`observed` is 1, 0 or NaN, and `before` each patient's risk so far. The network keeps what is said in `log`."""
-    learner = learner_for(network, horizon, log)
+    time = horizon.in_unit(network.timeline.unit) if network.timeline and horizon else 0.0
+    learner = method_named(network.method).learner(network, time, log)
     known = ~np.isnan(observed + (follow_up.time if follow_up else 0))
     if lost := int((~known).sum()):
         what = "outcome or follow-up" if follow_up else "outcome"
@@ -91,7 +62,7 @@ def update_network(
             )
     order, everyone = _canonical_order(patients, event, weight), patients.take(known)
     patients, event, weight, before = patients.take(order), event[order], weight[order], before[order]
-    _check_patients(event, network, log)
+    _check_patients(event, learner, log)
     performance = cross_validate(learner, patients, event, weight, before, calibrated=network.calibrated, seed=seed)
     source = Updated(cohort, len(event), int(event.sum()), prior=network.outcome.source)
     if follow_up:
@@ -104,7 +75,7 @@ def update_network(
     was, now = (at_horizon(each, horizon, Log()) for each in (network, updated))
     _describe(was, now, source.who, log)
     _check_mix(now, everyone, log)
-    _judge(network, performance, cohort, log)
+    _judge(learner, performance, cohort, log)
     return Update(replace(updated, notes=tuple(dict.fromkeys((*network.notes, *log.shareable)))), performance)
 
 
@@ -120,13 +91,13 @@ def _canonical_order(patients: Patients, event: Flags, weight: Floats) -> NDArra
     return order[weight[order] > 0]
 
 
-def _check_patients(event: Flags, network: Network, log: Log) -> None:
+def _check_patients(event: Flags, learner: Learner, log: Log) -> None:
     if len(event) < LEAST_PATIENTS:
         message = f"The cohort has {plural(len(event), 'patient')} with a known outcome, too few to cross-validate."
         log.error("few-patients", message, fix=f"give at least {LEAST_PATIENTS}.")
     elif event.all() or not event.any():
         # A few patients may well have no event, and that says something of the overall risk.
-        say = log.warn if network.method != "ranked" and not event.any() else log.error
+        say = log.warn if learner.rising is None and not event.any() else log.error
         say(
             "no-events",
             f"{'Every' if event.any() else 'No'} patient had the event.",
@@ -168,16 +139,16 @@ def _check_mix(updated: Network, patients: Patients, log: Log) -> None:
         )
 
 
-def _judge(network: Network, performance: CrossValidation, cohort: str, log: Log) -> None:
-    found = {change.measure: change for change in performance.changes}
-    if (area := found["auc"].before) is not None and area < 0.5:
-        kept = " The order is kept all the same, so risks differ less." if network.method == "ranked" else ""
+def _judge(learner: Learner, performance: CrossValidation, cohort: str, log: Log) -> None:
+    changes = {change.measure: change for change in performance.changes}
+    if (area := changes["auc"].before) is not None and area < 0.5:
+        kept = " The order is kept all the same, so risks differ less." if learner.rising is not None else ""
         log.warn(
             "reversed-order",
             f"The patients of {cohort} contradict the model's order: its AUC on them is {area:.3f}, under 0.5.{kept}",
             fix="check that --positive names the event, and the order of each variable's states.",
         )
-    brier = found["brier"]
+    brier = changes["brier"]
     if brier.change.lower is not None and brier.change.lower > 0:
         log.warn(
             "worse-update",

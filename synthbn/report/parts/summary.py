@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from synthbn.methods.account import Account, Citations
+from synthbn.methods.protocol import method_named
 from synthbn.model.network import Network
 from synthbn.model.text import plural
 from synthbn.report.section import Section
@@ -13,12 +15,13 @@ _MOST_NAMED = 12
 
 
 def sections(subject: Subject) -> Iterator[Section]:
+    account = method_named(subject.network.method).account(subject.network, Citations())
     values = {
         "warning": SIMULATED if subject.validated and subject.validated.simulated else "Simulated data were used.",
         "predicts": _predicts(subject),
-        "evidence": list(_evidence(subject.network)),
+        "evidence": list(_evidence(subject.network, account)),
         "performance": list(_performance(subject)),
-        "limits": [*_model_limits(subject.network), *_validation_limits(subject)],
+        "limits": [*_model_limits(subject.network, account), *_validation_limits(subject)],
         "warnings": sum(note.level == "warning" for note in subject.notes),
     }
     yield Section("overview", "", values)
@@ -37,31 +40,8 @@ def _predicts(subject: Subject) -> str:
     return text
 
 
-def _evidence(network: Network) -> Iterator[str]:
-    fit, ranking = (network.evidence.fit, network.evidence.ranking) if network.evidence else (None, None)
-    findings = network.evidence.findings if network.evidence else ()
-    if fit:
-        studies = plural(len({finding.study for finding in fit.findings}), "study", "studies")
-        yield f"One model was fitted to {plural(len(fit.findings), 'finding')} from {studies}."
-    elif network.method == "ranked":
-        if ranking:
-            studies = plural(ranking.studies, "independent study", "independent studies")
-            yield f"A review of {studies}, with {plural(ranking.patients, 'patient')}, ranked the factors."
-            if (listed := len({finding.study for finding in findings})) > ranking.studies:
-                yield f"Its sheet lists {listed:,}: a shared cohort counts once, and a study needs a vote and an n."
-            yield "A factor ranks high if it was often significant, and was tested in many patients."
-        if not ranking or any(node.has_typed_weights for node in network.nodes):
-            yield f"{'Some' if ranking else 'The'} weights were set in the model file, not by studies."
-    elif network.method == "cox":
-        yield "It is a Cox equation, with the coefficients and baseline survival given in the model file."
-    elif learned := network.learned:
-        check = learned.analyses.literature if learned.analyses else None
-        start = f"starting from “{check.title}”" if check else "not from the literature"
-        yield f"It was learned from the records of {plural(learned.patients, 'patient')}, {start}."
-    elif network.method == "learned":
-        yield "It was learned from patients’ records."
-    else:
-        yield "It was imported from another program’s file, which does not say what evidence it rests on."
+def _evidence(network: Network, account: Account) -> Iterator[str]:
+    yield from account.rests_on
     if updates := len(network.updates):
         yield f"It was then updated with local patients, from {plural(updates, 'cohort')}."
 
@@ -122,26 +102,9 @@ def _calibration(model: Validation) -> str:
     return f"For every 100 events that it predicted, there were {estimate} (95% interval {lower} to {upper}). {verdict}"
 
 
-def _model_limits(network: Network) -> Iterator[str]:
+def _model_limits(network: Network, account: Account) -> Iterator[str]:
     yield "It shows associations. Changing a factor in a patient need not change that patient’s risk."
-    fit = network.evidence.fit if network.evidence else None
-    if network.method == "ranked":
-        if network.evidence and network.evidence.ranking:
-            yield "A weight from the review says how much evidence there is, not how large the effect is."
-        if not network.calibrated:
-            yield "Do not quote the score to a patient as a chance."
-    elif fit:
-        yield "It cannot see results that no study printed, and it has no interactions between factors."
-        if not network.updates:
-            yield "The overall level of risk was given in the model file, and is taken to be right."
-        if unbacked := [f"{it.variable} = {it.state}" for it in fit.effects if it.basis == "no evidence"]:
-            yield f"No study gives the effect of {'; '.join(unbacked)}."
-    elif network.method == "cox":
-        yield "It assumes proportional hazards, and patients like those on whom the equation was fitted."
-    elif network.method == "learned":
-        yield "It may have learned chance patterns in its patients, and its arrows are not causes."
-    else:
-        yield "Its probabilities are taken as they stand in the file."
+    yield from account.limits
     if guessed := sum(node.lacks_prevalence for node in network.nodes):
         yield f"No prevalence was given for {plural(guessed, 'factor')}, so an unknown value is only a rough guess."
 

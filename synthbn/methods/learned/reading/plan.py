@@ -17,7 +17,10 @@ At = Callable[..., Place]
 
 def read_plan(path: Path | None, log: Log) -> tuple[Plan, At]:
     """With the place of each key."""
-    return (Plan(), lambda *key: Place()) if path is None else read_toml(path, Plan, log)
+    if path is None:
+        return Plan(), lambda *key: Place()
+    file = read_toml(path)
+    return file.checked(Plan, log), file.at
 
 
 def named_columns(plan: Plan) -> Iterator[tuple[str, tuple[str, ...]]]:

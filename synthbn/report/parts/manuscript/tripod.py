@@ -47,7 +47,7 @@ def _of_model(subject: Subject) -> dict[str, str]:
         answers["12b"] = f"Measurements enter the equation as numbers where it has a term in them. {answers['12b']}"
     if network.evidence and network.evidence.findings:
         answers["9a"] = "From the variables of the review: see “Evidence”. Add why these were chosen."
-    if network.method in ("ranked", "effects"):
+    if network.evidence or network.outcome.rule:
         answers["12c"] = "See “Methods paragraph”."
     if network.updates:
         answers["12f"] = "See “Methods paragraph”."

@@ -10,7 +10,7 @@ from synthbn.files.cohort.header import find_column
 from synthbn.files.cohort.origin import cohort_input
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.headers import field_of, key
-from synthbn.files.model_file import beside, read_model
+from synthbn.files.model_file import beside
 from synthbn.files.sheet.reader import read_findings
 from synthbn.files.source import file_input
 from synthbn.files.table.reader import read_table
@@ -60,8 +60,7 @@ class Review:
         return patients, (cohort_input("reference", table, [path]),)
 
 
-def read_review(path: Path, log: Log) -> Review:
-    model = read_model(path, log)
+def review_of(path: Path, model: Model, log: Log) -> Review:
     for entry, name in (("evidence", model.spec.evidence), ("reference", model.spec.reference)):
         if name and not beside(path, name).is_file():
             fix = "give its path from the model file's folder."
@@ -75,7 +74,6 @@ def read_review(path: Path, log: Log) -> Review:
 
 
 def _field_name(model: Model, header: str) -> str:
-    mapped = {key(names[0]): found[0] for name, names in model.spec.columns.items() if (found := field_of(name))}
-    if key(header) in mapped:
-        return mapped[key(header)]
-    return found[0] if (found := field_of(header)) else header
+    mapped = {key(headers[0]): name for name, headers in model.spec.columns.items()}
+    field = field_of(mapped.get(key(header), "")) or field_of(header)
+    return field[0] if field else header

@@ -1,15 +1,36 @@
-"""The methods of a network that was learned from a cohort."""
+"""What a report says of a network that was learned from a cohort."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
+from synthbn.methods.account import Account, Citations
 from synthbn.model.learned import Learned
 from synthbn.model.learned_analyses import Analyses
+from synthbn.model.network import Network
 from synthbn.model.text import plural
 
-Cite = Callable[[str], str]
+_COOPER = "Cooper GF, Herskovits E. Mach Learn 1992;9:309-47."
+_FIRTH = "Firth D. Biometrika 1993;80:27-38."
+_FRIEDMAN = "Friedman N. Proceedings of the 14th International Conference on Machine Learning 1997:125-33."
+_SCHWARZ = "Schwarz G. Ann Stat 1978;6:461-4."
 
 
-def learning_methods(learned: Learned, cite: Cite) -> Iterator[str]:
+def learned_account(network: Network, cite: Citations) -> Account:
+    learned = network.learned
+    return Account(
+        rests_on=[_rests_on(learned) if learned else "It was learned from patients’ records."],
+        limits=["It may have learned chance patterns in its patients, and its arrows are not causes."],
+        methods=list(_methods(learned, cite)) if learned else [],
+        verb="learned from patients’ records",
+    )
+
+
+def _rests_on(learned: Learned) -> str:
+    check = learned.analyses.literature if learned.analyses else None
+    start = f"starting from “{check.title}”" if check else "not from the literature"
+    return f"It was learned from the records of {plural(learned.patients, 'patient')}, {start}."
+
+
+def _methods(learned: Learned, cite: Citations) -> Iterator[str]:
     yield from _search(learned, cite)
     size = learned.equivalent_size
     prior = "one pseudo-count in each cell" if size is None else f"an equivalent sample size of {size:g}"
@@ -23,14 +44,14 @@ def learning_methods(learned: Learned, cite: Cite) -> Iterator[str]:
         )
 
 
-def _search(learned: Learned, cite: Cite) -> Iterator[str]:
-    score = f"the K2 score {cite('cooper')}" if learned.score == "k2" else f"the BIC {cite('schwarz')}"
+def _search(learned: Learned, cite: Citations) -> Iterator[str]:
+    score, paper = ("the K2 score", _COOPER) if learned.score == "k2" else ("the BIC", _SCHWARZ)
     limit = f"with at most {plural(learned.max_parents, 'parent')} for a variable"
     has_gaps = any(learned.missing.values())
     yield f"The cohort had {plural(learned.patients, 'patient')}."
     if learned.method == "em":
         yield (
-            f"Arcs were found by structural EM {cite('friedman')} on {score}, {limit}, from "
+            f"Arcs were found by structural EM {cite(_FRIEDMAN)} on {score} {cite(paper)}, {limit}, from "
             f"{plural(learned.runs, 'random start')}; links found by at least half were kept."
         )
         if has_gaps:
@@ -39,8 +60,8 @@ def _search(learned: Learned, cite: Cite) -> Iterator[str]:
         if has_gaps:
             yield "Missing values were imputed once, before the search."
         yield (
-            f"Arcs were found by hill climbing on {score}, {limit}, and their frequencies by repeating the search on "
-            f"{plural(learned.runs, 'bootstrap sample')}."
+            f"Arcs were found by hill climbing on {score} {cite(paper)}, {limit}, and their frequencies by "
+            f"repeating the search on {plural(learned.runs, 'bootstrap sample')}."
         )
     if learned.failed_runs:
         yield f"Of these runs, {learned.failed_runs:,} failed and were left out."
@@ -49,23 +70,24 @@ def _search(learned: Learned, cite: Cite) -> Iterator[str]:
         yield f"The variables were in {len(learned.layers)} layers ({names}), and no arc could run to an earlier one."
 
 
-def _analyses(found: Analyses, learned: Learned, cite: Cite) -> Iterator[str]:
-    if check := found.literature:
+def _analyses(analyses: Analyses, learned: Learned, cite: Citations) -> Iterator[str]:
+    if check := analyses.literature:
         lent = f", whose risks replaced the outcome’s prior, worth {check.weight:g} patients" if check.weight else ""
         yield (
             f"The search started from the arcs of “{check.title}”{lent}. That model was compared with local "
             f"{'mutually adjusted' if check.adjusted else 'unadjusted'} odds ratios, from logistic regression "
-            f"on complete cases with Firth’s penalty {cite('firth')}."
+            f"on complete cases with Firth’s penalty {cite(_FIRTH)}."
         )
-    if found.bootstraps:
+    if analyses.bootstraps:
         again = "tables" if learned.method == "em" else "arcs and tables"
-        yield f"The 95% intervals of probabilities were percentiles of {found.bootstraps:,} bootstraps of the {again}."
+        bootstraps = f"{analyses.bootstraps:,} bootstraps"
+        yield f"The 95% intervals of probabilities were percentiles of {bootstraps} of the {again}."
     yield "A variable’s predictive index for an outcome was 1 − H(Y | X) / H(Y), where H is entropy."
-    if found.modifiers:
+    if analyses.modifiers:
         yield (
             f"Effect modification was 1 − exp(−median Kullback-Leibler divergence) of the joint distribution of "
-            f"“{found.modified[0]}” and “{found.modified[1]}”, between a variable’s states."
+            f"“{analyses.modified[0]}” and “{analyses.modified[1]}”, between a variable’s states."
         )
-    if found.odds_ratios:
-        adjusted = f", unadjusted and adjusted for {', '.join(found.adjusted_for)}" if found.adjusted_for else ""
+    if analyses.odds_ratios:
+        adjusted = f", unadjusted and adjusted for {', '.join(analyses.adjusted_for)}" if analyses.adjusted_for else ""
         yield f"For comparison, odds ratios came from logistic regressions on complete cases{adjusted}."

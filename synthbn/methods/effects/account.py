@@ -1,0 +1,51 @@
+"""What a report says of an effects network."""
+
+from collections.abc import Iterator
+
+from synthbn.methods.account import Account, Citations
+from synthbn.methods.shared.baseline import timeline_methods
+from synthbn.model.effects import JointFit
+from synthbn.model.network import Network
+from synthbn.model.text import plural
+
+_KUNDU = "Kundu, Tang, Chatterjee. Biometrika 2019;106:567."
+
+
+def effects_account(network: Network, cite: Citations) -> Account:
+    update = f"The model was the prior in a Bayesian update on {plural(len(network.updates), 'local cohort')}."
+    if not network.evidence or not (fit := network.evidence.fit):
+        return Account(["It was fitted to studies that this file does not list."], [], update=update)
+    return Account(
+        rests_on=[f"One model was fitted to {_findings(fit)}."],
+        limits=list(_limits(network, fit)),
+        methods=[*_methods(network, fit, cite), *timeline_methods(network, cite)],
+        update=update,
+    )
+
+
+def _findings(fit: JointFit) -> str:
+    studies = plural(len({finding.study for finding in fit.findings}), "study", "studies")
+    return f"{plural(len(fit.findings), 'finding')} from {studies}"
+
+
+def _limits(network: Network, fit: JointFit) -> Iterator[str]:
+    yield "It cannot see results that no study printed, and it has no interactions between factors."
+    if not network.updates:
+        yield "The overall level of risk was given in the model file, and is taken to be right."
+    if unbacked := [f"{effect.variable} = {effect.state}" for effect in fit.effects if effect.basis == "no evidence"]:
+        yield f"No study gives the effect of {'; '.join(unbacked)}."
+
+
+def _methods(network: Network, fit: JointFit, cite: Citations) -> Iterator[str]:
+    yield (
+        f"One {'proportional hazards' if network.timeline else 'logistic'} model was fitted jointly to "
+        f"{_findings(fit)}. Each study’s coefficients were treated as the full model’s projection on that study’s "
+        f"own terms {cite(_KUNDU)}, computed on {fit.population}."
+    )
+    if verdicts := sum(finding.used_as == "verdict" for finding in fit.findings):
+        yield f"Of the findings, {verdicts:,} entered as verdicts of significance, which bound an effect."
+    yield (
+        "Effects were shrunk towards none, with a between-study variance estimated from the findings (SD "
+        f"{fit.between_study_sd:.2f} on the log scale), and the posterior was found by expectation propagation. "
+        f"The {'baseline survival' if network.timeline else 'overall risk'} was specified, not estimated."
+    )

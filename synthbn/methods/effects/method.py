@@ -1,0 +1,82 @@
+"""One equation, fitted jointly to the effects that the studies print."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from synthbn.evidence.appraisal import read_appraisal
+from synthbn.evidence.low_risk import rerun_on_low_risk
+from synthbn.evidence.selection import best_ranked, earned_weights
+from synthbn.evidence.weights import can_weigh, weigh
+from synthbn.methods.account import Account, Citations
+from synthbn.methods.effects.account import effects_account
+from synthbn.methods.effects.build import Fitted, fit_effects
+from synthbn.methods.effects.keys import EffectsKeys, EffectsOutcome, check_keys
+from synthbn.methods.protocol import FileMethod
+from synthbn.methods.shared.baseline import timed_network
+from synthbn.methods.shared.dependencies import dependent_factors
+from synthbn.methods.shared.equation_nodes import outcome_nodes
+from synthbn.methods.updating.learner import Learner, equation_learner, robust_prior
+from synthbn.model.equation import Equation, Link
+from synthbn.model.evidence import Evidence
+from synthbn.model.finding import Finding
+from synthbn.model.network import Network
+from synthbn.model.patients import Patients
+from synthbn.model.problems import Log
+from synthbn.model.provenance import Coefficients
+from synthbn.model.spec import Model
+from synthbn.model.variable import Variable
+
+
+class Effects(FileMethod):
+    keys = EffectsKeys
+
+    def check(self, model: Model, log: Log) -> None:
+        check_keys(model, log)
+
+    def build(self, model: Model, findings: Sequence[Finding], reference: Patients | None, log: Log) -> Network:
+        outcome = model.spec_as(EffectsKeys).outcome
+        appraisal = read_appraisal(findings, log)
+        # The ranking serves `top` and the report. Its remarks are about votes, and would mislead here.
+        ranking = weigh(findings, model.variables, model.spec.alpha, Log()).ranking if can_weigh(findings) else None
+        factors = dependent_factors(model, best_ranked(model, earned_weights(model, ranking), log), reference, log)
+        risk = outcome.risk or 1 - outcome.survival[-1]
+
+        def fit(rows: Sequence[Finding], log: Log) -> Fitted:
+            link: Link = "cloglog" if outcome.times else "logit"
+            return fit_effects(model, outcome, factors, rows, reference, log, link=link, risk=risk)
+
+        fitted = fit(findings, log)
+        low_risk = (
+            rerun_on_low_risk(model, findings, appraisal, lambda rows: fit(rows, Log()).fit) if appraisal else None
+        )
+        evidence = Evidence(tuple(findings), ranking, tuple(fitted.left_out), fitted.fit, appraisal, low_risk)
+        if outcome.times:
+            equation = _against_baseline(fitted.equation, outcome)
+            survival = np.array(outcome.survival)
+            network = timed_network(model, outcome, equation, factors, Coefficients("joint fit"), log, (), survival)
+            return replace(network, evidence=evidence)
+        event = Variable(outcome.name, outcome.states or ("No", "Yes"))
+        nodes = (*factors, *outcome_nodes(fitted.equation, factors, event, Coefficients("joint fit", risk)))
+        return Network("", "effects", True, nodes, period=outcome.period, equation=fitted.equation, evidence=evidence)
+
+    def learner(self, network: Network, time: float, log: Log) -> Learner:
+        equation = network.equation
+        if not equation or equation.covariance is None:
+            return super().learner(network, time, log)
+        return equation_learner(network, equation, robust_prior(equation.coefficients, equation.covariance), time)
+
+    def account(self, network: Network, cite: Citations) -> Account:
+        return effects_account(network, cite)
+
+
+def _against_baseline(equation: Equation, outcome: EffectsOutcome) -> Equation:
+    """The baseline takes over the intercept. A reference patient's curve leaves it no uncertainty either."""
+    assert equation.covariance is not None
+    others = np.r_[0.0, np.ones(len(equation.terms) - 1)]
+    covariance = equation.covariance * (np.outer(others, others) if outcome.baseline == "reference" else 1)
+    return replace(equation, coefficients=equation.coefficients * others, covariance=covariance)
+
+
+METHOD = Effects()

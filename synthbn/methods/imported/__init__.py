@@ -1,0 +1,1 @@
+"""Networks from other programs. `files/exchange/` reads them."""
