@@ -46,4 +46,6 @@ def check_new_model_file(path: Path) -> None:
         raise refusal("wrong-extension", message, Place(str(path)), "give it such a name.", Option("out"))
     if path.exists():
         message = "This file exists, and a model file is never written over."
-        raise refusal("would-replace", message, Place(str(path)), "choose another name with -o, or delete it first.")
+        raise refusal(
+            "would-replace", message, Place(str(path)), "choose another name, or delete it first.", Option("out")
+        )

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import re
 
 import pytest
 from support import ROOT
@@ -9,6 +10,7 @@ from support import ROOT
 import synthbn
 from synthbn.cli import main
 
+FLAGS = {flag for command in main.commands.values() for parameter in command.params for flag in parameter.opts}
 NODES = [
     (f"{path.relative_to(ROOT)}:{node.lineno}", node)
     for path in sorted((ROOT / "synthbn").rglob("*.py"))
@@ -27,6 +29,12 @@ def keywords(command):
 def literal_arguments(call, names):
     arguments = dict(zip(names, call.args, strict=False)) | {keyword.arg: keyword.value for keyword in call.keywords}
     return {name: value.value for name, value in arguments.items() if isinstance(value, ast.Constant)}
+
+
+def test_no_flag_is_named_outside_the_command_line():
+    texts = [(spot, node.value) for spot, node in NODES if isinstance(getattr(node, "value", None), str)]
+    named = [(spot, word) for spot, text in texts for word in re.findall(r"(?<![\w-])--?[a-z][a-z-]*", text)]
+    assert [(spot, word) for spot, word in named if word in FLAGS] == []
 
 
 def test_each_option_that_a_problem_names_exists():

@@ -10,10 +10,11 @@ from synthbn.inference.risk import risks
 from synthbn.methods.protocol import method_named
 from synthbn.methods.updating.cross_validation import CrossValidation, cross_validate
 from synthbn.methods.updating.learner import Learner
+from synthbn.model.answers import Option
 from synthbn.model.arrays import Flags, Floats
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
-from synthbn.model.problems import Log
+from synthbn.model.problems import NOWHERE, Log
 from synthbn.model.provenance import Updated
 from synthbn.model.text import plural
 from synthbn.model.timeline import Duration
@@ -101,7 +102,9 @@ def _check_patients(event: Flags, learner: Learner, log: Log) -> None:
         say(
             "no-events",
             f"{'Every' if event.any() else 'No'} patient had the event.",
-            fix="check --outcome and --positive.",
+            NOWHERE,
+            "check the outcome's column, and which value is the event.",
+            Option("positive"),
         )
     log.stop_on_errors()
 
@@ -146,7 +149,9 @@ def _judge(learner: Learner, performance: CrossValidation, cohort: str, log: Log
         log.warn(
             "reversed-order",
             f"The patients of {cohort} contradict the model's order: its AUC on them is {area:.3f}, under 0.5.{kept}",
-            fix="check that --positive names the event, and the order of each variable's states.",
+            NOWHERE,
+            "check which value is the event, and the order of each variable's states.",
+            Option("positive"),
         )
     brier = changes["brier"]
     if brier.change.lower is not None and brier.change.lower > 0:
