@@ -2,22 +2,19 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass, fields, replace
-from decimal import Decimal
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from synthbn.evidence.columns import CORE, TRUTH, core_cell
 from synthbn.evidence.selection import left_out
 from synthbn.model.evidence import FailedCondition, LeftOut
-from synthbn.model.finding import Counts, Finding
+from synthbn.model.finding import Finding
 from synthbn.model.problems import Log, Place, nearest, quoted, suggest
 from synthbn.model.ranges import Range, parse_ranges
 from synthbn.model.spec import Model
 from synthbn.model.text import fold, plural
 
 _SECTIONS: tuple[Literal["filter", "exclude"], ...] = ("filter", "exclude")
-_COUNTS = tuple(field.name for field in fields(Counts))
-_CORE = tuple(field.name for field in fields(Finding) if field.name not in ("place", "counts", "extra"))
-_TRUTH = {True: ("yes", "y", "true", "1"), False: ("no", "n", "false", "0")}
 _THOUSANDS = re.compile(r"(?<=\d) (?=\d{3}\b)")
 
 
@@ -110,31 +107,14 @@ def _column(
     extras = {_squeezed(name): name for finding in findings for name in finding.extra}
     if extra := extras.get(_squeezed(condition.column)):
         return [(finding.extra.get(extra, ""),) for finding in findings]
-    if (name := field_name(condition.column)) in (*_CORE, *_COUNTS):
-        cells = [_core_cell(finding, name) for finding in findings]
+    if (name := field_name(condition.column)) in CORE:
+        cells = [core_cell(finding, name) for finding in findings]
         if any(cell != ("",) for cell in cells):
             return cells
-    filled = [name for name in (*_CORE, *_COUNTS) if any(_core_cell(f, name) != ("",) for f in findings)]
+    filled = [name for name in CORE if any(core_cell(f, name) != ("",) for f in findings)]
     fix = suggest(condition.column, [*extras.values(), *filled])
     log.error("no-column", f'The sheet has no column "{condition.column}" with values in it.', condition.place, fix)
     return None
-
-
-def _core_cell(finding: Finding, name: str) -> tuple[str, ...]:
-    if name in _COUNTS:
-        return (str(astuple(finding.counts)[_COUNTS.index(name)]) if finding.counts else "",)
-    if name == "direction":
-        return ({1: "+", -1: "-", 0: ""}[finding.direction],)
-    if name == "adjusted_for":
-        return finding.adjusted_for or ("",)
-    value = finding.verdict if name == "significant" else getattr(finding, name)
-    if isinstance(value, bool):
-        return (_TRUTH[value][0],)
-    return ("" if value is None else _plain(value),)
-
-
-def _plain(value: object) -> str:
-    return format(Decimal(repr(value)), "f") if isinstance(value, float) else str(value)  # never 1e-05
 
 
 def _numbers(text: str) -> tuple[Range, ...]:
@@ -143,7 +123,7 @@ def _numbers(text: str) -> tuple[Range, ...]:
 
 def _matches(wanted: bool | str, cell: str) -> bool:
     if isinstance(wanted, bool):
-        return fold(cell) in _TRUTH[wanted]
+        return fold(cell) in TRUTH[wanted]
     if _squeezed(wanted) == _squeezed(cell):
         return True
     spans, held = _numbers(wanted), _numbers(cell)

@@ -13,7 +13,7 @@ from synthbn.model.text import fold, plural
 
 def named_as_in(model: Model, findings: Sequence[Finding], log: Log) -> tuple[Finding, ...]:
     """The findings, with each variable under the model's name for it."""
-    names = {fold(alias): name for name, v in model.variables.items() for alias in (name, *v.aliases)}
+    names = model.names
     renamed = tuple(
         replace(
             f,

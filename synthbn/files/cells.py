@@ -309,6 +309,10 @@ def parse_verdict(text: str) -> bool | None:
     return False if is_not_significant(text) else _choose(text, _bare(text), _VERDICTS, "a verdict", "yes or no")
 
 
+def parse_yes_no(text: str) -> bool | None:
+    return _choose(text, _bare(text), dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False), "yes or no", "yes")
+
+
 def parse_adjusted(text: str) -> bool | None:
     return _choose(text, _bare(text), _ADJUSTED, "whether the result was adjusted", "yes, no or unclear")
 

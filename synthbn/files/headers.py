@@ -59,6 +59,12 @@ SPELLINGS = {
     "se": ("standard error",),
     "adjusted": ("adjusted y n", "adjusted yes no"),
     "adjusted_for": ("covariates",),
+    "outcome": (),
+    "subgroup": (),
+    "model": (),
+    "preferred": (),
+    "sd": (),
+    "check": (),
     **dict.fromkeys(COUNTS, ()),
 }
 """Each field of a sheet, with its other names, the surest first."""

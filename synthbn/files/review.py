@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from synthbn.evidence.filtering import filter_findings
-from synthbn.evidence.selection import named_as_in
+from synthbn.evidence.selection import left_out, named_as_in
 from synthbn.files.cohort.header import find_column
 from synthbn.files.cohort.origin import cohort_input
 from synthbn.files.cohort.reader import read_patients
@@ -70,7 +70,9 @@ def review_of(path: Path, model: Model, log: Log) -> Review:
     if model.spec.evidence:
         findings = read_findings(beside(path, model.spec.evidence), log, sheet=model.spec.sheet or None, model=model)
         findings = named_as_in(model, findings, log)
-    return Review(path, model, *filter_findings(model, findings, log, partial(_field_name, model)))
+    kept, filtered = filter_findings(model, findings, log, partial(_field_name, model))
+    struck = [left_out(finding, "corrected") for finding in kept if finding.is_left_out]
+    return Review(path, model, tuple(finding for finding in kept if not finding.is_left_out), (*filtered, *struck))
 
 
 def _field_name(model: Model, header: str) -> str:

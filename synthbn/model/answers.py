@@ -30,10 +30,13 @@ class Edit:
     section: tuple[str, ...]
     keys: dict[str, Any]
     meaning: str = ""
+    is_new: bool = False
+    """Whether the file is known to lack the section. If not, no heading is printed: a second would spoil the file."""
 
     def __str__(self) -> str:
-        """The lines to paste. They hold no heading, since a second one would spoil a file that has it."""
+        """The lines to paste."""
         where = f"under {toml_heading(self.section)}" if self.section else "at the top of the model file"
+        where = f"at the end of the model file\n{toml_heading(self.section)}" if self.is_new else where
         lines = [
             f"# delete the line for {toml_key(key)}" if value is None else f"{toml_key(key)} = {toml_value(value)}"
             for key, value in self.keys.items()

@@ -62,6 +62,7 @@ class Ranking:
 
 LEFT_OUT_REASONS = {
     "filtered": "the model’s filter",
+    "corrected": "a correction in the model file",
     "univariable": "a univariable result",
     "no-n": "the study has no n",
     "no-vote": "no verdict, and no p value or interval that decides",

@@ -57,6 +57,15 @@ class Counts:
 
 
 @dataclass(frozen=True)
+class Corrected:
+    """A cell that a correction in the model file changed."""
+
+    column: str
+    was: str
+    now: str
+
+
+@dataclass(frozen=True)
 class Finding:
     """The cells of a row as the study printed them. `se` is of the log ratio; `extra` holds the other columns."""
 
@@ -80,6 +89,18 @@ class Finding:
     adjusted: bool = True
     adjusted_for: tuple[str, ...] = ()
     extra: dict[str, str] = field(default_factory=dict)
+    outcome: str = ""
+    subgroup: str = ""
+    model: str = ""
+    """The paper's name for the regression, where it prints several."""
+    preferred: bool = False
+    sd: float | None = None
+    """Of the variable in the study's patients, for a ratio per SD."""
+    check: str = ""
+    """Why the row may be wrong."""
+    corrections: tuple[Corrected, ...] = ()
+    is_left_out: bool = False
+    """By a correction. Such a row is not checked, and goes no further than the list of rows left out."""
 
     @property
     def contrast(self) -> Comparison:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidat
 
 from synthbn.model.prisma import Prisma
 from synthbn.model.problems import Place
+from synthbn.model.text import fold
 from synthbn.model.variable import Variable
 
 
@@ -74,6 +75,14 @@ class Example(Section):
     tolerance: Positive | None = None
 
 
+class Correction(Section):
+    """The rows that have the cells of `where` are read as if they had those of `read_as`, or are left out."""
+
+    where: Annotated[dict[Label, Wanted], Field(min_length=1)]
+    read_as: dict[Label, Annotated[bool | str, PlainValidator(_cell)]] = {}
+    leave_out: Annotated[bool, Field(strict=True)] = False
+
+
 class ModelSpec(Section):
     title: str = ""
     description: str = ""
@@ -86,6 +95,7 @@ class ModelSpec(Section):
     variables: Annotated[dict[Label, VariableSpec], Field(min_length=1, max_length=200)]
     filter: dict[Label, Wanted] = {}
     exclude: dict[Label, Wanted] = {}
+    corrections: dict[Label, Correction] = {}
     outcome: Outcome
     examples: tuple[Example, ...] = ()
     prisma: Prisma | None = None
@@ -105,6 +115,11 @@ class Model:
         """The same keys, with the type that their method gives them."""
         assert isinstance(self.spec, keys)
         return self.spec
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Each variable's name, by any of its folded names and aliases."""
+        return {fold(alias): name for name, spec in self.spec.variables.items() for alias in (name, *spec.aliases)}
 
     @cached_property
     def variables(self) -> dict[str, Variable]:

@@ -5,6 +5,7 @@ from itertools import product
 from math import exp
 from typing import TYPE_CHECKING, Any
 
+from synthbn.evidence.corrections import cell_of
 from synthbn.model.effects import Effect, JointFit
 from synthbn.model.evidence import LeftOut, Weight
 from synthbn.model.finding import Z95, Finding
@@ -43,6 +44,8 @@ def _understood(finding: Finding) -> str:
 def finding_rows(findings: Sequence[Finding]) -> Rows:
     """The tidy table. It is a sheet itself, with the verdict and interval that each row states or implies."""
     extras = list(dict.fromkeys(name for finding in findings for name in finding.extra))
+    optional = ("outcome", "subgroup", "model", "preferred", "sd", "check")
+    filled = [name for name in optional if any(getattr(finding, name) for finding in findings)]
     rows = []
     for f in findings:
         ratio, se = f.log_ratio, f.standard_error
@@ -69,6 +72,7 @@ def finding_rows(findings: Sequence[Finding]) -> Rows:
             "adjusted_for": "; ".join(f.adjusted_for),
             "understood": _understood(f),
         }
+        row |= {name: cell_of(f, name) for name in filled}
         rows.append(row | {name: f.extra.get(name, "") for name in extras if name not in row})
     return rows
 

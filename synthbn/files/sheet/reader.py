@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 from synthbn.files.cells import is_missing
 from synthbn.files.headers import COUNTS, SPELLINGS, field_of
 from synthbn.files.sheet.checks import check_finding, check_names
+from synthbn.files.sheet.correcting import corrected
 from synthbn.files.sheet.layouts.recognise import read_long
 from synthbn.files.sheet.layouts.reshaping import DITTO
 from synthbn.files.sheet.row import RESULTS, Row, read_finding
@@ -35,10 +36,12 @@ def findings_in(table: Table, log: Log, model: Model | None = None) -> tuple[Fin
         log.stop_on_errors()
     read = _one_spelling(list(_read_rows(table, columns, log)), log)
     read = _drop_repeats(_apply_references(read, log), log)
-    for row, finding in read:
+    read = corrected(read, model, log) if model else read
+    used = [(row, finding) for row, finding in read if not finding.is_left_out]
+    for row, finding in used:
         check_finding(row, finding, log)
-    check_names(read, log)
-    check_together(read, model, log)
+    check_names(used, log)
+    check_together(used, model, log)
     if not read and not any(problem.level == "error" for problem in log.problems):
         fix = "add a row for each finding under the column names."
         log.error("no-findings", "The sheet has no findings.", table.place(), fix)

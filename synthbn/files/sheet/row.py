@@ -63,6 +63,10 @@ class Row:
     def name(self, field: str) -> str:
         return self.read(field, lambda text: " ".join(text.split())) or self.text(field)
 
+    def label(self, field: str) -> str:
+        """A name that may be left unreported."""
+        return "" if cells.is_missing(name := self.name(field)) else name
+
 
 def _is_reference(row: Row) -> bool:
     """Whether the row says `Ref`, or has an estimate of exactly 1 for a lone level and no other result."""
@@ -92,6 +96,12 @@ def read_finding(row: Row, place: Place, extra: dict[str, str]) -> Finding:
         adjusted=row.read("adjusted", cells.parse_adjusted) is not False,
         adjusted_for=row.read("adjusted_for", cells.parse_list) or (),
         extra=extra,
+        outcome=row.label("outcome"),
+        subgroup=row.label("subgroup"),
+        model=row.label("model"),
+        preferred=row.read("preferred", cells.parse_yes_no) or False,
+        sd=row.number("sd", cells.parse_positive),
+        check=row.label("check"),
         **({} if row.is_reference else _result(row)),
     )
 

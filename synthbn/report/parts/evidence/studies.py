@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from synthbn.evidence.corrections import cell_of
 from synthbn.model.evidence import Evidence
 from synthbn.model.finding import Finding
 from synthbn.report import tables
@@ -54,7 +55,7 @@ def _study_rows(findings: Sequence[Finding]) -> Rows:
     by_study: dict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
         by_study[finding.study].append(finding)
-    details = [name for name in _DETAILS if any(f.extra.get(name) for f in findings)]
+    details = [name for name in _DETAILS if any(cell_of(f, name) for f in findings)]
     rows = []
     for study, found in by_study.items():
         # As in the weights, the size is that of the largest adjusted analysis. The events go with it.
@@ -63,7 +64,7 @@ def _study_rows(findings: Sequence[Finding]) -> Rows:
         rows.append(
             {"study": study, "year": year, "patients": main.n, "events": main.events}
             | {"cohort": _joined(f.cohort for f in found), "variables": len({f.variable for f in found})}
-            | {name: _joined(f.extra.get(name, "") for f in found) for name in details}
+            | {name: _joined(cell_of(f, name) for f in found) for name in details}
             | {"source": _joined(map(source_of, found))}
         )
     return rows

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 
 from synthbn.model.evidence import LEFT_OUT_REASONS, Evidence, LeftOut
 from synthbn.model.finding import Finding
@@ -53,6 +54,14 @@ def sections(evidence: Evidence, factors: Sequence[str]) -> Iterator[Section]:
         every = (vote for weight in ranking.weights for vote in weight.votes)
         rows = [row | {"source": cite(v.rows)} for row, v in zip(tables.vote_rows(ranking.weights), every, strict=True)]
         yield Section("votes", "The votes behind each weight", values | {"votes": votes}, tables={"votes": rows})
+    if changed := [finding for finding in evidence.findings if finding.corrections]:
+        rows = [
+            {"row": finding.place.row, "study": finding.study, "variable": finding.variable} | asdict(cell)
+            for finding in changed
+            for cell in finding.corrections
+        ]
+        shown = {"rows": rows, "most": _ROWS_SHOWN}
+        yield Section("corrections", "Corrections to the sheet", shown, tables={"corrections": rows})
     if evidence.left_out:
         yield _left_out(evidence.left_out)
 
