@@ -26,6 +26,7 @@ class Studies:
     alpha: float | None = None
     left_out: tuple[LeftOut, ...] = ()
     """The rows that a model file's filter left out."""
+    is_of_model: bool = False
 
 
 def read_studies(source: ModelSource, sheet: str | None, log: Log) -> Studies:
@@ -34,11 +35,16 @@ def read_studies(source: ModelSource, sheet: str | None, log: Log) -> Studies:
         loaded = open_model(source, Log())
         evidence, factors = loaded.network.evidence, {v.name: v for v in loaded.network.factors}
         alpha = evidence.ranking.alpha if evidence and evidence.ranking else None
-        studies = Studies(evidence.findings if evidence else (), loaded.paths, factors, alpha)
+        studies = Studies(evidence.findings if evidence else (), loaded.paths, factors, alpha, is_of_model=True)
     elif (path := Path(source)).suffix.lower() == ".toml":
         review = read_review(path, log)
         studies = Studies(
-            review.findings, review.paths, review.model.variables, review.model.spec.alpha, review.left_out
+            review.findings,
+            review.paths,
+            review.model.variables,
+            review.model.spec.alpha,
+            review.left_out,
+            is_of_model=True,
         )
     else:
         studies = Studies(read_findings(path, log, sheet=sheet), (path,))

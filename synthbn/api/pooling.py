@@ -19,11 +19,13 @@ def pool(
     method: Method = "reml",
     hartung_knapp: bool = False,
     mix_measures: bool = False,
+    mix_outcomes: bool = False,
     leave_one_out: bool = False,
     sheet: str | None = None,
 ) -> Result[Pooling]:
     """Pool each contrast of a sheet, or of a model's sheet.
 
+    A sheet's outcomes are kept apart, unless `mix_outcomes` joins them. Those that a model chose are joined.
     With `leave_one_out`, the rows are each pooled value without each of its studies in turn.
     """
     if method not in get_args(Method) or (hartung_knapp and method == "fixed"):
@@ -31,7 +33,13 @@ def pool(
     log = Log()
     studies = read_studies(source, sheet, log)
     pooling = pool_findings(
-        studies.findings, studies.variables, log, method=method, hartung_knapp=hartung_knapp, mix_measures=mix_measures
+        studies.findings,
+        studies.variables,
+        log,
+        method=method,
+        hartung_knapp=hartung_knapp,
+        mix_measures=mix_measures,
+        mix_outcomes=mix_outcomes or studies.is_of_model,
     )
     if not pooling.contrasts:
         fix = 'give rows a comparison ("A vs B" or "per 10") and an estimate with its interval. For votes, use rank.'

@@ -8,7 +8,7 @@ from synthbn.cli import options
 from synthbn.cli.printing import show
 
 _ON_SCREEN = (
-    *("variable", "comparison", "measure", "without", "studies", "estimate", "lower", "upper"),
+    *("variable", "comparison", "outcome", "measure", "without", "studies", "estimate", "lower", "upper"),
     *("tau2", "i2", "q", "prediction_lower", "prediction_upper", "egger_p"),
 )
 
@@ -24,6 +24,7 @@ _ON_SCREEN = (
 )
 @click.option("--hartung-knapp", is_flag=True, help="Use the Hartung-Knapp interval for random effects.")
 @click.option("--mix-measures", is_flag=True, help="Pool OR, HR and RR as one. Sound only if the event is rare.")
+@click.option("--mix-outcomes", is_flag=True, help="Pool all outcomes as one, with one row for each cohort.")
 @click.option("--leave-one-out", is_flag=True, help="Show each pooled value without each of its studies in turn.")
 @options.sheet
 @options.style

@@ -2,18 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isclose
 
 import numpy as np
 
 from synthbn.evidence.meta_analysis import egger, ratio, summarise
+from synthbn.evidence.outcomes import outcomes_of
 from synthbn.evidence.selection import adjusted_only, cohort_keys, left_out
 from synthbn.evidence.spelling import Reading, Spellings
 from synthbn.model.answers import Option
 from synthbn.model.comparison import polarity
 from synthbn.model.evidence import LEFT_OUT_REASONS, LeftOut
 from synthbn.model.finding import Z95, Finding
+from synthbn.model.outcome_names import outcome_key
 from synthbn.model.pooled import Member, Method, Pooled, Pooling
 from synthbn.model.problems import NOWHERE, Log, quoted
 from synthbn.model.text import fold, plural
@@ -49,32 +51,39 @@ def pool_findings(
     method: Method = "reml",
     hartung_knapp: bool = False,
     mix_measures: bool = False,
+    mix_outcomes: bool = False,
     leave_one_out: bool = True,
 ) -> Pooling:
-    """Pool each contrast. Every finding ends as a member or as left out. `variables` lends spellings and units."""
+    """Pool each contrast for each outcome. Every finding ends as a member or as left out.
+
+    `variables` lends spellings and units.
+    """
     adjusted, univariable = adjusted_only(findings, log)
     cohorts = cohort_keys(findings)
+    labels = {outcome_key(outcome.label): outcome.label for outcome in outcomes_of(findings)}
     unusable: list[LeftOut] = []
     repeats: list[LeftOut] = []
     pooled = []
-    for effects in _contrasts(adjusted, variables, unusable):
+    for effects in _contrasts(adjusted, variables, mix_outcomes, unusable):
         form = _commonest_form(effects)
         for alike in _by_measure(effects, form, mix_measures, log):
             members = _independent(alike, cohorts, repeats)
             _note_assumed_units(members, form, log)
-            pooled.append(_pool(members, form, method, hartung_knapp, leave_one_out and len(members) > 1, log))
+            one = _pool(members, form, method, hartung_knapp, leave_one_out and len(members) > 1, log)
+            outcomes = {labels[outcome_key(member.finding.outcome)] for member in members}
+            pooled.append(replace(one, outcome=" + ".join(sorted(outcomes - {""}))))
     for code, count in Counter(row.code for row in unusable).items():
         log.note("rows-left-out", f"Left out: {plural(count, 'row')} with {LEFT_OUT_REASONS[code]}.")
     if repeats:
         message = f"Left out: {plural(len(repeats), 'row')} on the same contrast and patients as a more precise row."
         log.note("repeated-row", message)
-    pooled.sort(key=lambda one: (fold(one.variable), -len(one.members), fold(one.comparison), one.measure))
+    pooled.sort(key=lambda one: (fold(one.variable), -len(one.members), fold(one.comparison), one.outcome, one.measure))
     dropped = sorted(univariable + unusable + repeats, key=lambda row: row.place.row or 0)
     return Pooling(tuple(pooled), tuple(dropped), method, hartung_knapp)
 
 
 def _contrasts(
-    findings: Sequence[Finding], variables: Mapping[str, Variable], unusable: list[LeftOut]
+    findings: Sequence[Finding], variables: Mapping[str, Variable], mix_outcomes: bool, unusable: list[LeftOut]
 ) -> Iterator[list[_Effect]]:
     by_variable: dict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
@@ -90,7 +99,8 @@ def _contrasts(
             elif (reading := spellings.read(f.contrast)) is None:
                 unusable.append(left_out(f, "uncertain-comparison"))
             else:
-                contrasts[reading.key].append(_Effect(f, reading, f.log_ratio, f.standard_error))
+                outcome = "" if mix_outcomes else outcome_key(f.outcome)
+                contrasts[reading.key, outcome].append(_Effect(f, reading, f.log_ratio, f.standard_error))
         yield from contrasts.values()
 
 

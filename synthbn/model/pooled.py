@@ -65,6 +65,8 @@ class Pooled:
     summary: Summary
     egger: Egger | None
     members: tuple[Member, ...]
+    outcome: str = ""
+    """Such as `OS + PFS` where outcomes were joined."""
 
 
 @dataclass(frozen=True)

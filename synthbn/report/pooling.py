@@ -31,7 +31,12 @@ def note_method(pooling: Pooling, log: Log) -> None:
 
 
 def _name(one: Pooled) -> dict[str, Any]:
-    return {"variable": one.variable, "comparison": one.comparison, "measure": one.measure or None}
+    return {
+        "variable": one.variable,
+        "comparison": one.comparison,
+        "outcome": one.outcome or None,
+        "measure": one.measure or None,
+    }
 
 
 def pooled_rows(pooling: Pooling) -> Rows:

@@ -113,7 +113,10 @@ def test_the_manuals_comparison_with_published_reviews_is_true(run_json):
         return "{:.2f} ({:.2f} to {:.2f})".format(*(float(row[key]) for key in ("estimate", "lower", "upper")))
 
     page = (ROOT / "docs" / "pooling.md").read_text(encoding="utf-8").split("## Barrett's")[1]
-    ours = {(r["variable"], r["comparison"]): r for r in run_json("pool", BARRETTS / "studies.csv", "--mix-measures")}
+    ours = {
+        (r["variable"], r["comparison"]): r
+        for r in run_json("pool", BARRETTS / "studies.csv", "--mix-measures", "--mix-outcomes")
+    }
     published = list(csv.DictReader((BARRETTS / "published_pooled.csv").read_text().splitlines()))
     rows = [[cell.strip() for cell in line.split("|")[1:-1]] for line in page.splitlines() if line.startswith("| ")][1:]
     outside = []

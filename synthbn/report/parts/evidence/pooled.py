@@ -23,7 +23,11 @@ def sections(evidence: Evidence, factors: Sequence[Variable]) -> Iterator[Sectio
     variables, log = {factor.name: factor for factor in factors}, Log()
     order = {name: i for i, name in enumerate(variables)}
     pooling = pool_findings(
-        [f for f in evidence.findings if f.variable in variables], variables, log, leave_one_out=False
+        [f for f in evidence.findings if f.variable in variables],
+        variables,
+        log,
+        mix_outcomes=True,
+        leave_one_out=False,
     )
     contrasts = sorted(pooling.contrasts, key=lambda one: order[one.variable])
     summary = _summary_rows(evidence, list(variables), contrasts)

@@ -1,0 +1,60 @@
+"""When two labels name one outcome, and when they are only near."""
+
+import re
+from functools import lru_cache
+
+from synthbn.model.text import fold
+
+_IN_FULL = {
+    "os": "overall survival",
+    "pfs": "progression free survival",
+    "dfs": "disease free survival",
+    "idfs": "invasive disease free survival",
+    "ddfs": "distant disease free survival",
+    "rfs": "relapse free survival",
+    "lrfs": "local relapse free survival",
+    "efs": "event free survival",
+    "mfs": "metastasis free survival",
+    "dmfs": "distant metastasis free survival",
+    "css": "cancer specific survival",
+    "dss": "disease specific survival",
+    "bcss": "breast cancer specific survival",
+    "dfi": "disease free interval",
+    "ttp": "time to progression",
+    "mace": "major adverse cardiovascular events",
+    "mi": "myocardial infarction",
+    "hf": "heart failure",
+    "cv": "cardiovascular",
+    "aki": "acute kidney injury",
+    "vte": "venous thromboembolism",
+    "lt": "liver transplant",
+    "hcc": "hepatocellular carcinoma",
+    "hgd": "high grade dysplasia",
+    "eac": "esophageal adenocarcinoma",
+    "oac": "esophageal adenocarcinoma",
+    "transplantation": "transplant",
+    "mortality": "death",
+}
+_GLOSS = re.compile(r"(.+?) ?\((.+)\)")
+_OR = re.compile(r"\band/or\b|\bor\b|/")
+_WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+|[<>=+]")
+
+
+def _words(text: str) -> list[str]:
+    """Abbreviations are written out, and spelling is American and singular."""
+    in_full = " ".join(_IN_FULL.get(word, word) for word in _WORD.findall(re.sub(r"\.(?!\d)", "", text)))
+    in_full = in_full.replace("recurrence free", "relapse free")  # RFS stands for both
+    american = re.sub(r"[ao](?=e)|(?<=\w\wo)u(?=r)", "", in_full).replace("isation", "ization")
+    return [re.sub(r"(?<=\w{3})s$", "", word) for word in american.split()]
+
+
+@lru_cache(maxsize=4096)
+def outcome_key(label: str) -> str:
+    """The same for labels that are plainly one outcome: `OS` and `Overall survival`, `death or LT` and `LT/death`."""
+    text = fold(label)
+    if gloss := _GLOSS.fullmatch(text):
+        short, long = sorted(gloss.groups(), key=len)
+        initials = "".join(word[0] for word in _WORD.findall(long))
+        if short == initials or _words(short) == _words(long):
+            text = long
+    return "/".join(sorted("".join(_words(part)) for part in _OR.split(text)))
