@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from synthbn.model.comparison import orientation, polarity
+from synthbn.model.comparison import orientation
 from synthbn.model.finding import Finding
 from synthbn.model.variable import Variable
+from synthbn.model.wording import polarity
 
 Leaning = tuple[tuple[str, ...], int]
 """A scale, as `polarity` gives it, and a direction on it."""

@@ -12,7 +12,6 @@ from synthbn.evidence.outcomes import outcomes_of
 from synthbn.evidence.selection import adjusted_only, cohort_keys, left_out
 from synthbn.evidence.spelling import Reading, Spellings
 from synthbn.model.answers import Option
-from synthbn.model.comparison import polarity
 from synthbn.model.evidence import LEFT_OUT_REASONS, LeftOut
 from synthbn.model.finding import Z95, Finding
 from synthbn.model.outcome_names import outcome_key
@@ -20,6 +19,7 @@ from synthbn.model.pooled import Member, Method, Pooled, Pooling
 from synthbn.model.problems import NOWHERE, Log, quoted
 from synthbn.model.text import fold, plural
 from synthbn.model.variable import Variable
+from synthbn.model.wording import polarity
 
 
 @dataclass(frozen=True)

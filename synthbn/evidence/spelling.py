@@ -40,7 +40,7 @@ class Spellings:
     def read(self, comparison: Comparison) -> Reading | None:
         """None where it is not certain what was compared."""
         is_guess = not self.variable.band_unit and not _units(comparison)
-        if comparison.kind == "per":
+        if comparison.kind == "per" and comparison.above is None and comparison.below is None:
             unit, factor = self._convert(comparison.unit)
             return Reading(unit, comparison.amount * factor, str(comparison), unit if is_guess else "")
         if (named := self._both_sides(comparison)) is None:

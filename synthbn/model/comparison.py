@@ -1,82 +1,84 @@
-"""What a finding compared: as typed, and in terms of a variable's states."""
+"""What a finding compared, and what that is in terms of a variable's states."""
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
-from math import inf
+from math import e, inf
 from typing import Literal
 
 from synthbn.model import units
-from synthbn.model.ranges import Range, parse_ranges, printed_number, settle_edges
+from synthbn.model.levels import rank_of
+from synthbn.model.ranges import Range, parse_ranges, settle_edges
 from synthbn.model.text import fold
 from synthbn.model.variable import Variable
 
-_VERSUS = re.compile(r"\s+(?:vs\.?|versus|compared (?:to|with))\s+", re.IGNORECASE)
-_V = re.compile(r" v\.? ", re.IGNORECASE)
-"""Tried second, as V is also a stage."""
-_PER = re.compile(
-    r"(?:per|each|every)[ -](?:additional )?(\d{1,3}(?:,\d{3}){2}|\d{0,9}[.,]?\d{1,9}|one)?[ -]?((?![\d.,^-])[^\s()]+)?"
-    r"(?: (?:increase|increment|older))?"
-)
-_NOT_A_UNIT = re.compile(r"s\.?d\.?|iqr|log.*|ln|doubling|.*(tile|fold)|category|level|grade|stage")
-_FALLING = re.compile(r"decreas|\b(decrement|decline|reduction|drop|fall|lower|less|fewer|younger|shorter|smaller)\b")
-_RISING = re.compile(r"(increasing|increase|higher|older|longer|larger|continuous|linear|trend)\b.*")
-_ABSENT = re.compile(r"(no|not|non|none|never|absent|negative|without|false)\b.*")
-_LISTED = re.compile(r"\s*(?:/|,|&|\bor\b|\band\b)\s*")
+Kind = Literal["levels", "per", "sd", "iqr", "log", "quantiles", "per-quantile", "per-state", "rising", "text", "blank"]
+STEPS = ("per", "sd", "iqr", "log", "per-quantile", "per-state")
+QUANTILES = {2: "half", 3: "tertile", 4: "quartile", 5: "quintile", 6: "sextile", 8: "octile", 10: "decile"}
+_LISTED = re.compile(r"\s*(?:/|,|&|\+|\bor\b|\band\b)\s*")
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`levels` is `exposed vs reference`; `per` is a step of `amount`; `rising` is a step of unstated size."""
+    """What a ratio is for, by `kind`:
 
-    kind: Literal["levels", "per", "rising", "text", "blank"]
+    - `levels`: `exposed` against `reference`.
+    - `per`: a step of `amount` in `unit`.
+    - `sd`, `iqr`: a step of `amount` standard deviations or interquartile ranges.
+    - `log`: a step of `amount` in the logarithm to `base`. A doubling is 1 to base 2.
+    - `quantiles`: `exposed_groups` against `reference_groups`, of so many equal `groups`.
+    - `per-quantile`: a step of `amount` such groups.
+    - `per-state`: a step of `amount` stages, grades or categories.
+    - `rising`: a step of unstated size, of which only the sign of `amount` is known.
+    - `text`: anything else, such as a lone level. It and `rising` keep the words in `exposed`.
+    """
+
+    kind: Kind
     exposed: str = ""
     reference: str = ""
     amount: float = 1.0
+    """Below 0 for a decrease."""
     unit: str = ""
+    size: float | None = None
+    """Of the SD or IQR, in `unit`, where the paper gives it."""
+    of_log: bool = False
+    """Whether the SD or IQR is that of the logarithm."""
+    base: float | None = None
+    """None for a bare `log`."""
+    above: float | None = None
+    """A hinge, in `unit`: the step counts only above this value. The term is max(x - above, 0)."""
+    below: float | None = None
+    """The term is min(x - below, 0), so that `per 10 below 60` has an `amount` of -10."""
+    groups: int = 0
+    exposed_groups: tuple[int, ...] = ()
+    """Counted from 1, the lowest."""
+    reference_groups: tuple[int, ...] = ()
+
+    @property
+    def way(self) -> int:
+        """1 if it looks from less of the variable to more, -1 if back, 0 if that depends on named levels."""
+        if self.kind == "quantiles":
+            exposed, reference = self.exposed_groups, self.reference_groups
+            return (min(exposed) > max(reference)) - (max(exposed) < min(reference))
+        return (self.amount > 0) - (self.amount < 0) if self.kind in (*STEPS, "rising") else 0
 
     def __str__(self) -> str:
-        if self.kind == "levels":
+        if self.kind in ("levels", "quantiles"):
             return f"{self.exposed} vs {self.reference}"
-        return f"per {self.amount:g} {self.unit}".strip() if self.kind == "per" else self.exposed
+        if self.kind not in STEPS:
+            return self.exposed
+        words = [f"per {abs(self.amount):g}", self._counted, "decrease" if self.amount < 0 else ""]
+        words += [f"above {self.above:g}"] if self.above is not None else []
+        words += [f"below {self.below:g}"] if self.below is not None else []
+        return " ".join(filter(None, words))
 
-
-@lru_cache(maxsize=4096)
-def parse_comparison(text: str) -> Comparison:
-    text = " ".join(text.split())
-    levels = _VERSUS.split(text)
-    if len(levels := levels if len(levels) > 1 else _V.split(text)) == 2:
-        return Comparison("levels", levels[0], levels[1])
-    folded = fold(text)
-    if folded.startswith(("per", "each", "every")) and _FALLING.search(folded):
-        return Comparison("text", text)
-    if (found := _PER.fullmatch(folded)) and (found[1] or found[2]) and not _NOT_A_UNIT.fullmatch(found[2] or ""):
-        amount = 1.0 if found[1] in (None, "one") else printed_number(found[1])
-        unit = "" if found[2] in (None, "unit", "units", "point", "points", "increase") else found[2]
-        if unit.startswith("decade"):
-            amount, unit = amount * 10, "years"
-        if amount > 0:
-            return Comparison("per", amount=amount, unit=unit)
-    if _RISING.fullmatch(folded) or folded.startswith("per "):
-        return Comparison("rising", text)
-    return Comparison("text" if text else "blank", text)
-
-
-def polarity(comparison: Comparison) -> tuple[tuple[str, ...], int]:
-    """With no states to go by: the scale that a comparison is on, and whether it looks up (1) or down (-1) that scale.
-
-    The scale () is more of the variable, or its presence. Two named levels make a scale of their own.
-    """
-    exposed, reference = fold(comparison.exposed), fold(comparison.reference)
-    if comparison.kind != "levels":
-        is_less = _ABSENT.fullmatch(exposed) or exposed.startswith("<") or _FALLING.search(exposed)
-        return (), -1 if is_less else 1
-    first, second = parse_ranges(exposed), parse_ranges(reference)
-    if len(first) == len(second) == 1:
-        return (), 1 if (first[0].low, first[0].high) > (second[0].low, second[0].high) else -1
-    if absent := bool(_ABSENT.fullmatch(reference)) - bool(_ABSENT.fullmatch(exposed)):
-        return (), absent
-    return tuple(sorted((exposed, reference))), 1 if exposed < reference else -1
+    @property
+    def _counted(self) -> str:
+        if self.kind in ("sd", "iqr"):
+            size = f"{self.size:g} {self.unit}".strip() if self.size else ""
+            return self.kind.upper() + (" of the log" if self.of_log else "") + (f" ({size})" if size else "")
+        if self.kind == "log":
+            return "log" if self.base is None else "ln" if self.base == e else f"log{self.base:g}"
+        return QUANTILES[self.groups] if self.kind == "per-quantile" else self.unit
 
 
 @dataclass(frozen=True)
@@ -132,20 +134,41 @@ def _reach(ranges: tuple[Range, ...], variable: Variable) -> Side:
 
 
 def step(comparison: Comparison, variable: Variable) -> float | None:
-    """The size of a per-unit comparison in the variable's own unit."""
-    if comparison.kind != "per" or not variable.bands:
-        return None
+    """A step of known size in the variable's own unit, below 0 for a decrease. It may have a `hinge`."""
+    size = 1.0 if comparison.kind == "per" else None if comparison.of_log else comparison.size
+    factor = unit_factor(comparison.unit, variable)
+    return comparison.amount * size * factor if size and factor and variable.bands else None
+
+
+def hinge(comparison: Comparison, variable: Variable) -> tuple[float, float]:
+    """The numbers between which a step counts, in the variable's own unit. The term is the number clipped to them."""
+    factor = unit_factor(comparison.unit, variable) or 1.0
+    above, below = comparison.above, comparison.below
+    return -inf if above is None else above * factor, inf if below is None else below * factor
+
+
+def unit_factor(unit: str, variable: Variable) -> float | None:
+    """What one of a step's units is in the variable's own, or None if that is not known."""
+    factor = units.factor(unit, variable.band_unit, variable.convert)
     # "per node" counts what the variable counts; only a real unit can be the wrong one.
-    factor = units.factor(comparison.unit, variable.band_unit) if units.is_unit(comparison.unit) else 1.0
-    return None if factor is None else comparison.amount * factor
+    return factor or (None if units.measures(unit) else 1.0)
+
+
+def grading(variable: Variable) -> int:
+    """1 if named states run up a scale of stages or amounts, -1 if down, 0 if their names do not tell."""
+    ranks = [rank_of(state) for state in variable.states]
+    known = [rank for rank in ranks if rank is not None]
+    if len(known) < len(ranks) or len(set(known)) < 2:
+        return 0
+    return (known == sorted(known)) - (known == sorted(known, reverse=True))
 
 
 def orientation(comparison: Comparison, variable: Variable) -> int:
     """1 if a comparison looks from earlier states to later ones, -1 if back, 0 if that is not certain."""
     if not variable.ordered and len(variable.states) > 2:
         return 0
-    if comparison.kind in ("per", "rising"):
-        return variable.trend
+    if comparison.way:
+        return comparison.way * (variable.trend if variable.bands else grading(variable))
     if (both := sides(comparison, variable)) is None:
         # Whatever ">75 (reference not stated)" was compared with lay below it.
         alone = parse_ranges(comparison.exposed.partition("(")[0]) if comparison.kind == "text" else ()

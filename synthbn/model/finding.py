@@ -1,12 +1,13 @@
 """One row of an extraction sheet: what one study reported about one variable."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import log, sqrt
 from statistics import NormalDist
 from typing import Literal
 
-from synthbn.model.comparison import Comparison, parse_comparison
+from synthbn.model.comparison import Comparison
 from synthbn.model.problems import NOWHERE, Place
+from synthbn.model.wording import parse_comparison
 
 Measure = Literal["OR", "HR", "RR", ""]
 NORMAL = NormalDist()
@@ -104,7 +105,12 @@ class Finding:
 
     @property
     def contrast(self) -> Comparison:
-        return parse_comparison(self.comparison)
+        contrast = parse_comparison(self.comparison)
+        return (
+            replace(contrast, size=self.sd, unit="")
+            if contrast.kind == "sd" and self.sd and not contrast.size
+            else contrast
+        )
 
     @property
     def log_ratio(self) -> float | None:

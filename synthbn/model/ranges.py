@@ -13,7 +13,11 @@ from synthbn.model import units
 from synthbn.model.text import fold
 
 _NUMBER = r"(-?(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:[.,]\d+)?|\.\d+))"
-_UNIT = r" ?((?!to\b)(?:%|[^\W\d_]+\d?(?:/[^\W\d_]+\d?)?))?"
+_WORD = r"[^\W\d_]+\^?\d?"
+_POWER = r"[x×*] ?10[\^e*]?\d{1,2} ?|10\^\d{1,2}"
+UNIT = rf"(?:%|[x×*] ?[ul]ln|mm hg|(?:{_POWER}|{_WORD}|(?=/{_WORD}))(?:/(?:1\.73 ?)?{_WORD}){{0,2}})"
+"""As folded: `%`, `x uln`, `mg/dl`, `x10^9/l`, `/mm3`, `ml/min/1.73 m2`."""
+_UNIT = rf" ?((?!to\b){UNIT})?"
 _ONE_END = re.compile(rf"(<=|>=|=<|=>|<|>) ?{_NUMBER}{_UNIT}")
 _TWO_ENDS = re.compile(rf"(>=|>)? ?{_NUMBER}{_UNIT} ?(?:-|to) ?(<=|<)? ?{_NUMBER}{_UNIT}")
 _BRACKETS = re.compile(rf"([(\[]) ?(-?\d+(?:\.\d+)?|-inf) ?[,;] ?(-?\d+(?:\.\d+)?|inf) ?([)\]]){_UNIT}")
@@ -21,6 +25,7 @@ _POINT = re.compile(rf"{_NUMBER}(\+)?{_UNIT}")
 _OR = re.compile(r" ?/ ?(?=[<>\d(\[-])| or ")
 _RAISED = re.compile(r"\d[⁰¹²³⁴-⁹]")
 """A power or a footnote mark, which folding would make one more digit."""
+_POWER_UNIT = re.compile(r"[x×*] ?10[⁰¹²³⁴-⁹]+ ?/")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 
 
@@ -112,7 +117,7 @@ def _parse_one(text: str) -> Range | None:
 @lru_cache(maxsize=4096)
 def parse_ranges(label: str) -> tuple[Range, ...]:
     """The ranges that a label stands for (`>30/<18` has two), or none if it is a name."""
-    if _RAISED.search(label):
+    if _RAISED.search(_POWER_UNIT.sub("", label)):
         return ()
     text = fold(label)
     parts = [_parse_one(part) for part in _OR.split(text)] if len(text) <= 100 else [None]

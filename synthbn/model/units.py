@@ -1,5 +1,6 @@
 """Units that convert by a fixed factor, whatever is being measured."""
 
+import re
 from collections.abc import Mapping
 
 from synthbn.model.text import fold
@@ -22,6 +23,10 @@ _SIZES = {
     },
     "mass concentration": {"g/l mg/ml": 1.0, "g/dl": 10.0, "mg/dl": 1e-2, "mg/l": 1e-3, "μg/l ug/l ng/ml": 1e-6},
     "molar concentration": {"mmol/l": 1.0, "μmol/l umol/l": 1e-3, "nmol/l": 1e-6},
+    "cell count": {"109/l 103/μl 103/ul 103/mm3 /nl": 1.0, "/μl /ul /mm3 106/l": 1e-3, "104/μl 104/ul 104/mm3": 10.0},
+    "enzyme activity": {"u/l iu/l": 1.0, "μkat/l ukat/l": 60.0},
+    "upper limits": {"uln": 1.0},
+    "lower limits": {"lln": 1.0},
     "pressure": {"mmhg": 1.0, "kpa": 7.50062},
     "share": {"% percent": 1.0},
     "body mass index": {"kg/m2": 1.0},
@@ -29,16 +34,31 @@ _SIZES = {
 _UNITS = {
     name: (kind, size) for kind, sizes in _SIZES.items() for names, size in sizes.items() for name in names.split()
 }
+_TIMES = re.compile(r"^(?:[x×*]|times(?:the)?)(?=10|[ul]ln)|^cells(?=/)")
+_MEASURE = re.compile(
+    r"[/%°\d]|^[kdcmμunpf]?(?:g|l|mol|eq|iu|u|s|sec|gy|hz|cal|j|v)$|^(?:stones?|oz|ft|feet|minutes?)$"
+)
 TIME_UNITS = ("days", "weeks", "months", "years")
 
 
 def spelling(unit: str) -> str:
     """A unit without differences of case or spacing: `mmol_L` is `mmol/l`."""
-    return fold(unit).replace(" ", "").replace("^", "").replace("_", "/")
+    compact = fold(unit).replace(" ", "").replace("^", "").replace("_", "/")
+    return _TIMES.sub("", compact).replace("10e", "10").replace("10*", "10")
 
 
 def is_unit(text: str) -> bool:
     return spelling(text) in _UNITS
+
+
+def measures(text: str) -> bool:
+    """Whether a word is a unit of measurement, known or not, rather than a thing counted, such as `node`."""
+    return is_unit(text) or bool(_MEASURE.search(spelling(text)))
+
+
+def is_multiple(text: str) -> bool:
+    """Whether it is a multiple of a limit of normal, which is no variable's unit unless that says so."""
+    return spelling(text) in ("uln", "lln")
 
 
 def time_unit(text: str) -> str:
@@ -52,11 +72,13 @@ def factor(source: str, target: str, convert: Mapping[str, float] | None = None)
     `convert` holds what one of some other units is in `target`, for the substance at hand.
     """
     source, target = spelling(source), spelling(target)
-    if not source or not target or source == target:
+    if not source or source == target:
         return 1.0
     for unit, size in sorted((convert or {}).items(), key=lambda item: spelling(item[0]) != source):
         if step := factor(source, unit):
             return step * size
+    if not target:
+        return None if is_multiple(source) else 1.0
     if source in _UNITS and target in _UNITS and _UNITS[source][0] == _UNITS[target][0]:
         return _UNITS[source][1] / _UNITS[target][1]
     return None

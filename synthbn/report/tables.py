@@ -6,6 +6,7 @@ from math import exp
 from typing import TYPE_CHECKING, Any
 
 from synthbn.evidence.corrections import cell_of
+from synthbn.model.comparison import STEPS
 from synthbn.model.effects import Effect, JointFit
 from synthbn.model.evidence import LeftOut, Weight
 from synthbn.model.finding import Z95, Finding
@@ -25,16 +26,16 @@ def _understood(finding: Finding) -> str:
     contrast = finding.contrast
     compared = {
         "levels": f'"{contrast.exposed}" against the reference "{contrast.reference}"',
-        "per": f"a step of {contrast.amount:g} {contrast.unit}".strip(),
+        "per": "a step of " + str(contrast).removeprefix("per "),
         "rising": "a step of unstated size",
         "text": "free text",
         "blank": "no comparison",
-    }[contrast.kind]
+    }.get(contrast.kind, str(contrast))
     if not finding.adjusted:
         use = "univariable, left out"
     elif finding.verdict is None and finding.log_ratio is None:
         use = "adjusted for, no vote"
-    elif finding.log_ratio is not None and contrast.kind in ("levels", "per"):
+    elif finding.log_ratio is not None and contrast.kind in ("levels", "quantiles", *STEPS):
         use = "effect" if finding.verdict is None else "vote and effect"
     else:
         use = "no vote" if finding.verdict is None else "vote"

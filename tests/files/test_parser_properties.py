@@ -9,9 +9,9 @@ import pytest
 from synthbn.files import cells
 from synthbn.files.cells import CellError
 from synthbn.files.sheet.reader import read_findings
-from synthbn.model.comparison import parse_comparison, polarity
 from synthbn.model.problems import InputError, Log
 from synthbn.model.ranges import parse_ranges
+from synthbn.model.wording import parse_comparison, polarity
 
 PIECES = [
     *"0123456789.,-–()[]<>=≥; %e²·/+*\n",
@@ -84,9 +84,9 @@ def test_printed_counts_and_p_values_read_back():
         ("per 0.125", "per", 0.125),
         ("per 2,5 cm", "per", 2.5),
         ("per 10-20", "rising", 1),
-        ("per " + "9" * 400, "rising", 1),
-        ("per 10 lower", "text", 1),
-        ("per year younger", "text", 1),
+        ("per " + "9" * 100, "rising", 1),
+        ("per 10 lower", "per", -10),
+        ("per year younger", "per", -1),
     ],
 )
 def test_a_step_is_read_whole_and_a_step_down_is_never_a_step_up(text, kind, amount):
@@ -103,7 +103,7 @@ def read_every_way(text):
         with suppress(CellError):
             parser(text)
     assert all(r.low <= r.high and r.low < inf for r in parse_ranges(text))
-    assert 0 < parse_comparison(text).amount < inf
+    assert 0 < abs(parse_comparison(text).amount) < inf
     assert polarity(parse_comparison(text))[1] in (1, -1)
 
 

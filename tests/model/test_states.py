@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from synthbn.model.comparison import orientation, parse_comparison, step
+from synthbn.model.comparison import orientation, step
 from synthbn.model.variable import Variable
+from synthbn.model.wording import parse_comparison
 
 
 def state(states, value, **more):

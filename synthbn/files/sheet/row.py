@@ -8,10 +8,10 @@ from synthbn.files import cells
 from synthbn.files.cells import CellError, DecimalMark, Estimate, shown
 from synthbn.files.headers import COUNTS, measure_in
 from synthbn.files.table.reader import Table
-from synthbn.model.comparison import parse_comparison
 from synthbn.model.finding import Counts, Finding, Measure
 from synthbn.model.problems import Log, Place
 from synthbn.model.text import fold
+from synthbn.model.wording import parse_comparison
 
 RESULTS = ("significant", "p", "estimate", "interval", "lower", "upper", *COUNTS)
 T = TypeVar("T")

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from math import log as ln
 
 from synthbn.files.sheet.row import Row
-from synthbn.model.comparison import orientation, polarity
+from synthbn.model.comparison import orientation
 from synthbn.model.finding import NORMAL, Z95, Finding
 from synthbn.model.problems import Log
 from synthbn.model.rounding import before_rounding
 from synthbn.model.spec import Model
 from synthbn.model.text import fold, plural
+from synthbn.model.wording import polarity
 
 Read = Sequence[tuple[Row, Finding]]
 _SLACK = 0.3
