@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidat
 from synthbn.model.prisma import Prisma
 from synthbn.model.problems import Place
 from synthbn.model.text import fold
-from synthbn.model.variable import Variable
+from synthbn.model.variable import Shape, Variable
 
 
 def listed(value: object) -> object:
@@ -56,6 +56,7 @@ class VariableSpec(Section):
     typical: tuple[Number, ...] = ()
     convert: dict[Label, Positive] = {}
     ordered: Annotated[bool, Field(strict=True)] = True
+    shape: Annotated[Shape, AnyCase] = "monotone"
 
 
 class Outcome(Section):

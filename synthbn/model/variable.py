@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations, pairwise
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from synthbn.model.text import fold
 
 UNKNOWN = -1
 """The code of a value that is missing."""
+
+Shape = Literal["monotone", "free"]
 
 _SYNONYMS = (
     ("yes", "y", "true", "present", "use", "user", "users"),
@@ -40,6 +43,8 @@ class Variable:
     """False where the states are mere kinds, so that one's effect says nothing of the next's."""
     convert: dict[str, float] = field(default_factory=dict)
     """What one of each other unit is in the variable's own."""
+    shape: Shape = "monotone"
+    """`free` lets an effects model's risk rise and then fall over the states, though no one study shows that."""
 
     def _labels(self) -> Iterator[tuple[str, int]]:
         for code, state in enumerate(self.states):
@@ -88,6 +93,11 @@ class Variable:
     def is_numeric(self) -> bool:
         """Whether every state is a range of numbers."""
         return len({code for _, code in self.bands}) == len(self.states)
+
+    @cached_property
+    def is_continuous(self) -> bool:
+        """Whether the states are bands of a measurement, and not just numbered grades."""
+        return self.is_numeric and not all(band.is_point for band, _ in self.bands)
 
     @cached_property
     def trend(self) -> int:

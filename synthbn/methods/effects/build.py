@@ -10,11 +10,15 @@ from synthbn.inference.equation import average_risk
 from synthbn.methods.effects.analyses import independent, indicators, main_measure, set_up
 from synthbn.methods.effects.fit import FullModel
 from synthbn.methods.effects.keys import EffectsOutcome
+from synthbn.methods.effects.monotone import is_monotone, rises
 from synthbn.methods.effects.observations import Observation, observe
+from synthbn.methods.effects.ordering import drawing_order
 from synthbn.methods.effects.population import Population, is_enough, is_measured, is_scaled, make_population
 from synthbn.methods.effects.shapes import shapes
 from synthbn.methods.effects.summary import summarise
+from synthbn.methods.shared.dependencies import dependent_factors
 from synthbn.methods.shared.equation_nodes import offsets_for
+from synthbn.methods.shared.factors import independent_factors
 from synthbn.model import units
 from synthbn.model.comparison import Side
 from synthbn.model.effects import JointFit
@@ -63,7 +67,9 @@ def fit_effects(
     analyses = set_up(observations, adjusted, adjustments, variables, population, risk)
     # Whichever ratio most studies print is the one taken to hold at any rate of events.
     scale: Link = "cloglog" if main_measure(observations) == "HR" else "logit"
-    full = FullModel(scale, {name: shapes(variable, population) for name, variable in variables.items()}, analyses)
+    curves = {name: shapes(variables[name], population) for name in population.names}
+    steady = [v for v in variables.values() if is_monotone(v, analyses, population)]
+    full = FullModel(scale, curves, {v.name: rises(v, curves[v.name], population) for v in steady}, analyses)
     if not full.fit(cohorts):
         fix = "look for impossible rows, such as a risk ratio too large for its events, or a state that nobody has."
         log.error("no-fit", "The joint fit does not settle on one answer.", model.at("evidence"), fix)
@@ -156,7 +162,7 @@ def _population(
     model: Model, factors: Sequence[Node], reference: Patients | None, observations: Sequence[Observation], log: Log
 ) -> Population:
     sides: dict[str, dict[Side, None]] = {}
-    for o in sorted(observations, key=lambda o: (o.finding.study, o.finding.comparison)):
+    for o in observations:
         sides.setdefault(o.variable, {}).update(dict.fromkeys(o.sides or ()))
     if not is_enough(reference):
         message = (
@@ -171,7 +177,9 @@ def _population(
         )
     size = int(np.clip(_WORK / (len({o.finding.study for o in observations}) * len(factors)), 800, 8000))
     typed = [node.name for node in factors if model.spec.variables[node.name].prevalence]
-    return make_population(factors, typed, reference, size, {name: list(found) for name, found in sides.items()})
+    orders = drawing_order(independent_factors(model, [node.name for node in factors], reference, Log()), observations)
+    forest = dependent_factors(model, list(orders), reference, Log())  # the same forest, from other roots
+    return make_population(forest, orders, typed, reference, size, {name: list(found) for name, found in sides.items()})
 
 
 def _equation(

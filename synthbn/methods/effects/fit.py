@@ -6,6 +6,7 @@ from math import inf
 import numpy as np
 
 from synthbn.methods.effects.analyses import Analysis
+from synthbn.methods.effects.monotone import Rises
 from synthbn.methods.effects.projection import Projection, error_growth, intercept_for, project
 from synthbn.methods.effects.propagation import Block, Indices, Posterior, Rows, Scales
 from synthbn.model.arrays import Flags, Floats
@@ -24,13 +25,20 @@ _MINORITY = 0.36  # if more of a variable's rows than this look wild, the studie
 class FullModel:
     """The linear predictor is `shapes` x coefficients, on the scale of `link`."""
 
-    def __init__(self, link: Link, shapes: Mapping[str, Floats], analyses: Sequence[Analysis]) -> None:
+    def __init__(
+        self, link: Link, shapes: Mapping[str, Floats], monotone: Mapping[str, Rises], analyses: Sequence[Analysis]
+    ) -> None:
         self.link, self.analyses, self.names = link, analyses, list(shapes)
         self.shapes = np.column_stack(list(shapes.values()))
         self.owner = np.repeat(np.arange(len(shapes)), [columns.shape[1] for columns in shapes.values()])
         self.observations = [o for analysis in analyses for o in analysis.observations]
         scales = Scales.start(*_EFFECT, len(shapes)), Scales.start(*_BETWEEN, len(shapes))
-        self.posterior = Posterior(self.owner, len(self.observations), *scales)
+        curves = []
+        for number, name in enumerate(self.names):
+            if name in monotone:
+                among_all = np.eye(len(self.owner))[self.owner == number]
+                curves.append(Rises(monotone[name].slope @ among_all, monotone[name].steps @ among_all))
+        self.posterior = Posterior(self.owner, len(self.observations), *scales, curves)
         self._starts: list[Floats | None] = [None] * len(analyses)
         self._null_errors: dict[int, Floats] = {}
         self._point = self.posterior.mean
@@ -53,7 +61,7 @@ class FullModel:
             if move @ last < -0.25 * (last @ last):  # it overshot
                 stride /= 2
             self._point, last = self._point + stride * move, move
-        self._point = self.posterior.mean
+        self._point = self.posterior.monotone_mean()
         return bool(np.abs(move).max() < 20 * _SETTLED)
 
     def project(

@@ -1,6 +1,6 @@
 """The patients on whom each study's analysis is imitated."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf
 
@@ -20,7 +20,7 @@ RARE = 0.005
 _SEED = 0
 _FEW_NUMBERS, _FEW_PATIENTS = 20, 50
 _INDEPENDENT, _INDEPENDENT_WORTH = 150, 8
-_STAND_INS = 40
+_STAND_INS = 100
 _STAND_IN_SHARE = 0.001
 
 
@@ -31,6 +31,17 @@ class Population:
     patients: Patients
     weights: Floats
     _members: dict[tuple[str, Side], Flags] = field(default_factory=dict)
+
+    @property
+    def names(self) -> list[str]:
+        """The variables, in the order in which they were drawn."""
+        return list(self.patients.codes)
+
+    def positions(self, variable: Variable) -> Floats:
+        """Where each patient is along the variable: the number, or else the state's code."""
+        if variable.is_continuous:
+            return self.patients.numbers[variable.name]
+        return self.patients.codes[variable.name].astype(np.float64)
 
     def members(self, name: str, side: Side) -> Flags:
         if (name, side) not in self._members:
@@ -61,7 +72,8 @@ def is_scaled(variable: Variable, reference: Patients | None) -> bool:
 
 def make_population(
     factors: Sequence[Node],
-    typed: Iterable[str],
+    orders: Mapping[str, Codes],
+    typed: Collection[str],
     reference: Patients | None,
     size: int,
     sides: Mapping[str, Sequence[Side]],
@@ -69,15 +81,17 @@ def make_population(
     """The reference patients, or else independent factors, with stand-ins for any side or state that they lack.
 
     `typed` names the variables whose prevalence is that of their node, whatever the reference patients' is.
+    Everything is drawn in the order of `factors`, and of the states in `orders`.
     """
     rng = np.random.default_rng(_SEED)
-    variables = sorted((node.variable for node in factors), key=lambda variable: variable.name)
+    variables = [node.variable for node in factors]
     nodes = {node.name: node for node in factors}
-    population = _independent(variables, nodes, reference, _INDEPENDENT if is_enough(reference) else size)
+    population = _independent(nodes, orders, reference, _INDEPENDENT if is_enough(reference) else size)
     if reference and is_enough(reference):
-        given = _thinned(reference, variables, size)
-        codes = sample_factors(factors, given, rng).codes
-        numbers = {v.name: _numbers(v, codes[v.name], rng.random(given.size), given) for v in variables if v.is_numeric}
+        given = _thinned(reference, variables, orders, size)
+        codes = sample_factors(factors, given, rng, orders).codes
+        quantiles = {name: rng.random(given.size) for name in nodes}
+        numbers = {v.name: _numbers(v, codes[v.name], quantiles[v.name], given) for v in variables if v.is_numeric}
         numbers |= {
             name: np.where(np.isnan(own), numbers[name], own) for name, own in given.numbers.items() if name in numbers
         }
@@ -86,19 +100,27 @@ def make_population(
         population = _joined(real, population.patients, max(_INDEPENDENT_WORTH / reference.size, 0.01))
     count = population.patients.size
     for variable in variables:
-        states = [Side(frozenset({code})) for code in range(len(variable.states))]
-        for side in (*states, *sides.get(variable.name, ())):
+        order = orders[variable.name].tolist()
+        states = [Side(frozenset({code})) for code in order]
+        for side in (*states, *sorted(sides.get(variable.name, ()), key=lambda side: _place(side, order))):
             if population.weights @ population.members(variable.name, side) < _STAND_IN_SHARE * 0.9:
-                population = _with_stand_ins(population, count, variable, side, rng)
-    return _raked(population, {name: _marginal(nodes, name) for name in typed})
+                population = _with_stand_ins(population, count, variable, side, order)
+    return _raked(population, {name: _marginal(nodes, name) for name in nodes if name in typed})
+
+
+def _place(side: Side, order: list[int]) -> tuple[list[tuple[float, float, bool, bool]], list[int]]:
+    ends = [(span.low, span.high, span.has_low, span.has_high) for span in side.ranges]
+    return ends, sorted(order.index(code) for code in side.states)
 
 
 def _independent(
-    variables: Sequence[Variable], nodes: Mapping[str, Node], reference: Patients | None, size: int
+    nodes: Mapping[str, Node], orders: Mapping[str, Codes], reference: Patients | None, size: int
 ) -> Population:
     codes, numbers = {}, {}
-    for variable, points in zip(variables, _even_points(size, len(variables)), strict=True):
-        codes[variable.name], quantiles = _cut(points, _marginal(nodes, variable.name))
+    for node, points in zip(nodes.values(), _even_points(size, len(nodes)), strict=True):
+        variable, order = node.variable, orders[node.name]
+        places, quantiles = _cut(points, _marginal(nodes, node.name)[order])
+        codes[variable.name] = order[places]
         if variable.is_numeric:
             numbers[variable.name] = _numbers(variable, codes[variable.name], quantiles, reference)
     return Population(Patients(size, codes, numbers), np.full(size, 1 / size))
@@ -111,10 +133,11 @@ def _joined(population: Population, more: Patients, share: float) -> Population:
     return Population(Patients(len(weights), codes, numbers), weights / weights.sum())
 
 
-def _thinned(reference: Patients, variables: Sequence[Variable], size: int) -> Patients:
+def _thinned(reference: Patients, variables: Sequence[Variable], orders: Mapping[str, Codes], size: int) -> Patients:
     """At most `size` patients, in an order that does not depend on the file's."""
-    numbers = [reference.numbers[name] for name in sorted(reference.numbers)]
-    order = np.lexsort(np.array([*numbers, *(reference.codes_of(v.name) for v in variables)], dtype=np.float64))
+    numbers = [reference.numbers[v.name] for v in variables if v.is_continuous and v.name in reference.numbers]
+    places = [np.r_[np.argsort(orders[v.name]), UNKNOWN][reference.codes_of(v.name)] for v in variables]
+    order = np.lexsort(np.array([*numbers, *places], dtype=np.float64))
     picked = np.linspace(0, reference.size - 1, min(size, reference.size)).round().astype(np.intp)
     # A small sample is repeated, so that its unknown values are filled in more than one way.
     return reference.take(np.tile(order[picked], -(-300 // len(picked))))
@@ -169,13 +192,12 @@ def _within(variable: Variable, band: Range, quantiles: Floats, code: int | None
     return np.asarray(edge - way * scale * np.log1p(-reach * quantiles), dtype=np.float64)
 
 
-def _with_stand_ins(
-    population: Population, real: int, variable: Variable, side: Side, rng: np.random.Generator
-) -> Population:
+def _with_stand_ins(population: Population, real: int, variable: Variable, side: Side, order: list[int]) -> Population:
     """Adds copies of some patients, moved to `side`, with too little weight to alter the population."""
-    copies = population.patients.take(rng.integers(real, size=_STAND_INS))
     quantiles = (np.arange(_STAND_INS) + 0.5) / _STAND_INS
-    codes = np.resize(np.array(sorted(side.states), dtype=np.int16), _STAND_INS)
+    shares = np.cumsum(population.weights[:real])
+    copies = population.patients.take(np.searchsorted(shares, _even_points(_STAND_INS, 1)[0] * shares[-1]))
+    codes = np.resize(np.array([code for code in order if code in side.states], dtype=np.int16), _STAND_INS)
     if side.ranges:
         numbers = copies.numbers[variable.name] = _within(variable, side.ranges[-1], quantiles)
         codes = np.where((located := variable.locate(numbers)) == UNKNOWN, codes, located)
@@ -195,7 +217,7 @@ def _raked(population: Population, prevalences: Mapping[str, Floats]) -> Populat
     """Reweighted to the given prevalences, by iterative proportional fitting."""
     weights = population.weights
     for _ in range(20):
-        for name in sorted(prevalences):
+        for name in prevalences:
             codes = population.patients.codes[name]
             weights = weights * (np.maximum(prevalences[name], _STAND_IN_SHARE) / np.bincount(codes, weights))[codes]
     return Population(population.patients, weights / weights.sum())

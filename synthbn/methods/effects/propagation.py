@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, log_ndtr, ndtr
 
+from synthbn.methods.effects.monotone import Rises, nearest_monotone
 from synthbn.model.arrays import Flags, Floats
 
 Indices = NDArray[np.intp]
@@ -75,8 +76,8 @@ class Scales:
 class Posterior:
     """The coefficients' mean and covariance, with the scales, and each row's trust and expected value."""
 
-    def __init__(self, owner: Indices, count: int, effect: Scales, between: Scales) -> None:
-        self.owner, self.effect, self.between = owner, effect, between
+    def __init__(self, owner: Indices, count: int, effect: Scales, between: Scales, curves: list[Rises]) -> None:
+        self.owner, self.effect, self.between, self.curves = owner, effect, between, curves
         self.mean, self.covariance = np.zeros(len(owner)), np.diag(effect.own[owner])
         self.trust, self.expected = np.ones(count), np.zeros(count)
         self._gain, self._pull = np.full(count, _LEAST_GAIN), np.zeros(count)
@@ -91,6 +92,11 @@ class Posterior:
         self._solve(rows)
         for variable in np.unique(rows.variable[rows.unsigned]):
             self._add_unsigned(rows, np.flatnonzero(rows.unsigned & (rows.variable == variable)))
+        self.expected = rows.offset + rows.jacobian @ self.monotone_mean()
+
+    def monotone_mean(self) -> Floats:
+        """`mean` and `covariance` leave the curves free to bend, so that no interval is narrowed by this."""
+        return nearest_monotone(self.mean, self.covariance, self.curves)
 
     def _solve(self, rows: Rows) -> tuple[Floats, Floats]:
         """Update the coefficients and scales. Returns each row's mean and variance given all the other rows."""
@@ -106,16 +112,18 @@ class Posterior:
         self.covariance = np.asarray(np.linalg.inv(np.diag(1 / prior) + rows.jacobian.T @ weighted), dtype=np.float64)
         self.mean = self.covariance @ (weighted.T @ (value - rows.offset))
         residual, reach = value - rows.offset - rows.jacobian @ self.mean, weighted @ self.covariance
+        # What only a bend would explain is a difference between studies.
+        unexplained = value - rows.offset - rows.jacobian @ self.monotone_mean()
         score, precision, squares, dof = np.empty((4, len(value)))
         for block, inverse in zip(rows.blocks, inverses, strict=True):
             i = block.rows
             left = inverse - reach[i] @ weighted[i].transpose(0, 2, 1)
             score[i], precision[i] = np.einsum("sij,sj->si", inverse, residual[i]), left.diagonal(axis1=1, axis2=2)
-            squares[i] = score[i] * np.einsum("sij,sj->si", block.variation, score[i]) * between[i] ** 2
+            misfit = np.einsum("sij,sj->si", inverse, unexplained[i])
+            squares[i] = misfit * np.einsum("sij,sj->si", block.variation, misfit) * between[i] ** 2
             dof[i] = (left * block.variation).sum(axis=2) * between[i]
         self.between.learn(rows.variable, squares, dof)
         self.effect.learn(self.owner, self.mean**2, 1 - self.covariance.diagonal() / prior)
-        self.expected = rows.offset + rows.jacobian @ self.mean
         return value - score / precision, np.maximum(1 / precision - variance, 1e-12)
 
     def _match(self, rows: Rows, mean: Floats, variance: Floats, robust: bool) -> None:
@@ -161,7 +169,6 @@ class Posterior:
         self.covariance = self.covariance + (np.average((grid[:, 0] - mean) ** 2, weights=weight) - 1) * np.outer(
             line, line
         )
-        self.expected = rows.offset + rows.jacobian @ self.mean
 
 
 def _log_density(z: Floats) -> Floats:

@@ -5,6 +5,7 @@ size of a column says how likely that shape is thought beforehand: mostly a tren
 Every prior is centred on no effect, and none depends on which end of the states is listed first.
 """
 
+from itertools import groupby
 from math import sqrt
 
 import numpy as np
@@ -24,13 +25,18 @@ def shapes(variable: Variable, population: Population) -> Floats:
     """Patients by columns, with the trend scaled to an SD of 1/2, as an even split has (Gelman, Stat Med 2008)."""
     codes, size = population.patients.codes[variable.name], len(variable.states)
     indicators: Floats = np.eye(size)[codes]
-    if variable.is_numeric and not all(band.is_point for band, _ in variable.bands):
+    if variable.is_continuous:
         return np.column_stack([_curves(variable, population), _STEP * indicators])
     if size > 2 and not variable.ordered:
         return indicators * sqrt(0.5)
     steps = indicators[:, ::-1].cumsum(axis=1)[:, :-1]
     spread = max(2 * _sd(codes.astype(np.float64), population.weights), _LEAST_SPREAD)
     return np.asarray(np.c_[codes, _UNEVEN * steps] if size > 2 else steps, dtype=np.float64) / spread
+
+
+def follows_the_number(variable: Variable) -> bool:
+    """Whether each state is one stretch of numbers, unlike an "abnormal" that holds both the low and the high."""
+    return len(list(groupby(code for _, code in variable.bands))) == len(variable.states)
 
 
 def _curves(variable: Variable, population: Population) -> Floats:
@@ -43,7 +49,7 @@ def _curves(variable: Variable, population: Population) -> Floats:
     ranks = np.cumsum(mass) - mass / 2
     low, high = np.interp([0.02, 0.98], ranks, distinct)
     rank, raw = _halved(ranks[index], weights), _halved(numbers.clip(low, high), weights)
-    trend = _halved(rank + raw if variable.trend else codes.astype(np.float64), weights)
+    trend = _halved(rank + raw if follows_the_number(variable) else codes.astype(np.float64), weights)
     waves = np.arange(2, 2 + _WAVES)
     return np.asarray(np.c_[trend, (raw - rank) / 2, _BEND * np.cos(np.pi * np.outer(ranks[index], waves)) * 2 / waves])
 

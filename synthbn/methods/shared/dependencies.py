@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from synthbn.inference.score import ImpossibleEvidence
-from synthbn.methods.shared.factors import independent_factors
-from synthbn.model.arrays import Floats
+from synthbn.methods.shared.factors import independent_factors, state_order
+from synthbn.model.arrays import Codes, Floats
 from synthbn.model.network import Node
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log
 from synthbn.model.provenance import Dependence, Prevalence
 from synthbn.model.spec import Model
-from synthbn.model.variable import UNKNOWN
+from synthbn.model.variable import UNKNOWN, Variable
 
 MIN_PATIENTS = 100
 """No arc is learned from fewer patients with both values."""
@@ -51,7 +51,7 @@ def dependent_factors(model: Model, names: Sequence[str], reference: Patients | 
         log.note("independent", message, fix=f"name at least {MIN_PATIENTS} reference patients.")
     arcs: dict[str, dict[str, _Arc]] = {name: {} for name in names}
     for first, second in combinations(names, 2):
-        if arc := _arc(_counts(alone[first], alone[second], reference)):
+        if arc := _arc_between(alone[first].variable, alone[second].variable, reference):
             arcs[first][second], arcs[second][first] = arc, replace(arc, counts=arc.counts.T)
     return [
         _child(alone[name], alone[parent], arcs[parent][name]) if parent else alone[name]
@@ -59,7 +59,19 @@ def dependent_factors(model: Model, names: Sequence[str], reference: Patients | 
     ]
 
 
-def _counts(first: Node, second: Node, patients: Patients) -> Floats:
+def _arc_between(first: Variable, second: Variable, patients: Patients) -> _Arc | None:
+    """States are pooled in an order that their totals give, so the arc is the same however the pair was listed."""
+    counts = _counts(first, second, patients)
+    row_totals, column_totals = counts.sum(axis=1).tolist(), counts.sum(axis=0).tolist()
+    if sorted(row_totals) > sorted(column_totals):
+        arc = _arc_between(second, first, patients)
+        return arc and replace(arc, counts=arc.counts.T)
+    rows, columns = state_order(first, row_totals), state_order(second, column_totals)
+    arc = _arc(counts[np.ix_(rows, columns)])
+    return arc and replace(arc, counts=arc.counts[np.ix_(np.argsort(rows), np.argsort(columns))])
+
+
+def _counts(first: Variable, second: Variable, patients: Patients) -> Floats:
     a, b, shape = patients.codes_of(first.name), patients.codes_of(second.name), (len(first.states), len(second.states))
     both = (a != UNKNOWN) & (b != UNKNOWN)
     cells = np.bincount(np.ravel_multi_index((a[both], b[both]), shape), minlength=math.prod(shape))
@@ -136,8 +148,13 @@ def _child(node: Node, parent: Node, arc: _Arc) -> Node:
     return replace(node, parents=(parent.name,), source=source, table=table)
 
 
-def sample_factors(nodes: Sequence[Node], patients: Patients, rng: np.random.Generator) -> Patients:
-    """The patients with each unknown factor drawn, given their known ones. Each node has at most one parent."""
+def sample_factors(
+    nodes: Sequence[Node], patients: Patients, rng: np.random.Generator, orders: Mapping[str, Codes] | None = None
+) -> Patients:
+    """The patients with each unknown factor drawn, given their known ones. Each node has at most one parent.
+
+    `orders` lines up each variable's states for the draw, where that is not to depend on how they were listed.
+    """
     support = {}  # patients by states: how likely what is known at and below the node is
     for node in nodes:
         support[node.name] = np.vstack([np.eye(len(node.states)), np.ones(len(node.states))])[
@@ -152,8 +169,9 @@ def sample_factors(nodes: Sequence[Node], patients: Patients, rng: np.random.Gen
     for node in nodes:
         known = patients.codes_of(node.name)[:, None] != UNKNOWN
         prior = node.table[codes[node.parents[0]]] if node.parents else np.where(known, 1, node.table)
-        bounds = np.cumsum(prior * support[node.name], axis=1)
+        order = orders[node.name] if orders else np.arange(len(node.states), dtype=np.int16)
+        bounds = np.cumsum((prior * support[node.name])[:, order], axis=1)
         if not bounds[:, -1].all():
             raise ImpossibleEvidence(np.flatnonzero(bounds[:, -1] == 0))
-        codes[node.name] = (bounds <= rng.random((patients.size, 1)) * bounds[:, -1:]).sum(axis=1).astype(np.int16)
+        codes[node.name] = order[(bounds <= rng.random((patients.size, 1)) * bounds[:, -1:]).sum(axis=1)]
     return replace(patients, codes=codes)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from synthbn.model.arrays import Floats
+from synthbn.model.arrays import Codes, Floats
 from synthbn.model.network import Node
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, quoted
 from synthbn.model.provenance import Prevalence
 from synthbn.model.spec import Model
-from synthbn.model.variable import UNKNOWN
+from synthbn.model.variable import UNKNOWN, Variable
 
 
 def independent_factors(model: Model, names: Sequence[str], reference: Patients | None, log: Log) -> list[Node]:
@@ -34,3 +34,18 @@ def independent_factors(model: Model, names: Sequence[str], reference: Patients 
         message = f"No prevalence is known for {quoted(uniform)}, so an unknown value is spread evenly (uniform)."
         log.note("no-prevalence", message, fix="type a prevalence for each, or name reference patients.")
     return nodes
+
+
+def state_order(variable: Variable, marks: Sequence[float] | Sequence[tuple[float, ...]]) -> Codes:
+    """The states' codes in an order that owes nothing to their names, nor to which was listed first.
+
+    Bands run from low numbers to high. `marks`, one for each state, sorts mere kinds and picks the end of a scale.
+    """
+    codes = list(range(len(variable.states)))
+    if variable.is_continuous:
+        codes = list(dict.fromkeys(code for _, code in variable.bands))
+    elif variable.ordered:
+        codes = min(codes, codes[::-1], key=lambda order: [marks[code] for code in order])
+    else:
+        codes.sort(key=lambda code: marks[code])
+    return np.array(codes, dtype=np.int16)
