@@ -1,11 +1,13 @@
 """ingest and rank: the commands about the sheet of studies."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from synthbn.api.loading import ModelSource, open_model
 from synthbn.api.result import File, Result
 from synthbn.api.writing import Content, table_files, write_results
+from synthbn.evidence.outcomes import ask_of_blanks, check_labels, counted, keep_outcomes, outcomes_of
 from synthbn.evidence.weights import warn_of_disputes, weigh
 from synthbn.files.sheet.reader import read_findings
 from synthbn.methods.reading import read_review
@@ -13,7 +15,8 @@ from synthbn.model.answers import Option
 from synthbn.model.evidence import LeftOut, Weight
 from synthbn.model.finding import Finding
 from synthbn.model.network import Network
-from synthbn.model.problems import InputError, Log, Place, refusal
+from synthbn.model.problems import NOWHERE, InputError, Log, Place, refusal
+from synthbn.model.text import listed
 from synthbn.model.variable import Variable
 from synthbn.report.tables import finding_rows, vote_rows, weight_rows
 
@@ -114,21 +117,39 @@ def rank(
     alpha: float | None = None,
     top: int | None = None,
     votes: bool = False,
+    outcome: str | Sequence[str] = (),
     sheet: str | None = None,
 ) -> Result[tuple[Weight, ...]]:
     """Rank the variables of a sheet, or of a model's sheet, by their two-stage weights.
 
-    With `votes`, the rows are each study's vote.
+    Every outcome of a sheet counts, unless `outcome` names some. With `votes`, the rows are each study's vote.
     """
     if not (alpha is None or 0 < alpha < 1) or not (top is None or top >= 1):
         raise ValueError("alpha must be between 0 and 1, and top at least 1")
     log = Log()
     studies = read_studies(source, sheet, log)
-    ranking = weigh(studies.findings, studies.variables, alpha or studies.alpha, log).ranking
+    findings = _of_outcomes(studies, listed(outcome), log)
+    ranking = weigh(findings, studies.variables, alpha or studies.alpha, log).ranking
     assert ranking
     weights = ranking.weights[:top]
     warn_of_disputes(weights, log)
     message = f"Weights are relative to {ranking.patients:,} patients in {ranking.studies:,} independent studies."
     log.note("weight-total", message)
     log.note("weight-meaning", "A weight measures how much evidence there is, not how large the effect is.")
-    return Result(weights, (vote_rows if votes else weight_rows)(weights), log.problems)
+    rows = vote_rows(weights) if votes else weight_rows(weights, findings)
+    return Result(weights, rows, log.problems)
+
+
+def _of_outcomes(studies: Studies, labels: Sequence[str], log: Log) -> tuple[Finding, ...]:
+    findings = studies.findings
+    if labels:
+        check_labels(labels, findings, Place(option="outcome"), log)
+        log.stop_on_errors()
+        ask_of_blanks([f for f in findings if f.adjusted and not f.outcome], log)
+        log.stop_on_errors()
+        findings, _ = keep_outcomes(findings, labels, log)
+    outcomes = outcomes_of(findings)
+    if len(outcomes) > 1 and not studies.is_of_model:
+        message = f"Votes on all these outcomes were counted together: {counted(outcomes)}."
+        log.note("outcomes", message, NOWHERE, "to count only some, name each.", Option("outcome"))
+    return findings

@@ -1,4 +1,5 @@
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -16,8 +17,9 @@ from synthbn.cli.printing import show
 )
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Show only the best N variables.")
 @click.option("--votes", is_flag=True, help="List each study's vote, with its rows in the sheet.")
+@click.option("--outcome", multiple=True, metavar="NAME", help="Count only the rows on this outcome. May be repeated.")
 @options.sheet
 @options.style
-def command(source: Path, alpha: float | None, top: int | None, votes: bool, sheet: str | None, style: str) -> None:
+def command(source: Path, style: str, **choices: Any) -> None:
     """Rank the variables by how much evidence supports them."""
-    show(synthbn.rank(source, alpha=alpha, top=top, votes=votes, sheet=sheet), style)
+    show(synthbn.rank(source, **choices), style)

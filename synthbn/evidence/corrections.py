@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from synthbn.evidence.columns import CORE, TRUTH, core_cell
 from synthbn.model.answers import Edit
 from synthbn.model.finding import Finding
+from synthbn.model.outcome_names import outcome_key
 from synthbn.model.spec import Correction, Model
 from synthbn.model.text import fold
 
@@ -22,6 +23,8 @@ def is_about(correction: Correction, finding: Finding, model: Model) -> bool:
         cell = fold(cell_of(finding, column))
         if column == "variable":
             texts, cell = {model.names.get(text, text) for text in texts}, model.names.get(cell, cell)
+        if column == "outcome":
+            texts, cell = set(map(outcome_key, texts)), outcome_key(cell)
         if cell not in texts:
             return False
     return True
@@ -29,7 +32,8 @@ def is_about(correction: Correction, finding: Finding, model: Model) -> bool:
 
 def where_is(finding: Finding) -> dict[str, str]:
     """The cells that find this row again."""
-    return {column: cell for column in _TELL_ROWS_APART if (cell := cell_of(finding, column))}
+    as_typed = (column for column in _TELL_ROWS_APART if not (column == "estimate" and finding.is_inverted))
+    return {column: cell for column in as_typed if (cell := cell_of(finding, column))}
 
 
 def correction(where: Mapping[str, str | Sequence[str]], read_as: Mapping[str, object] | None, meaning: str) -> Edit:

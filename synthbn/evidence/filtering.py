@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from synthbn.evidence.columns import CORE, TRUTH, core_cell
+from synthbn.evidence.outcomes import outcomes_of
 from synthbn.evidence.selection import left_out
 from synthbn.model.evidence import FailedCondition, LeftOut
 from synthbn.model.finding import Finding
+from synthbn.model.outcome_names import outcome_key
 from synthbn.model.problems import Log, Place, nearest, quoted, suggest
 from synthbn.model.ranges import Range, parse_ranges
 from synthbn.model.spec import Model
@@ -51,7 +53,7 @@ def filter_findings(
     failed: dict[int, list[FailedCondition]] = {}
     for condition in conditions:
         if (cells := _column(condition, findings, field_name, log)) is not None:
-            for i in _failing(_with_aliases(condition, model, field_name), cells, log):
+            for i in _failing(_with_aliases(condition, model, findings, field_name), cells, log):
                 failed.setdefault(i, []).append(FailedCondition(condition.section, condition.column, cells[i][0]))
     log.stop_on_errors()
     if len(failed) == len(findings):
@@ -88,8 +90,14 @@ def _with_study_details(findings: Sequence[Finding], log: Log) -> list[Finding]:
     ]
 
 
-def _with_aliases(condition: _Condition, model: Model, field_name: Callable[[str], str]) -> _Condition:
-    """The findings already carry the model's names, but the user may type the sheet's."""
+def _with_aliases(
+    condition: _Condition, model: Model, findings: Sequence[Finding], field_name: Callable[[str], str]
+) -> _Condition:
+    """The findings already carry the model's names, but the user may type the sheet's. An outcome has any spelling."""
+    if field_name(condition.column) == "outcome":
+        spellings = {outcome_key(one.label): [f.outcome for f in one.findings] for one in outcomes_of(findings)}
+        wanted = (label for value in condition.wanted for label in spellings.get(outcome_key(str(value)), [value]))
+        return replace(condition, wanted=tuple(dict.fromkeys(wanted)))
     if field_name(condition.column) != "variable":
         return condition
     names = {fold(alias): name for name, variable in model.variables.items() for alias in variable.aliases}

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from synthbn.evidence.filtering import filter_findings
+from synthbn.evidence.outcome_choice import check_outcome_labels, choose_outcome
 from synthbn.evidence.selection import left_out, named_as_in
 from synthbn.files.cohort.header import find_column
 from synthbn.files.cohort.origin import cohort_input
@@ -16,6 +17,7 @@ from synthbn.files.source import file_input
 from synthbn.files.table.reader import read_table
 from synthbn.model.evidence import LeftOut
 from synthbn.model.finding import Finding
+from synthbn.model.outcome_names import outcome_key
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, quoted
 from synthbn.model.provenance import Input
@@ -27,7 +29,7 @@ class Review:
     path: Path
     model: Model
     findings: tuple[Finding, ...]
-    """The rows that the model's filter keeps; `left_out` has the others."""
+    """The rows that the model's filter and outcome keep; `left_out` has the others."""
     left_out: tuple[LeftOut, ...] = ()
 
     @property
@@ -70,9 +72,14 @@ def review_of(path: Path, model: Model, log: Log) -> Review:
     if model.spec.evidence:
         findings = read_findings(beside(path, model.spec.evidence), log, sheet=model.spec.sheet or None, model=model)
         findings = named_as_in(model, findings, log)
+    check_outcome_labels(model, findings, log)
+    if not model.spec.outcome.relations.keys() <= {outcome_key(finding.outcome) for finding in findings}:
+        log.stop_on_errors()
     kept, filtered = filter_findings(model, findings, log, partial(_field_name, model))
     struck = [left_out(finding, "corrected") for finding in kept if finding.is_left_out]
-    return Review(path, model, tuple(finding for finding in kept if not finding.is_left_out), (*filtered, *struck))
+    is_filtered = any(_field_name(model, column) == "outcome" for column in model.spec.filter)
+    chosen, others = choose_outcome(model, [f for f in kept if not f.is_left_out], log, is_filtered=is_filtered)
+    return Review(path, model, chosen, (*filtered, *struck, *others))
 
 
 def _field_name(model: Model, header: str) -> str:

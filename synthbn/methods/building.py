@@ -48,6 +48,7 @@ def build_network(
     method = method_named(spec.outcome.method)
     assert isinstance(method, FileMethod)
     network = method.build(model, findings, reference, log)
+    log.stop_on_errors()
     check_examples(model, network, log)
     if evidence := network.evidence:
         weights = evidence.ranking.weights if evidence.ranking else ()

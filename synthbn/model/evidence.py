@@ -63,6 +63,9 @@ class Ranking:
 LEFT_OUT_REASONS = {
     "filtered": "the model’s filter",
     "corrected": "a correction in the model file",
+    "other-outcome": "another outcome",
+    "related-outcome": "an outcome that is only related",
+    "inexact-inverse": "a ratio for the opposite outcome that is no odds ratio",
     "univariable": "a univariable result",
     "no-n": "the study has no n",
     "no-vote": "no verdict, and no p value or interval that decides",
@@ -107,6 +110,8 @@ class LeftOut:
     kept_row: int | None = None
     kept_study: str = ""
     failed: tuple[FailedCondition, ...] = ()
+    outcome: str = ""
+    """Its outcome, where that is the reason."""
 
     def __post_init__(self) -> None:
         if self.code not in LEFT_OUT_REASONS:
@@ -114,6 +119,8 @@ class LeftOut:
 
     @property
     def reason(self) -> str:
+        if self.outcome:
+            return f'{LEFT_OUT_REASONS[self.code]}: "{self.outcome}"'
         if self.failed:
             return "; ".join(map(str, self.failed))
         return LEFT_OUT_REASONS[self.code].format(kept_row=self.kept_row, kept_study=self.kept_study)

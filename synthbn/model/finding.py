@@ -102,6 +102,15 @@ class Finding:
     corrections: tuple[Corrected, ...] = ()
     is_left_out: bool = False
     """By a correction. Such a row is not checked, and goes no further than the list of rows left out."""
+    is_inverted: bool = False
+    """Whether `outcome` is the opposite of the model's, so that the ratio, counts and direction were turned round."""
+    is_related: bool = False
+    """Whether `outcome` is only related to the model's."""
+
+    @property
+    def is_inexact_inverse(self) -> bool:
+        """Only an odds ratio inverts exactly. Any other keeps its direction and its verdict, but not its size."""
+        return self.is_inverted and self.measure not in ("OR", "") and bool(self.estimate or self.lower)
 
     @property
     def contrast(self) -> Comparison:

@@ -58,3 +58,47 @@ def outcome_key(label: str) -> str:
         if short == initials or _words(short) == _words(long):
             text = long
     return "/".join(sorted("".join(_words(part)) for part in _OR.split(text)))
+
+
+_GOOD = re.compile(
+    r"\b(respon(se|der)|remission|recovery|cured?|succes|successful|healing|improvement|resolution|clearance|pcr|svr"
+    r"|(good|favorable) (\w+ )?outcome|survived|alive|survival to|live birth)\b"
+)
+_UNDONE = re.compile(
+    r"\b(non?|not|lack|los|absence|without|failure|failed|poor|inadequate|incomplete|insufficient|suboptimal|delayed"
+    r"|duration|after|non(respon|remis|heal|recov)\w+)\b"
+)
+_BAD = re.compile(r"\b(death|died|relapse|recurrence|progression|failure|readmission)\b(?! free)")
+_FAMILIES = {
+    "relapse or death": re.compile(r"(disease|event) free|(relapse|recurrence).* death|death .*(relapse|recurrence)"),
+    "progression": re.compile(r"progression"),
+    "relapse": re.compile(r"relapse|recurrence|cancer free"),
+    "metastasis": re.compile(r"metasta"),
+    "death": re.compile(r"death|died|survival"),
+}
+_TIMING = re.compile(r"\d.*|time|to|at|by|in|within|first|early|late|any|day|week|month|year|rate|risk|of|free")
+
+
+def is_good_event(label: str) -> bool:
+    """Survival is not one: a hazard ratio "for overall survival" is that of death."""
+    text = " ".join(_words(fold(label)))
+    return bool(_GOOD.search(text)) and not _UNDONE.search(text) and not _BAD.search(text)
+
+
+def is_bad_event(label: str) -> bool:
+    text = " ".join(_words(fold(label)))
+    if _GOOD.search(text):
+        return not is_good_event(label)
+    return bool(_BAD.search(text)) and not re.match(r"(no|freedom from)\b", text)
+
+
+def topics(label: str) -> frozenset[str]:
+    """What a label is about. Labels that share a topic are near, and only the user can say that they are one."""
+    if is_good_event(label):
+        return frozenset({"a good event"})
+    text = re.sub(r"(?<=\w) ?\(.*\)", "", fold(label))
+    in_full = " ".join(_words(text))
+    if family := next((name for name, pattern in _FAMILIES.items() if pattern.search(in_full)), None):
+        return frozenset({family})
+    parts = ([word for word in _words(part) if not _TIMING.fullmatch(word)] for part in _OR.split(text))
+    return frozenset("".join(words) for words in parts if words)

@@ -8,6 +8,7 @@ from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, StringConstraints
 
+from synthbn.model.outcome_names import outcome_key
 from synthbn.model.prisma import Prisma
 from synthbn.model.problems import Place
 from synthbn.model.text import fold
@@ -64,6 +65,18 @@ class Outcome(Section):
 
     name: Label
     method: Annotated[str, AnyCase]
+    studied_as: Labels = ()
+    opposite: Labels = ()
+
+    @property
+    def labels(self) -> dict[str, tuple[str, ...]]:
+        """The sheet's outcomes that each key lists."""
+        return {"studied_as": self.studied_as, "opposite": self.opposite}
+
+    @property
+    def relations(self) -> dict[str, str]:
+        """The key that lists each outcome, by its `outcome_key`."""
+        return {outcome_key(label): key for key, labels in self.labels.items() for label in labels}
 
 
 class Example(Section):

@@ -6,6 +6,7 @@ from math import exp
 from typing import TYPE_CHECKING, Any
 
 from synthbn.evidence.corrections import cell_of
+from synthbn.evidence.outcomes import outcomes_of
 from synthbn.model.comparison import STEPS
 from synthbn.model.effects import Effect, JointFit
 from synthbn.model.evidence import LeftOut, Weight
@@ -78,9 +79,15 @@ def finding_rows(findings: Sequence[Finding]) -> Rows:
     return rows
 
 
-def weight_rows(weights: Sequence[Weight]) -> Rows:
+def weight_rows(weights: Sequence[Weight], findings: Sequence[Finding] = ()) -> Rows:
+    """If the `findings` are on several outcomes, each row names those that its votes are on."""
     columns = ("rank", "variable", "tested", "significant", "patients", "original_weight", "weight", "disagree")
-    return [{column: getattr(weight, column) for column in columns} for weight in weights]
+    rows = [{column: getattr(weight, column) for column in columns} for weight in weights]
+    if len(outcomes := outcomes_of(findings)) > 1:
+        labels = {f.place: one.label or "none named" for one in outcomes for f in one.findings}
+        for row, weight in zip(rows, weights, strict=True):
+            row["outcomes"] = "; ".join(sorted({labels[place] for vote in weight.votes for place in vote.rows}))
+    return rows
 
 
 def vote_rows(weights: Sequence[Weight]) -> Rows:

@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path, PurePath
 
+from synthbn.evidence.outcome_choice import is_of_other_outcome
+from synthbn.evidence.outcomes import with_outcomes_filled
 from synthbn.files.cells import is_missing
 from synthbn.files.headers import COUNTS, SPELLINGS, field_of
 from synthbn.files.sheet.checks import check_finding, check_names
@@ -35,9 +37,11 @@ def findings_in(table: Table, log: Log, model: Model | None = None) -> tuple[Fin
     if not {"study", "variable"} <= columns.keys():
         log.stop_on_errors()
     read = _one_spelling(list(_read_rows(table, columns, log)), log)
+    read = list(zip((row for row, _ in read), with_outcomes_filled([finding for _, finding in read]), strict=True))
     read = _drop_repeats(_apply_references(read, log), log)
     read = corrected(read, model, log) if model else read
     used = [(row, finding) for row, finding in read if not finding.is_left_out]
+    used = [(row, finding) for row, finding in used if not (model and is_of_other_outcome(finding, model))]
     for row, finding in used:
         check_finding(row, finding, log)
     check_names(used, log)

@@ -2,7 +2,7 @@
 
 from synthbn.methods.shared.timed_keys import TimedOutcome, check_survival, check_times
 from synthbn.model.problems import Log
-from synthbn.model.spec import Labels, Model, ModelSpec, Probability
+from synthbn.model.spec import Labels, Model, ModelSpec, Outcome, Probability
 from synthbn.model.spec_checks import check_known, check_names, check_needs_sheet, check_risk_states
 
 
@@ -26,7 +26,7 @@ def check_keys(model: Model, log: Log) -> None:
 
 
 def _check_level(model: Model, outcome: EffectsOutcome, log: Log) -> None:
-    if not outcome.model_fields_set & (TimedOutcome.model_fields.keys() - {"name", "method", "states"}):
+    if not outcome.model_fields_set & (TimedOutcome.model_fields.keys() - {*Outcome.model_fields, "states"}):
         if outcome.risk is None:
             fix = "add the overall risk, such as risk = 0.12."
             log.error("missing-key", '"risk" is missing.', model.at("outcome", "risk"), fix)

@@ -7,6 +7,7 @@ import numpy as np
 
 from synthbn.evidence.appraisal import read_appraisal
 from synthbn.evidence.low_risk import rerun_on_low_risk
+from synthbn.evidence.outcome_choice import ask_of_inexact_inverses
 from synthbn.evidence.selection import best_ranked, earned_weights
 from synthbn.evidence.weights import can_weigh, weigh
 from synthbn.methods.account import Account, Citations
@@ -37,6 +38,7 @@ class Effects(FileMethod):
 
     def build(self, model: Model, findings: Sequence[Finding], reference: Patients | None, log: Log) -> Network:
         outcome = model.spec_as(EffectsKeys).outcome
+        ask_of_inexact_inverses([f for f in findings if f.variable in model.variables and f.adjusted], log)
         appraisal = read_appraisal(findings, log)
         # The ranking serves `top` and the report. Its remarks are about votes, and would mislead here.
         ranking = weigh(findings, model.variables, model.spec.alpha, Log()).ranking if can_weigh(findings) else None

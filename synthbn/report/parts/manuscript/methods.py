@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from synthbn.evidence.outcomes import counted, outcomes_of
 from synthbn.methods.account import Account, Citations
 from synthbn.methods.protocol import method_named
 from synthbn.model.network import Network
@@ -49,7 +50,21 @@ def methods(subject: Subject) -> tuple[list[str], list[str]]:
 def _model(network: Network, account: Account) -> Iterator[str]:
     factors = plural(len(network.factors), "factor")
     yield f"A Bayesian network for “{network.outcome.name}”, with {factors}, was {account.verb}."
+    yield from _outcomes(network)
     yield from account.methods
+
+
+def _outcomes(network: Network) -> Iterator[str]:
+    if not (evidence := network.evidence):
+        return
+    factors = {factor.name for factor in network.factors}
+    named = [f for f in evidence.findings if f.outcome and f.variable in factors]
+    if own := outcomes_of(f for f in named if not f.is_inverted and not f.is_related):
+        yield f"Findings were taken for {plural(len(own), 'outcome')}: {counted(own)}."
+    if opposite := outcomes_of(f for f in named if f.is_inverted):
+        yield f"Findings on the opposite outcome were inverted: {counted(opposite)}."
+    if others := sum(row.code == "other-outcome" for row in evidence.left_out):
+        yield f"We left out {plural(others, 'finding')} on other outcomes."
 
 
 def _scoring(network: Network) -> Iterator[str]:

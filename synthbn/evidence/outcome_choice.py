@@ -1,0 +1,176 @@
+"""Which of a sheet's outcomes a model is about. Where the model file does not say, the user is asked."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from synthbn.evidence.corrections import correction
+from synthbn.evidence.outcomes import (
+    Studied,
+    ask_of_blanks,
+    check_labels,
+    counted,
+    is_near,
+    keep_outcomes,
+    outcome_groups,
+    outcomes_of,
+)
+from synthbn.model.answers import Edit
+from synthbn.model.evidence import LeftOut
+from synthbn.model.finding import Counts, Finding
+from synthbn.model.outcome_names import is_bad_event, is_good_event, outcome_key
+from synthbn.model.problems import Log, quoted
+from synthbn.model.spec import Model
+from synthbn.model.text import fold, plural
+
+_MOST_ANSWERS = 6
+_SAYS_NOTHING = ("outcome", "predicted outcome", "event", "y")
+"""Names that do not tell whether the event is good or bad."""
+
+
+def is_of_other_outcome(finding: Finding, model: Model) -> bool:
+    """Whether the model file's own list rules the row out."""
+    outcome = model.spec.outcome
+    return bool(outcome.studied_as and finding.outcome) and outcome_key(finding.outcome) not in outcome.relations
+
+
+def check_outcome_labels(model: Model, sheet: Sequence[Finding], log: Log) -> None:
+    keys: dict[str, str] = {}
+    for key, labels in model.spec.outcome.labels.items():
+        check_labels(labels, sheet, model.at("outcome", key), log)
+        for label in labels:
+            if (earlier := keys.setdefault(outcome_key(label), key)) != key:
+                message = f'"{label}" is under both {earlier} and {key}.'
+                log.error("given-twice", message, model.at("outcome", key), "keep it in one of them.")
+
+
+def choose_outcome(
+    model: Model, findings: Sequence[Finding], log: Log, *, is_filtered: bool
+) -> tuple[tuple[Finding, ...], tuple[LeftOut, ...]]:
+    """The rows of the model's outcome, each turned to be about its event, and the rows left out.
+
+    `is_filtered` says that a [filter] on the outcome has made the choice.
+    """
+    outcome = model.spec.outcome
+    of_variables = [f for f in findings if f.variable in model.variables] or findings
+    used = [f for f in of_variables if f.adjusted] or of_variables
+    if not any(f.outcome for f in findings):
+        return tuple(findings), ()
+    own = _own_labels(model, findings if is_filtered else used, log, is_filtered)
+    listed = [*own, *(label for labels in outcome.labels.values() for label in labels)]
+    if not listed:
+        listed = [""]
+    elif not is_filtered:
+        _ask_of_blanks([f for f in used if not f.outcome], listed[0], log)
+    kept, others = keep_outcomes(findings, listed, log)
+    if not kept:
+        fix = "choose another outcome, or loosen the filter."
+        log.error("no-findings", f"No row on {quoted(listed)} is left.", model.at("outcome"), fix)
+        log.stop_on_errors()
+    if others or len(outcomes_of(kept)) > 1:
+        log.note("outcomes", f"The outcomes used are {counted(outcomes_of(kept))}.")
+    return tuple(_turned(f, outcome.relations.get(outcome_key(f.outcome), "")) for f in kept), others
+
+
+def _own_labels(model: Model, used: Sequence[Finding], log: Log, is_filtered: bool) -> list[str]:
+    """The sheet's names for the model's own event. While a question is open, they are those of its first answer."""
+    outcome = model.spec.outcome
+    unlisted = [f for f in used if f.outcome and outcome_key(f.outcome) not in outcome.relations]
+    labels = [one.label for one in outcomes_of(unlisted)]
+    namesakes = [label for label in labels if outcome_key(label) == outcome_key(outcome.name)]
+    if "studied_as" in outcome.model_fields_set:
+        if namesakes:
+            message = f'The rows on "{namesakes[0]}" are left out, as studied_as does not list it.'
+            add = Edit(("outcome",), {"studied_as": [*namesakes, *outcome.studied_as]})
+            log.warn("own-outcome-left-out", message, model.at("outcome", "studied_as"), "to use them, list it.", add)
+        return list(outcome.studied_as)
+    if is_filtered or not labels or (len(labels) == 1 and (namesakes or not outcome.relations)):
+        _ask_if_opposite(model, labels, log)
+        return labels
+    groups = outcome_groups(unlisted, outcome.name)
+    _ask_which(model, groups, namesakes, log)
+    if not is_near(outcome.name, groups[0]):
+        log.stop_on_errors()  # any further question might be about rows that will not be used
+    return [one.label for one in groups[0]]
+
+
+def _is_opposite(label: str, name: str) -> bool:
+    if is_good_event(name):
+        return is_bad_event(label)
+    return is_good_event(label) and fold(name) not in _SAYS_NOTHING
+
+
+def _choice(model: Model, labels: Sequence[str], meaning: str) -> Edit:
+    outcome = model.spec.outcome
+    opposite = [label for label in labels if _is_opposite(label, outcome.name)]
+    keys = {"studied_as": [label for label in labels if label not in opposite]}
+    return Edit(("outcome",), keys | ({"opposite": [*outcome.opposite, *opposite]} if opposite else {}), meaning)
+
+
+def _ask_which(model: Model, groups: Sequence[Sequence[Studied]], namesakes: Sequence[str], log: Log) -> None:
+    name = model.spec.outcome.name
+    choices = [[one.label for one in group] for group in groups[:_MOST_ANSWERS]]
+    answers = [_choice(model, labels, f'for "{labels[0]}"{" and its like" * (len(labels) > 1)}') for labels in choices]
+    if len(choices[0]) > 1:
+        alone = namesakes[0] if namesakes else choices[0][0]
+        answers.insert(1, _choice(model, [alone], f'for "{alone}" alone'))
+    if len(groups) > 1:
+        answers.append(_choice(model, [one.label for group in groups for one in group], "to take them all as one"))
+    message = f'Which of the sheet\'s outcomes count as "{name}"? It has {"; ".join(map(counted, groups))}.'
+    fix = "list those that do under studied_as, and any that mean not having the event under opposite."
+    log.error("which-outcome", message, model.at("outcome"), fix, *answers)
+
+
+def _ask_if_opposite(model: Model, labels: Sequence[str], log: Log) -> None:
+    name = model.spec.outcome.name
+    if opposite := [label for label in labels if _is_opposite(label, name)]:
+        log.error(
+            "opposite-outcome",
+            f'The model is of "{name}", but rows are on {quoted(opposite)}, which sounds like its opposite.',
+            model.at("outcome"),
+            "say which way their ratios run.",
+            _choice(model, labels, f'if a ratio above 1 means less "{name}"'),
+            Edit(("outcome",), {"studied_as": list(labels)}, f'if a ratio above 1 means more "{name}"'),
+        )
+
+
+def _ask_of_blanks(blank: Sequence[Finding], label: str, log: Log) -> None:
+    where = {"study": list(dict.fromkeys(f.study for f in blank)), "outcome": ""}
+    same = correction(where, {"outcome": label}, f'if they are all on "{label}"')
+    ask_of_blanks(blank, log, same, correction(where, None, "to leave them out"))
+
+
+def _turned(finding: Finding, key: str) -> Finding:
+    """A row on the opposite outcome, as it would be printed for the event itself."""
+    if key != "opposite":
+        return replace(finding, is_related=True) if key == "related" else finding
+    f, counts = finding, finding.counts
+    if counts:
+        exposed, reference = counts.exposed_n, counts.reference_n
+        counts = Counts(exposed - counts.exposed_events, exposed, reference - counts.reference_events, reference)
+    return replace(
+        f,
+        is_inverted=True,
+        estimate=f.estimate and 1 / f.estimate,
+        lower=f.upper and 1 / f.upper,
+        upper=f.lower and 1 / f.lower,
+        counts=counts,
+        events=f.n - f.events if f.n and f.events is not None else None,
+        direction=1 if f.direction < 0 else -1 if f.direction else 0,
+    )
+
+
+def ask_of_inexact_inverses(findings: Sequence[Finding], log: Log) -> None:
+    """For a method that uses the size of each ratio."""
+    inexact = [f for f in findings if f.is_inexact_inverse]
+    for label, measure in dict.fromkeys((one.label, f.measure) for one in outcomes_of(inexact) for f in one.findings):
+        rows = [f for f in inexact if f.measure == measure and outcome_key(f.outcome) == outcome_key(label)]
+        where = {"outcome": label, "measure": measure}
+        log.error(
+            "opposite-ratio",
+            f'The {measure} for "{label}", in {plural(len(rows), "row")}, does not give the {measure} for the event '
+            "itself. Only an odds ratio can be inverted.",
+            rows[0].place,
+            "type the 2x2 table in place of the ratio, or choose:",
+            correction(where, {"measure": "OR"}, f'to take it for an odds ratio, which is close if "{label}" is rare'),
+            correction(where, None, "to leave these rows out"),
+        )
