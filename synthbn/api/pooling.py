@@ -1,12 +1,16 @@
 """pool: a meta-analysis of each contrast."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import get_args
 
 from synthbn.api.evidence import read_studies
 from synthbn.api.loading import ModelSource
 from synthbn.api.result import Result
+from synthbn.evidence.outcomes import ask_of_blanks
 from synthbn.evidence.pooling import pool_findings
+from synthbn.model.answers import Option
+from synthbn.model.finding import Finding
 from synthbn.model.pooled import Method, Pooling
 from synthbn.model.problems import Log, Place
 from synthbn.report.pooling import leave_one_out_rows, note_method, pooled_rows
@@ -32,6 +36,8 @@ def pool(
         raise ValueError('method must be "reml", "dl" or "fixed", and hartung_knapp needs random effects')
     log = Log()
     studies = read_studies(source, sheet, log)
+    if not mix_outcomes and not studies.is_of_model:
+        _ask_of_blank_outcomes(studies.findings, log)
     pooling = pool_findings(
         studies.findings,
         studies.variables,
@@ -44,7 +50,7 @@ def pool(
     if not pooling.contrasts:
         fix = 'give rows a comparison ("A vs B" or "per 10") and an estimate with its interval. For votes, use rank.'
         log.error("nothing-to-pool", "No row can be pooled.", Place(studies.findings[0].place.file), fix)
-        log.stop_on_errors()
+    log.stop_on_errors()
     dropped = sorted((*studies.left_out, *pooling.left_out), key=lambda row: row.place.row or 0)
     pooling = replace(pooling, left_out=tuple(dropped))
     note_method(pooling, log)
@@ -52,3 +58,11 @@ def pool(
     if not rows:
         log.note("one-study", "No contrast has a second study, so none can be left out.")
     return Result(pooling, rows, log.problems, details={"Left out": left_out_rows(dropped)})
+
+
+def _ask_of_blank_outcomes(findings: Sequence[Finding], log: Log) -> None:
+    """A blank matters only in an estimate that might be pooled with one whose outcome is named."""
+    estimates = [f for f in findings if f.adjusted and f.standard_error]
+    named = {f.variable for f in estimates if f.outcome}
+    blank = [f for f in estimates if not f.outcome and f.variable in named]
+    ask_of_blanks(blank, log, Option("mix_outcomes", True, "if every row is on one outcome"))

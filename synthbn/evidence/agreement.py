@@ -11,13 +11,16 @@ from math import log as ln
 
 from synthbn.evidence.spelling import Spellings
 from synthbn.model.finding import Finding
+from synthbn.model.outcome_names import outcome_key
 from synthbn.model.problems import Log, nearest
 from synthbn.model.text import fold
 
 _YEAR = re.compile(r"\b((?:19|20)\d\d[a-z]?)\W*$")
 _MOST_NAMES = 200
 _NAMES = ("comparison", "year", "n", "events", "cohort", "significant", "p", "direction", "measure")
-COLUMNS = (*_NAMES, "estimate", "lower", "upper", "se", "counts", "adjusted", "adjusted_for")
+ANALYSIS = ("outcome", "subgroup", "model")
+"""Findings that differ in one of these are different findings."""
+COLUMNS = (*_NAMES, *ANALYSIS, "estimate", "lower", "upper", "se", "counts", "adjusted", "adjusted_for")
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ class Agreement:
     pairs: tuple[Pair, ...]
     only_first: tuple[Finding, ...]
     only_second: tuple[Finding, ...]
+    relabelled: tuple[Pair, ...] = ()
+    """Unmatched findings with one result, which the reviewers gave to different outcomes, subgroups or models."""
 
     def tally(self, column: str = "") -> tuple[int, int]:
         """How many items agree, and how many were compared: in one column, or in all."""
@@ -72,14 +77,16 @@ def match(first: Sequence[Finding], second: Sequence[Finding]) -> Agreement:
         for f in findings:
             groups[studies[side][f.study], name_key(f.variable)][side].append(f)
     pairs: list[Pair] = []
+    relabelled: list[Pair] = []
     alone: tuple[list[Finding], list[Finding]] = ([], [])
     for ours, theirs in groups.values():
         spellings = Spellings([f.contrast for f in (*ours, *theirs)], None)
         left, right = ([_entry(f, spellings) for f in findings] for findings in (ours, theirs))
         pairs += _pair_off(left, right)
+        relabelled += _relabelled(left, right)
         alone[0].extend(entry.finding for entry in left)
         alone[1].extend(entry.finding for entry in right)
-    return Agreement(tuple(pairs), tuple(alone[0]), tuple(alone[1]))
+    return Agreement(tuple(pairs), tuple(alone[0]), tuple(alone[1]), tuple(relabelled))
 
 
 def _letters(text: str) -> str:
@@ -116,14 +123,43 @@ def _entry(finding: Finding, spellings: Spellings) -> _Entry:
 
 def _pair_off(left: list[_Entry], right: list[_Entry]) -> Iterator[Pair]:
     """Take the pairs out of one study's rows for one variable, the most alike first."""
-    possible = [(a, b, _pair(a, b)) for a, b in product(left, right) if a.contrast == b.contrast]
+    possible = [(a, b, _pair(a, b)) for a, b in product(left, right) if a.contrast == b.contrast and _may_pair(a, b)]
     for a, b, pair in sorted(possible, key=lambda trio: sum(not check.agrees for check in trio[2].checks)):
         if a in left and b in right:
             left.remove(a)
             right.remove(b)
             yield pair
-    if len(left) == len(right) == 1:  # one finding, whose comparison is in dispute
-        yield _pair(left.pop(), right.pop())
+    for a in list(left):  # an analysis's one finding, whose comparison is in dispute
+        others = [b for b in right if _may_pair(a, b)]
+        if len(others) == 1 and sum(_may_pair(entry, others[0]) for entry in left) == 1:
+            left.remove(a)
+            right.remove(others[0])
+            yield _pair(a, others[0])
+
+
+def _analysis(f: Finding) -> dict[str, str | None]:
+    """`Model 2` is `2`."""
+    labels = outcome_key(f.outcome), _letters(f.subgroup), _letters(f.model).removeprefix("model")
+    return {column: label or None for column, label in zip(ANALYSIS, labels, strict=True)}
+
+
+def _may_pair(a: _Entry, b: _Entry) -> bool:
+    """A blank outcome or model may be any. A blank subgroup is the whole cohort."""
+    ours, theirs = _analysis(a.finding), _analysis(b.finding)
+    is_open = {column: column != "subgroup" and not (ours[column] and theirs[column]) for column in ANALYSIS}
+    return all(ours[column] == theirs[column] or is_open[column] for column in ANALYSIS)
+
+
+def _relabelled(left: Sequence[_Entry], right: Sequence[_Entry]) -> Iterator[Pair]:
+    free = list(right)
+    for a in left:
+        for b in free:
+            pair = _pair(a, b)
+            differing = {check.column for check in pair.checks if not check.agrees}
+            if differing & set(ANALYSIS) and not differing & {"comparison", "estimate", "counts", "significant"}:
+                free.remove(b)
+                yield pair
+                break
 
 
 def _pair(a: _Entry, b: _Entry) -> Pair:
@@ -145,6 +181,7 @@ def _items(entry: _Entry, power: float) -> dict[str, object]:
     counts = astuple(f.counts) if f.counts else None
     in_name = _YEAR.search(fold(f.study))
     return {column: getattr(f, column) for column in COLUMNS} | {
+        **_analysis(f),
         "comparison": entry.contrast or None,
         "year": f.year or (int(in_name[1][:4]) if in_name else None),
         "cohort": _letters(f.cohort) or None,

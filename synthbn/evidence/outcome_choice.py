@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 from synthbn.evidence.corrections import correction
 from synthbn.evidence.outcomes import (
@@ -15,14 +16,16 @@ from synthbn.evidence.outcomes import (
     outcomes_of,
 )
 from synthbn.model.answers import Edit
+from synthbn.model.comparison import orientation
 from synthbn.model.evidence import LeftOut
 from synthbn.model.finding import Counts, Finding
 from synthbn.model.outcome_names import is_bad_event, is_good_event, outcome_key
 from synthbn.model.problems import Log, quoted
-from synthbn.model.spec import Model
+from synthbn.model.spec import Model, Outcome
 from synthbn.model.text import fold, plural
 
 _MOST_ANSWERS = 6
+_TURNED: dict[int, Literal[-1, 0, 1]] = {1: -1, 0: 0, -1: 1}
 _SAYS_NOTHING = ("outcome", "predicted outcome", "event", "y")
 """Names that do not tell whether the event is good or bad."""
 
@@ -68,7 +71,10 @@ def choose_outcome(
         log.stop_on_errors()
     if others or len(outcomes_of(kept)) > 1:
         log.note("outcomes", f"The outcomes used are {counted(outcomes_of(kept))}.")
-    return tuple(_turned(f, outcome.relations.get(outcome_key(f.outcome), "")) for f in kept), others
+    chosen = tuple(_as_listed(f, outcome) for f in kept)
+    if not outcome.opposite_plus:
+        _ask_of_directions(model, [f for f in chosen if f.is_inverted and f.direction], log)
+    return chosen, others
 
 
 def _own_labels(model: Model, used: Sequence[Finding], log: Log, is_filtered: bool) -> list[str]:
@@ -139,11 +145,35 @@ def _ask_of_blanks(blank: Sequence[Finding], label: str, log: Log) -> None:
     ask_of_blanks(blank, log, same, correction(where, None, "to leave them out"))
 
 
-def _turned(finding: Finding, key: str) -> Finding:
+def _ask_of_directions(model: Model, inverted: Sequence[Finding], log: Log) -> None:
+    """The sheet's help says that + is worse, but beside a ratio for remission it may well mean more remission."""
+    bare = [
+        f
+        for f in inverted
+        if f.variable in model.variables and not (f.log_ratio and orientation(f.contrast, model.variables[f.variable]))
+    ]
+    if bare:
+        label = bare[0].outcome
+        log.error(
+            "opposite-direction",
+            f'What does the direction + mean for "{label}"? It decides the effect in {plural(len(bare), "row")}.',
+            bare[0].place,
+            "say how it was typed.",
+            Edit(("outcome",), {"opposite_plus": "worse"}, f'if + means doing worse, with less "{label}"'),
+            Edit(("outcome",), {"opposite_plus": "more"}, f'if + means more "{label}"'),
+        )
+
+
+def _as_listed(finding: Finding, outcome: Outcome) -> Finding:
+    key = outcome.relations.get(outcome_key(finding.outcome))
+    if key == "opposite":
+        return _inverted(finding, turns_direction=outcome.opposite_plus == "more")
+    return replace(finding, is_related=True) if key == "related" else finding
+
+
+def _inverted(f: Finding, *, turns_direction: bool) -> Finding:
     """A row on the opposite outcome, as it would be printed for the event itself."""
-    if key != "opposite":
-        return replace(finding, is_related=True) if key == "related" else finding
-    f, counts = finding, finding.counts
+    counts = f.counts
     if counts:
         exposed, reference = counts.exposed_n, counts.reference_n
         counts = Counts(exposed - counts.exposed_events, exposed, reference - counts.reference_events, reference)
@@ -155,7 +185,7 @@ def _turned(finding: Finding, key: str) -> Finding:
         upper=f.lower and 1 / f.lower,
         counts=counts,
         events=f.n - f.events if f.n and f.events is not None else None,
-        direction=1 if f.direction < 0 else -1 if f.direction else 0,
+        direction=_TURNED[f.direction] if turns_direction else f.direction,
     )
 
 

@@ -92,7 +92,11 @@ def _contrasts(
         spellings = Spellings([f.contrast for f in rows], variables.get(name))
         contrasts: dict[Hashable, list[_Effect]] = defaultdict(list)
         for f in rows:
-            if f.log_ratio is None:
+            if f.is_related:
+                unusable.append(left_out(f, "related-outcome"))
+            elif f.is_inexact_inverse:
+                unusable.append(left_out(f, "inexact-inverse"))
+            elif f.log_ratio is None:
                 unusable.append(left_out(f, "no-estimate"))
             elif not f.standard_error:
                 unusable.append(left_out(f, "no-precision"))

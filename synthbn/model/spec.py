@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import isfinite
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, StringConstraints
 
@@ -67,6 +67,8 @@ class Outcome(Section):
     method: Annotated[str, AnyCase]
     studied_as: Labels = ()
     opposite: Labels = ()
+    opposite_plus: Literal["worse", "more"] | None = None
+    """What the direction + means in a row on an opposite outcome: that the last state did worse, or had more of it."""
 
     @property
     def labels(self) -> dict[str, tuple[str, ...]]:

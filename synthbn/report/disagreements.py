@@ -29,7 +29,7 @@ def _rate(agreement: Agreement, column: str) -> dict[str, float | None]:
 
 def disagreement_rows(agreement: Agreement, ours: Extraction, theirs: Extraction) -> Rows:
     rows = []
-    for pair in agreement.pairs:
+    for pair in (*agreement.pairs, *agreement.relabelled):
         a, b = pair.first, pair.second
         for check in pair.checks:
             if not check.agrees:
@@ -38,9 +38,16 @@ def disagreement_rows(agreement: Agreement, ours: Extraction, theirs: Extraction
                     value += f" ({b.comparison or 'no comparison'})"
                 cells = ours.cell(a, check.column), _shown(a, check.column), theirs.cell(b, check.other_column), value
                 rows.append(_row(a, check.column, *cells))
-    rows += [_row(f, "finding", ours.cell(f, ""), "present", "", "absent") for f in agreement.only_first]
-    rows += [_row(f, "finding", "", "absent", theirs.cell(f, ""), "present") for f in agreement.only_second]
+    only_first = [f for f in agreement.only_first if all(f is not pair.first for pair in agreement.relabelled)]
+    only_second = [f for f in agreement.only_second if all(f is not pair.second for pair in agreement.relabelled)]
+    rows += [_row(f, "finding", ours.cell(f, ""), _present(f), "", "absent") for f in only_first]
+    rows += [_row(f, "finding", "", "absent", theirs.cell(f, ""), _present(f)) for f in only_second]
     return rows
+
+
+def _present(finding: Finding) -> str:
+    labels = ", ".join(filter(None, (finding.outcome, finding.subgroup, finding.model)))
+    return f"present ({labels})" if labels else "present"
 
 
 def _row(finding: Finding, *rest: str) -> dict[str, str]:

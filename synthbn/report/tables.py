@@ -75,6 +75,7 @@ def finding_rows(findings: Sequence[Finding]) -> Rows:
             "understood": _understood(f),
         }
         row |= {name: cell_of(f, name) for name in filled}
+        row |= {"outcome": f"not {f.outcome}"} if f.is_inverted else {}
         rows.append(row | {name: f.extra.get(name, "") for name in extras if name not in row})
     return rows
 
