@@ -84,6 +84,10 @@ def test_votes_alone_give_placeholders_for_ten_variables(run):
 def test_the_real_sheets_give_drafts_that_build(tmp_path, name, variable, states):
     """Statins protect, and nodes are staged as pN0 to pN3."""
     synthbn.init(tmp_path, source=ROOT / "literature" / name / "studies.csv")
+    with pytest.raises(synthbn.InputError) as asked:
+        synthbn.load(tmp_path / "model.toml")
+    [question] = (problem for problem in asked.value.problems if problem.code == "which-outcome")
+    synthbn.answer(tmp_path / "model.toml", question.answers[-1])
     assert list(synthbn.load(tmp_path / "model.toml")[variable].states) == states
 
 

@@ -82,7 +82,7 @@ def test_good_events():
 
 @pytest.mark.parametrize("method", ["effects", "ranked"])
 def test_a_model_asks_once_and_each_answer_settles_it(tmp_path, method):
-    sheet(tmp_path, [*TWO, ("D", "liver death", 2, 1, 4)])
+    sheet(tmp_path, [("A", "OS", 2, 1.25, 3.2), *TWO[1:], ("D", "liver death", 2, 1, 4)])
     [question] = questions(synthbn.load, model(tmp_path, method=method))
     assert '"OS" (2 rows), "liver death" (1 row); "PFS" (2 rows)' in question.message
     used = []
