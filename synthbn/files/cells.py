@@ -41,11 +41,16 @@ _LONGEST = 200
 
 _MEASURES: dict[str, Measure] = {
     **dict.fromkeys(("or", "odds ratio"), "OR"),
-    **dict.fromkeys(("hr", "hazard ratio"), "HR"),
+    **dict.fromkeys(("hr", "hazard ratio", "cshr", "cause-specific hr", "cause-specific hazard ratio"), "HR"),
     **dict.fromkeys(("rr", "risk ratio", "relative risk"), "RR"),
 }
+_SUBDISTRIBUTION = re.compile(
+    r"(?:sd?-?hr|hr[ _-]?sd|(?:sub[ -]?(?:distribution(?:al)?)?[ -]?)(?:hr|hazards?(?: ratio)?)"
+    r"|fine(?:[ -]| and | ?& ?)gr[ae]y(?: (?:s?hr|hazard ratio|model))?)(?: \((?:sd?hr|fine-gray)\))?"
+    r"|(?:hr|hazard ratio) \((?:fine(?:[ -]| and | ?& ?)gr[ae]y|sub-?distribution)\)"
+)
 _RATE_RATIOS = ("idr", "irr", "rate ratio", "incidence rate ratio", "incidence density ratio")
-_ADJUSTED_PREFIX = re.compile(r"^(?:adjusted |adj\.? ?|a(?=(?:or|hr|rr|irr)$))")
+_ADJUSTED_PREFIX = re.compile(r"^(?:adjusted |adj\.? ?|a(?=(?:or|hr|rr|irr|sd?hr)$))")
 _YES, _NO = ("yes", "y", "1", "1.0", "true"), ("no", "n", "0", "0.0", "false")
 _VERDICTS = dict.fromkeys((*_YES, "sig", "sig.", "significant"), True) | dict.fromkeys(_NO, False)
 _ADJUSTED = dict.fromkeys((*_YES, "unclear", "adjusted", "multivariable", "multivariate"), True) | dict.fromkeys(
@@ -291,12 +296,17 @@ def is_rate_ratio(text: str) -> bool:
 
 
 def is_measure(text: str) -> bool:
-    return _measure_name(text) in _MEASURES or is_rate_ratio(text)
+    return (
+        _measure_name(text) in _MEASURES or is_rate_ratio(text) or bool(_SUBDISTRIBUTION.fullmatch(_measure_name(text)))
+    )
 
 
 def parse_measure(text: str) -> Measure | None:
     """A rate ratio estimates the hazard ratio, so it is read as one."""
-    return "HR" if is_rate_ratio(text) else _choose(text, _measure_name(text), _MEASURES, "a measure", "OR, HR or RR")
+    name = _measure_name(text)
+    if _SUBDISTRIBUTION.fullmatch(name):
+        return "SHR"
+    return "HR" if is_rate_ratio(text) else _choose(text, name, _MEASURES, "a measure", "OR, HR, RR or SHR")
 
 
 def _choose(text: str, word: str, choices: Mapping[str, T], what: str, example: str) -> T | None:

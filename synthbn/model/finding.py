@@ -9,7 +9,8 @@ from synthbn.model.comparison import Comparison
 from synthbn.model.problems import NOWHERE, Place
 from synthbn.model.wording import parse_comparison
 
-Measure = Literal["OR", "HR", "RR", ""]
+Measure = Literal["OR", "HR", "RR", "SHR", ""]
+"""SHR is a subdistribution hazard ratio (Fine and Gray)."""
 NORMAL = NormalDist()
 Z95 = NORMAL.inv_cdf(0.975)
 

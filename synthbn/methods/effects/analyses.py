@@ -18,7 +18,7 @@ from synthbn.model.finding import Finding
 from synthbn.model.text import fold
 from synthbn.model.variable import Variable
 
-LINKS: dict[str, Link] = {"OR": "logit", "HR": "cloglog", "RR": "log"}
+LINKS: dict[str, Link] = {"OR": "logit", "HR": "cloglog", "RR": "log", "SHR": "cloglog"}
 _OUTSIDE_SHARE, _TESTED_SHARE = 0.25, 0.05
 
 

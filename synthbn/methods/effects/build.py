@@ -66,7 +66,7 @@ def fit_effects(
     observations, repeated = independent(observations, cohorts, population)
     analyses = set_up(observations, adjusted, adjustments, variables, population, risk)
     # Whichever ratio most studies print is the one taken to hold at any rate of events.
-    scale: Link = "cloglog" if main_measure(observations) == "HR" else "logit"
+    scale: Link = "cloglog" if main_measure(observations) in ("HR", "SHR") else "logit"
     curves = {name: shapes(variables[name], population) for name in population.names}
     steady = [v for v in variables.values() if is_monotone(v, analyses, population)]
     full = FullModel(scale, curves, {v.name: rises(v, curves[v.name], population) for v in steady}, analyses)

@@ -246,7 +246,7 @@ def _coefficient(text: str, decimal: DecimalMark) -> str:
 def _ratio(text: str, decimal: DecimalMark) -> tuple[str, tuple[float, float] | None]:
     estimate = parse_estimate(text, decimal)
     assert estimate
-    if measure_of(estimate.measure) in ("OR", "RR"):
+    if measure_of(estimate.measure) in ("OR", "RR", "SHR"):
         raise CellError(f"{shown(text)} is not a hazard ratio.", "use a Cox model's table.")
     if estimate.interval and not estimate.interval[0] <= estimate.value <= estimate.interval[1]:
         raise CellError(f"In {shown(text)}, the hazard ratio is outside its own interval.", "check the paper.")
