@@ -123,6 +123,7 @@ def _ask_which(model: Model, groups: Sequence[Sequence[Studied]], namesakes: Seq
         answers.append(_choice(model, [one.label for group in groups for one in group], "to take them all as one"))
     message = f'Which of the sheet\'s outcomes count as "{name}"? It has {"; ".join(map(counted, groups))}.'
     fix = "list those that do under studied_as, and any that mean not having the event under opposite."
+    fix += " Under related, an outcome is indirect evidence." * ("related" in model.spec.outcome.labels)
     log.error("which-outcome", message, model.at("outcome"), fix, *answers)
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 from synthbn.model.finding import Measure
 from synthbn.model.problems import Place
 
-Basis = Literal["estimates", "verdicts", "no evidence"]
+Basis = Literal["estimates", "verdicts", "indirect", "no evidence"]
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,10 @@ class Effect:
     upper: float
     studies: int
     basis: Basis
-    """With no evidence, the ratio only continues the trend of the other states, if there is one."""
+    """With no evidence, the ratio only continues the trend of the other states, if there is one.
+
+    An indirect one is known only from related outcomes.
+    """
     between_study_sd: float
     """Of the variable's log ratio."""
 
@@ -58,3 +61,5 @@ class JointFit:
     """The spread of log ratios across variables, towards which each is shrunk."""
     population: str
     """In words, the patients on whom each study's analysis was imitated."""
+    related_sd: float | None = None
+    """The spread of the differences between a related outcome's log ratios and ours."""

@@ -164,3 +164,24 @@ def test_compare_never_pairs_two_outcomes(tmp_path):
         ("finding", "present (PFS)", "absent"),
         ("finding", "absent", "present (overall survival)"),
     ]
+
+
+def test_a_related_outcome_alone_is_indirect_and_wide(tmp_path):
+    sheet(tmp_path, five("DFS", 2.5), "OR")
+    direct, indirect = (effect(model(tmp_path, f'{key} = "DFS"')) for key in ("studied_as", "related"))
+    assert (direct.basis, indirect.basis) == ("estimates", "indirect")
+    assert 1 < indirect.estimate < direct.estimate
+    assert indirect.lower < direct.lower / 2 and indirect.upper > direct.upper
+
+
+def test_many_related_studies_do_not_outvote_two_of_our_own(tmp_path):
+    sheet(tmp_path, [*five("relapse", 1.0)[:2], *five("OS", 2.5), *five("os ", 2.5)], "OR")
+    network = synthbn.load(model(tmp_path, 'studied_as = "relapse"\nrelated = "OS"', name="relapse"))
+    assert network.evidence.fit.effects[0].estimate == pytest.approx(1, abs=0.1)
+    assert not any(finding.disagrees for finding in network.evidence.fit.findings)
+
+
+def test_only_an_effects_model_takes_related(tmp_path):
+    sheet(tmp_path, TWO)
+    [error] = questions(synthbn.load, model(tmp_path, 'related = "PFS"', method="ranked"))
+    assert "related" in str(error)

@@ -34,6 +34,8 @@ def _limits(network: Network, fit: JointFit) -> Iterator[str]:
         yield "The overall level of risk was given in the model file, and is taken to be right."
     if unbacked := [f"{effect.variable} = {effect.state}" for effect in fit.effects if effect.basis == "no evidence"]:
         yield f"No study gives the effect of {'; '.join(unbacked)}."
+    if indirect := [f"{effect.variable} = {effect.state}" for effect in fit.effects if effect.basis == "indirect"]:
+        yield f"Only studies of related outcomes give the effect of {'; '.join(indirect)}."
 
 
 def _methods(network: Network, fit: JointFit, cite: Citations) -> Iterator[str]:
@@ -44,6 +46,11 @@ def _methods(network: Network, fit: JointFit, cite: Citations) -> Iterator[str]:
     )
     if verdicts := sum(finding.used_as == "verdict" for finding in fit.findings):
         yield f"Of the findings, {verdicts:,} entered as verdicts of significance, which bound an effect."
+    if fit.related_sd is not None:
+        yield (
+            "A related outcome’s effects were taken to be the model’s plus a difference for each factor, whose spread "
+            f"was estimated (SD {fit.related_sd:.2f} on the log scale)."
+        )
     yield (
         "Effects were shrunk towards none, with a between-study variance estimated from the findings (SD "
         f"{fit.between_study_sd:.2f} on the log scale), and the posterior was found by expectation propagation. "

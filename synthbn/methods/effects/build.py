@@ -14,6 +14,7 @@ from synthbn.methods.effects.monotone import is_monotone, rises
 from synthbn.methods.effects.observations import Observation, observe
 from synthbn.methods.effects.ordering import drawing_order
 from synthbn.methods.effects.population import Population, is_enough, is_measured, is_scaled, make_population
+from synthbn.methods.effects.related import own_outcome_first
 from synthbn.methods.effects.shapes import shapes
 from synthbn.methods.effects.summary import summarise
 from synthbn.methods.shared.dependencies import dependent_factors
@@ -59,12 +60,20 @@ def fit_effects(
     variables = {name: model.variables[name] for name in sorted(node.name for node in factors)}
     adjusted, dropped = adjusted_only(findings, log)
     dropped += [left_out(f, "other-variable") for f in adjusted if f.variable not in variables]
-    observations = _usable(model, [f for f in adjusted if f.variable in variables], reference, dropped, log)
+    listed_rows, overlapping = own_outcome_first(
+        [f for f in adjusted if f.variable in variables], cohort_keys(findings)
+    )
+    dropped += overlapping
+    observations = _usable(model, listed_rows, reference, dropped, log)
     adjustments = _adjustments(adjusted, variables, outcome.assume_adjusted)
     population = _population(model, factors, reference, observations, log)
     cohorts = cohort_keys(findings)
     observations, repeated = independent(observations, cohorts, population)
-    analyses = set_up(observations, adjusted, adjustments, variables, population, risk)
+    analyses = []
+    for is_related in (False, True):
+        if own := [o for o in observations if o.finding.is_related == is_related]:
+            rows = [f for f in adjusted if f.is_related == is_related]
+            analyses += set_up(own, rows, adjustments, variables, population, risk)
     # Whichever ratio most studies print is the one taken to hold at any rate of events.
     scale: Link = "cloglog" if main_measure(observations) in ("HR", "SHR") else "logit"
     curves = {name: shapes(variables[name], population) for name in population.names}
@@ -203,7 +212,8 @@ def _equation(
     gradient = gradients[0]
     jacobian = found.jacobian
     jacobian[0] = -gradient[1:] @ jacobian[1:] / gradient[0]
-    covariance = jacobian @ full.posterior.covariance @ jacobian.T
+    ours = slice(len(full.owner))
+    covariance = jacobian @ full.posterior.covariance[ours, ours] @ jacobian.T
     if sampled:  # the intercept rests on a sample's mix of patients
         risks = to_risk(link, design @ coefficients)[0]
         covariance[0, 0] += weights @ (risks - risk) ** 2 / sampled / gradient[0] ** 2

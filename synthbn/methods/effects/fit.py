@@ -12,9 +12,10 @@ from synthbn.methods.effects.propagation import Block, Indices, Posterior, Rows,
 from synthbn.model.arrays import Flags, Floats
 from synthbn.model.equation import Link, to_risk
 
-# Priors of the two scales: a guess at the SD, its degrees of freedom, and those that tie each variable to the rest.
+# Priors of the scales: a guess at the SD, its degrees of freedom, and those that tie each variable to the rest.
 _EFFECT = (0.8, 4.0, 4.0)
 _BETWEEN = (0.15, 2.0, 8.0)
+_DIFFERENCE = (0.4, 3.0, 3.0)  # of a related outcome: half as large as an effect, until the sheet shows otherwise
 _CORRELATION = 0.9  # a study's patients are not ours, so its estimates are taken as a little less correlated
 _MOST_PASSES, _ROUNDS, _SETTLED = 30, 12, 0.003
 _MOST_INFLATION = 0.4  # a verdict's SE may grow by this share of what it is with no effects
@@ -23,7 +24,10 @@ _MINORITY = 0.36  # if more of a variable's rows than this look wild, the studie
 
 
 class FullModel:
-    """The linear predictor is `shapes` x coefficients, on the scale of `link`."""
+    """The linear predictor is `shapes` x coefficients, on the scale of `link`.
+
+    A related outcome adds a difference to each coefficient.
+    """
 
     def __init__(
         self, link: Link, shapes: Mapping[str, Floats], monotone: Mapping[str, Rises], analyses: Sequence[Analysis]
@@ -33,12 +37,15 @@ class FullModel:
         self.owner = np.repeat(np.arange(len(shapes)), [columns.shape[1] for columns in shapes.values()])
         self.observations = [o for analysis in analyses for o in analysis.observations]
         scales = Scales.start(*_EFFECT, len(shapes)), Scales.start(*_BETWEEN, len(shapes))
+        self._is_related = np.array([o.finding.is_related for o in self.observations])
+        difference = Scales.start(*_DIFFERENCE, len(shapes)) if self._is_related.any() else None
+        unknowns = len(self.owner) * (2 if difference else 1)
         curves = []
         for number, name in enumerate(self.names):
             if name in monotone:
-                among_all = np.eye(len(self.owner))[self.owner == number]
+                among_all = np.eye(len(self.owner), unknowns)[self.owner == number]
                 curves.append(Rises(monotone[name].slope @ among_all, monotone[name].steps @ among_all))
-        self.posterior = Posterior(self.owner, len(self.observations), *scales, curves)
+        self.posterior = Posterior(self.owner, len(self.observations), *scales, curves, difference)
         self._starts: list[Floats | None] = [None] * len(analyses)
         self._null_errors: dict[int, Floats] = {}
         self._point = self.posterior.mean
@@ -46,14 +53,16 @@ class FullModel:
     def fit(self, cohorts: Mapping[str, str]) -> bool:
         """Whether the fit settled."""
         variable = np.array([self.names.index(o.variable) for o in self.observations])
-        voices = {(cohorts[o.finding.study], o.variable) for o in self.observations if not o.is_unsigned}
-        quorate = (
-            np.bincount([self.names.index(name) for _, name in voices] or [0], minlength=len(self.names)) >= _QUORUM
-        )
-        rows, stride, last = np.bincount(variable, minlength=len(self.names)), 1.0, np.zeros(len(self.owner))
+        # Studies of a related outcome cannot outvote one of ours.
+        panel, panels = variable + len(self.names) * self._is_related, 2 * len(self.names)
+        voices = {
+            (cohorts[o.finding.study], k) for o, k in zip(self.observations, panel, strict=True) if not o.is_unsigned
+        }
+        quorate = np.bincount([k for _, k in voices] or [0], minlength=panels) >= _QUORUM
+        rows, stride, last = np.bincount(panel, minlength=panels), 1.0, np.zeros(len(self._point))
         for number in range(_MOST_PASSES):
-            self.posterior.refine(self._linearise(variable, quorate[variable]), _ROUNDS, robust=number > 0)
-            split = np.bincount(variable, 1 - self.posterior.trust, len(rows)) > _MINORITY * rows
+            self.posterior.refine(self._linearise(variable, quorate[panel]), _ROUNDS, robust=number > 0)
+            split = np.bincount(panel, 1 - self.posterior.trust, len(rows)) > _MINORITY * rows
             quorate &= ~split
             move = self.posterior.mean - self._point
             if number > 2 and not split.any() and np.abs(move).max() < _SETTLED:
@@ -65,9 +74,17 @@ class FullModel:
         return bool(np.abs(move).max() < 20 * _SETTLED)
 
     def project(
-        self, design: Floats, weights: Floats, link: Link, rate: float, start: Floats | None = None
+        self,
+        design: Floats,
+        weights: Floats,
+        link: Link,
+        rate: float,
+        start: Floats | None = None,
+        *,
+        is_related: bool = False,
     ) -> Projection:
-        predictor = self.shapes @ self._point
+        ours, difference = np.split(self._point, [len(self.owner)])
+        predictor = self.shapes @ (ours + difference if is_related else ours)
         risk, slope = to_risk(self.link, predictor + intercept_for(self.link, predictor, weights, rate))
         return project(risk, slope, self.shapes, design, weights, link, start)
 
@@ -79,7 +96,10 @@ class FullModel:
         for k, analysis in enumerate(self.analyses):
             rows = np.arange(end, end := end + len(analysis.observations))
             design = np.column_stack(analysis.columns)
-            found = self.project(design, analysis.weights, analysis.link, analysis.rate, self._starts[k])
+            is_related = bool(self._is_related[rows[0]])
+            found = self.project(
+                design, analysis.weights, analysis.link, analysis.rate, self._starts[k], is_related=is_related
+            )
             self._starts[k] = found.coefficients
             value[rows], jacobian[rows] = analysis.contrasts @ found.coefficients, analysis.contrasts @ found.jacobian
             covariance = analysis.contrasts @ found.covariance @ analysis.contrasts.T
@@ -98,6 +118,8 @@ class FullModel:
             blocks.setdefault(len(rows), []).append((rows, correlation * np.outer(se, se), variation))
         stacked = [Block(*map(np.array, zip(*same, strict=True))) for same in blocks.values()]
         unsigned = np.array([o.is_unsigned for o in self.observations])
+        if self.posterior.difference:
+            jacobian = np.hstack([jacobian, jacobian * self._is_related[:, None]])
         offset = value - jacobian @ self._point
         return Rows(offset, jacobian, stacked, low, high, unsigned, variable, can_be_wild, spread)
 

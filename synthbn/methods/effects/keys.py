@@ -10,6 +10,11 @@ class EffectsOutcome(TimedOutcome):
     risk: Probability | None = None
     period: str = ""
     assume_adjusted: Labels = ()
+    related: Labels = ()
+
+    @property
+    def labels(self) -> dict[str, tuple[str, ...]]:
+        return super().labels | {"related": self.related}
 
 
 class EffectsKeys(ModelSpec):

@@ -74,14 +74,30 @@ class Scales:
 
 
 class Posterior:
-    """The coefficients' mean and covariance, with the scales, and each row's trust and expected value."""
+    """The coefficients' mean and covariance, with the scales, and each row's trust and expected value.
 
-    def __init__(self, owner: Indices, count: int, effect: Scales, between: Scales, curves: list[Rises]) -> None:
+    With `difference`, each coefficient's difference for the related outcomes follows the coefficients.
+    """
+
+    def __init__(
+        self,
+        owner: Indices,
+        count: int,
+        effect: Scales,
+        between: Scales,
+        curves: list[Rises],
+        difference: Scales | None,
+    ) -> None:
         self.owner, self.effect, self.between, self.curves = owner, effect, between, curves
-        self.mean, self.covariance = np.zeros(len(owner)), np.diag(effect.own[owner])
+        self.difference = difference
+        self._priors = [effect, difference] if difference else [effect]
+        self.mean, self.covariance = np.zeros(len(self._prior())), np.diag(self._prior())
         self.trust, self.expected = np.ones(count), np.zeros(count)
         self._gain, self._pull = np.full(count, _LEAST_GAIN), np.zeros(count)
         self._cavity, self._noise = np.ones(count), np.ones(count)
+
+    def _prior(self) -> Floats:
+        return np.concatenate([scales.own[self.owner] for scales in self._priors])
 
     def refine(self, rows: Rows, rounds: int, *, robust: bool) -> None:
         for _ in range(rounds):
@@ -108,7 +124,7 @@ class Posterior:
             self._noise[block.rows] = noise.diagonal(axis1=1, axis2=2)
             inverses.append(np.linalg.inv(noise + variance[block.rows][:, :, None] * np.eye(block.rows.shape[1])))
             weighted[block.rows] = inverses[-1] @ rows.jacobian[block.rows]
-        prior = self.effect.own[self.owner]
+        prior = self._prior()
         self.covariance = np.asarray(np.linalg.inv(np.diag(1 / prior) + rows.jacobian.T @ weighted), dtype=np.float64)
         self.mean = self.covariance @ (weighted.T @ (value - rows.offset))
         residual, reach = value - rows.offset - rows.jacobian @ self.mean, weighted @ self.covariance
@@ -123,7 +139,11 @@ class Posterior:
             squares[i] = misfit * np.einsum("sij,sj->si", block.variation, misfit) * between[i] ** 2
             dof[i] = (left * block.variation).sum(axis=2) * between[i]
         self.between.learn(rows.variable, squares, dof)
-        self.effect.learn(self.owner, self.mean**2, 1 - self.covariance.diagonal() / prior)
+        means, learnt = (
+            each.reshape(len(self._priors), -1) for each in (self.mean, 1 - self.covariance.diagonal() / prior)
+        )
+        for scales, mean, share in zip(self._priors, means, learnt, strict=True):
+            scales.learn(self.owner, mean**2, share)
         return value - score / precision, np.maximum(1 / precision - variance, 1e-12)
 
     def _match(self, rows: Rows, mean: Floats, variance: Floats, robust: bool) -> None:

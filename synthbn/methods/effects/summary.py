@@ -39,7 +39,13 @@ def summarise(
             fix = "check the paper, and which side is the reference."
             log.warn("outlier", f"{message} It counts for little.", row.place, fix)
     return JointFit(
-        effects, tuple(findings), adjustments, sqrt(posterior.between.common), sqrt(posterior.effect.common), who
+        effects,
+        tuple(findings),
+        adjustments,
+        sqrt(posterior.between.common),
+        sqrt(posterior.effect.common),
+        who,
+        sqrt(posterior.difference.common) if posterior.difference else None,
     )
 
 
@@ -51,7 +57,6 @@ def _effects(full: FullModel, equation: Equation, variable: Variable) -> Iterato
         if term and term[0].variable == variable.name and (code := term[0].state) is not None:
             ratio, margin = equation.coefficients[k], Z95 * sqrt(equation.covariance[k, k])
             bearing = _bearing_on(code, rows, variable)
-            basis: Basis = "verdicts" if bearing else "no evidence"
             yield Effect(
                 variable.name,
                 variable.states[code],
@@ -61,9 +66,15 @@ def _effects(full: FullModel, equation: Equation, variable: Variable) -> Iterato
                 exp(ratio - margin),
                 exp(ratio + margin),
                 len({o.finding.study for o in bearing}),
-                "estimates" if any(o.estimate is not None for o in bearing) else basis,
+                _basis(bearing),
                 between,
             )
+
+
+def _basis(bearing: Sequence[Observation]) -> Basis:
+    if direct := [o for o in bearing if not o.finding.is_related]:
+        return "estimates" if any(o.estimate is not None for o in direct) else "verdicts"
+    return "indirect" if bearing else "no evidence"
 
 
 def _bearing_on(code: int, rows: Sequence[Observation], variable: Variable) -> list[Observation]:

@@ -63,6 +63,8 @@ def _outcomes(network: Network) -> Iterator[str]:
         yield f"Findings were taken for {plural(len(own), 'outcome')}: {counted(own)}."
     if opposite := outcomes_of(f for f in named if f.is_inverted):
         yield f"Findings on the opposite outcome were inverted: {counted(opposite)}."
+    if related := outcomes_of(f for f in named if f.is_related):
+        yield f"Findings on related outcomes were indirect evidence: {counted(related)}."
     if others := sum(row.code == "other-outcome" for row in evidence.left_out):
         yield f"We left out {plural(others, 'finding')} on other outcomes."
 
