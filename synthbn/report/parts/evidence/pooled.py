@@ -75,7 +75,11 @@ def _member_rows(contrasts: Sequence[Pooled]) -> Rows:
 def _fitted(evidence: Evidence, name: str) -> list[str]:
     effects = evidence.fit.effects if evidence.fit else ()
     backed = [effect for effect in effects if effect.variable == name and effect.basis != "no evidence"]
-    return [f"{effect.state} vs {effect.reference}: {effect.measure} {result(effect)}" for effect in backed]
+    return [
+        f"{effect.state} vs {effect.reference}: {effect.measure} {result(effect)}"
+        + ", indirect" * (effect.basis == "indirect")
+        for effect in backed
+    ]
 
 
 def _summary_rows(evidence: Evidence, factors: Sequence[str], contrasts: Sequence[Pooled]) -> Rows:
