@@ -45,7 +45,7 @@ def patient(number: int, rng: random.Random) -> dict[str, object]:
         {"id": f"simulated-{number:03}", "dysplasia": dysplasia, "sex": "Male" if male else "Female"}
         | {"age": age, "segment length": length}
         | {name: "" if rng.random() < MISSING else value for name, value in often_missing.items()}
-        | {"progressed": int(rng.random() < odds / (1 + odds))}
+        | {"progressed": int(rng.random() < odds / (1 + odds)), "simulated": "yes"}
     )
 
 

@@ -12,7 +12,7 @@ from synthbn.api.writing import write_results
 from synthbn.files.cohort.dates import Order
 from synthbn.files.cohort.follow_up import TimeColumns
 from synthbn.files.cohort.opening import CohortSource, open_cohort
-from synthbn.files.cohort.origin import warn_if_simulated
+from synthbn.files.cohort.origin import is_simulated, warn_if_simulated
 from synthbn.files.model_file import read_variables
 from synthbn.files.model_text import check_new_model_file
 from synthbn.methods.cox.fitting.cohort import read_cohort
@@ -77,7 +77,7 @@ def _fitted(source: CohortSource, sheet: str | None, options: FitOptions, log: L
     cohort = read_cohort(table, listed, options, log)
     model = fit_model(cohort, table.place(), log)
     warn_if_simulated(table, "a model fitted on it says", log)
-    text = fitted_text(model, cohort, options, Path(table.name).name, log)
+    text = fitted_text(model, cohort, options, Path(table.name).name, log, simulated=is_simulated(table))
     return Result(text, ratio_rows(model), details=detail_rows(model, cohort))
 
 

@@ -9,6 +9,7 @@ from synthbn.files.exchange.target import find_target, retargeted
 from synthbn.model.answers import Option
 from synthbn.model.network import Network
 from synthbn.model.problems import Log, Place, refusal
+from synthbn.model.provenance import SIMULATED_MODEL
 from synthbn.report.notes import pass_on_briefly
 
 ModelSource = File | Network
@@ -50,6 +51,7 @@ def open_models(
     sources = models if isinstance(models, Sequence) and not isinstance(models, str) else [models]
     opened = []
     for source in sources:
+        before = len(log.problems)
         loaded = Loaded(source, ()) if isinstance(source, Network) else _open(Path(source), target, log)
         if target is not None and (len(sources) == 1 or find_target(loaded.network.nodes, target)):
             loaded = replace(loaded, network=retargeted(loaded.network, target))
@@ -57,6 +59,8 @@ def open_models(
             log.extend(loaded.network.notes)
         else:
             pass_on_briefly(loaded.network, log)
+        if loaded.network.simulated and not any(problem.code == "simulated" for problem in log.problems[before:]):
+            log.extend([replace(SIMULATED_MODEL, place=Place(loaded.name if len(sources) > 1 else ""))])
         opened.append(loaded)
     return opened
 

@@ -11,6 +11,7 @@ from synthbn.api.loading import ModelSource, open_model
 from synthbn.api.result import File, Result
 from synthbn.api.writing import write_results
 from synthbn.files.cohort.opening import CohortSource, open_parts, unknown_factors
+from synthbn.files.cohort.origin import warn_if_simulated
 from synthbn.files.cohort.reader import PatientReader
 from synthbn.files.cohort.scoring import Scoring
 from synthbn.files.table.writing import table_writer
@@ -62,5 +63,6 @@ def predict(
     if incomplete := scoring.incomplete:
         message = f"An unknown factor was averaged over for {incomplete:,} of {plural(parts.size, 'patient')}."
         log.note("averaged-over", message)
+    warn_if_simulated(parts.like, "its risks say", log)
     log.note("risk-meaning", network.risk_meaning)
     return Result(frame, [{"patients": parts.size, "incomplete": incomplete}], log.problems, written)

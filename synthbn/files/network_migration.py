@@ -48,7 +48,7 @@ def from_format_1(stored: Stored) -> Stored:
     return stored | {
         "nodes": [node | {"source": asdict(source)} for node, source in zip(nodes, sources, strict=True)],
         "inputs": [asdict(each) for each in _inputs(stored)],
-        "notes": [{"code": "stored"} | note for note in stored.get("notes", [])],
+        "notes": [{"code": _code(note["message"])} | note for note in stored.get("notes", [])],
     }
 
 
@@ -80,6 +80,10 @@ def _source(text: str, node: Stored) -> Source:
         state, patients, cohort, events, horizon = match.groups("")
         return provenance.Updated(cohort, _number(patients), _number(events), horizon, state)
     return provenance.Described(text)
+
+
+def _code(message: str) -> str:
+    return "simulated" if message.endswith(" it says nothing about real patients.") else "stored"
 
 
 def _number(text: str) -> int:

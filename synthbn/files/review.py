@@ -7,7 +7,7 @@ from pathlib import Path
 from synthbn.evidence.filtering import filter_findings
 from synthbn.evidence.selection import named_as_in
 from synthbn.files.cohort.header import find_column
-from synthbn.files.cohort.origin import cohort_input
+from synthbn.files.cohort.origin import SIMULATED_COLUMN, cohort_input, warn_if_simulated
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.headers import field_of, key
 from synthbn.files.model_file import beside
@@ -38,8 +38,11 @@ class Review:
     def inputs(self) -> tuple[Input, ...]:
         """The model file and its sheet."""
         spec = self.model.spec
-        sheets = [file_input("sheet", beside(self.path, spec.evidence))] if spec.evidence else []
-        return file_input("model", self.path), *sheets
+        model = file_input("model", self.path, simulated=spec.simulated)
+        if not spec.evidence:
+            return (model,)
+        is_marked = any(SIMULATED_COLUMN in finding.extra for finding in self.findings)
+        return model, file_input("sheet", beside(self.path, spec.evidence), simulated=is_marked)
 
     def reference(self, log: Log) -> tuple[Patients | None, tuple[Input, ...]]:
         """The reference patients' factors, and their file. A variable with a typed prevalence needs no column."""
@@ -57,6 +60,7 @@ class Review:
             log.error("no-column", message, self.model.at("reference"), fix)
         patients = read_patients(table, [v for v in variables if v.name not in absent], log)
         log.stop_on_errors()
+        warn_if_simulated(table, "a mix of patients taken from it says", log)
         return patients, (cohort_input("reference", table, [path]),)
 
 

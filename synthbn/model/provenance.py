@@ -6,10 +6,15 @@ from typing import Annotated, Literal
 from pydantic import Discriminator
 
 from synthbn.model.equation import TOLERANCE
+from synthbn.model.problems import Problem
 from synthbn.model.text import plural
 
 RankedFunction = Literal["mean", "min", "max", "mix"]
 InputRole = Literal["model", "sheet", "reference", "cohort", "plan", "literature", "imported", "update"]
+
+SIMULATED_MODEL = Problem(
+    "warning", "simulated", "The model was made with simulated data: it is not for real patients."
+)
 
 
 def named_simulated(name: str) -> bool:

@@ -77,6 +77,7 @@ class Example(Section):
 class ModelSpec(Section):
     title: str = ""
     description: str = ""
+    simulated: bool = False
     evidence: str = ""
     sheet: str = ""
     columns: dict[Label, Annotated[Labels, Field(min_length=1)]] = {}

@@ -1,9 +1,10 @@
 """What earlier releases wrote must still open, whole. The expected risks are those that the release itself gave."""
 
 import json
+from math import exp
 
 import pytest
-from support import DATA
+from support import DATA, write
 
 import synthbn
 from synthbn.files.network_file import FORMAT_VERSION, network_text
@@ -74,3 +75,30 @@ def test_a_stored_model_file_and_its_sheet_still_build(path, cases):
 def test_a_stored_plan_still_runs(path):
     network = synthbn.learn(path.with_name("simulated_cohort.csv"), plan=path, bootstrap=2).value
     assert network.outcome.parents == synthbn.load(path.with_name("learned.json")).outcome.parents
+
+
+def test_format_1_gives_up_its_history_as_records():
+    network = synthbn.load(STORED / "1" / "updated_twice.json")
+    assert [(each.role, each.name, each.simulated) for each in network.inputs] == [
+        ("model", "effects.toml", False),
+        ("sheet", "simulated_studies.csv", True),
+        ("reference", "simulated_cohort.csv", True),
+        ("update", 'north, by "x".csv', False),
+        ("update", "the data frame", False),
+    ]
+    first = network.outcome.source.prior
+    assert (first.cohort, first.horizon, first.prior.overall_risk) == ('north, by "x".csv', "5 years", 0.2)
+    assert synthbn.load(STORED / "1" / "typed_weights.json").outcome.has_typed_weights
+
+
+def test_a_stored_export_keeps_its_equation_and_times():
+    given = {"age": 74, "sex": "Male", "stage": "I"}
+    (patient,) = synthbn.scenario(STORED / "1" / "cox.bif", given=given, horizon=5).value
+    assert patient.risk == pytest.approx(1 - 0.85 ** exp(0.3 * 1.4))  # by hand, from cox.toml
+
+
+@pytest.mark.parametrize("damage", [{"nodes": 3}, {"nodes": [{}]}, {"inputs": []}, {"notes": [1]}, {"evidence": [1]}])
+def test_a_damaged_file_of_format_1_is_refused_in_words(tmp_path, damage):
+    stored = json.loads((STORED / "1" / "effects.json").read_text(encoding="utf-8"))
+    with pytest.raises(synthbn.InputError, match="damaged"):
+        synthbn.load(write(tmp_path / "network.json", json.dumps(stored | damage)))

@@ -9,6 +9,7 @@ from synthbn.files.cells import CellError, is_excel_error, is_missing, shown
 from synthbn.files.cohort.codes import says_no_outcome, stray_levels
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.header import candidates, find_column, header_scale
+from synthbn.files.cohort.origin import SIMULATED_COLUMN
 from synthbn.files.cohort.states import StateReader
 from synthbn.files.table.reader import Table
 from synthbn.model.answers import Edit, Option
@@ -99,6 +100,10 @@ def _column_of(
             message = f'The columns {quoted(usable)} could each be "{variable.name}".'
             edits = [Edit(section, {"column": column}) for column in usable]
             log.error("which-column", message, table.place(), "name one, or delete the others.", *edits)
+        if usable[0] == table.find(SIMULATED_COLUMN):
+            message = f'The column "{usable[0]}" marks the patients as simulated, so it cannot be a factor.'
+            log.error("not-a-factor", message, table.place(column=usable[0]), "if it means something else, rename it.")
+            return None
         return table.claim(usable[0], log)
     unknown = Option("unknown", variable.name, "to treat it as unknown for every patient")
     if outcome := find_column(table, variable):

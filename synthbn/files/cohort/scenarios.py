@@ -8,6 +8,7 @@ import numpy as np
 
 from synthbn.files.cells import is_missing
 from synthbn.files.cohort.header import find_column
+from synthbn.files.cohort.origin import warn_if_simulated
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.table.reader import Table, read_table
 from synthbn.model.patients import Patients
@@ -42,6 +43,7 @@ def read_scenarios(path: Path, factors: Sequence[Variable], log: Log) -> tuple[l
     if absent:
         message = f"Unknown for every patient, having no column: {quoted(absent)}."
         log.note("unknown-factors", message, Place(table.name))
+    warn_if_simulated(table, "its risks say", log)
     present = [v for v in factors if columns[v.name]]
     table = _without_empty(table, named, {column: v for v in factors if (column := columns[v.name])}, log)
     typed = table.frame[named].tolist() if named else [""] * len(table)

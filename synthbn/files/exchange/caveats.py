@@ -3,10 +3,11 @@
 from synthbn.model.equation import TOLERANCE
 from synthbn.model.network import Network
 from synthbn.model.problems import Problem, quoted
+from synthbn.model.provenance import SIMULATED_MODEL
 
 
 def caveats(network: Network) -> list[Problem]:
-    problems = []
+    problems = [SIMULATED_MODEL] if network.simulated else []
     if equation := network.equation:
         if any(node.role == "helper" for node in network.nodes):
             message = (

@@ -29,10 +29,11 @@ class About:
 
 @dataclass(frozen=True)
 class Extras:
-    """`about` is on the outcome."""
+    """`about` and `simulated` are on the outcome."""
 
     variable: Variable | None = None
     about: About | None = None
+    simulated: bool = False
 
 
 _EXTRAS = TypeAdapter(Extras)
@@ -41,8 +42,10 @@ _EXTRAS = TypeAdapter(Extras)
 def packed(network: Network, node: Node) -> str:
     """JSON in base 32, since readers trip over signs and keywords even between quotes. Empty if there is nothing."""
     plain = node.role == "helper" or node.variable == Variable(node.name, node.states)
-    extras = Extras(None if plain else node.variable, _about(network) if node is network.outcome else None)
-    return "" if extras == Extras() else b32encode(_json(extras)).decode().rstrip("=")
+    extras = Extras(None if plain else node.variable)
+    if node is network.outcome:
+        extras = replace(extras, about=_about(network), simulated=network.simulated)
+    return "" if extras == Extras() else b32encode(_EXTRAS.dump_json(extras)).decode().rstrip("=")
 
 
 def unpacked(text: str, place: Place) -> Extras:
@@ -54,11 +57,13 @@ def unpacked(text: str, place: Place) -> Extras:
 
 def digest(nodes: Sequence[Node], about: About) -> str:
     """Of all that the equation stands for, in any order of the nodes. Digits past the ninth do not count."""
-    found = hashlib.sha256(_json(Extras(about=replace(about, digest=""))))
+    # Only these keys, so that the digest in a file exported by an earlier release still holds.
+    described = _EXTRAS.dump_json(Extras(about=replace(about, digest="")), include={"variable", "about"})
+    hashed = hashlib.sha256(described)
     for node in sorted(nodes, key=lambda node: node.name):
-        found.update(repr((node.name, node.role, node.states, node.parents)).encode())
-        found.update((node.table * 1e9).round().astype("<i8").tobytes())
-    return found.hexdigest()
+        hashed.update(repr((node.name, node.role, node.states, node.parents)).encode())
+        hashed.update((node.table * 1e9).round().astype("<i8").tobytes())
+    return hashed.hexdigest()
 
 
 def _about(network: Network) -> About:
@@ -69,7 +74,3 @@ def _about(network: Network) -> About:
     period = timeline.label(timeline.shown[0]) if len(timeline.shown) == 1 else about.period
     about = replace(about, period=period, equation=network.equation, timeline=timeline)
     return replace(about, digest=digest(network.nodes, about))
-
-
-def _json(extras: Extras) -> bytes:
-    return _EXTRAS.dump_json(extras)

@@ -56,7 +56,8 @@ def import_network(path: Path, target: str | None = None) -> Network:
             raise refusal("no-outcome", message, place, fix, Option("target"))
         nodes = aimed(nodes, target)
     title = path.stem if fold(parsed.title) in _NO_TITLES else parsed.title
-    network = Network(title, "imported", True, nodes, inputs=(file_input("imported", path),))
+    origin = file_input("imported", path, simulated=any(each.simulated for each in extras.values()))
+    network = Network(title, "imported", True, nodes, inputs=(origin,))
     if about:
         network = _restored(network, about, log)
     _check_time(network, place, log)

@@ -14,7 +14,9 @@ from synthbn.model.text import fold, plural
 from synthbn.validation.roc import two_sided
 
 
-def fitted_text(model: FittedCox, cohort: Cohort, options: FitOptions, source: str, log: Log) -> str:
+def fitted_text(
+    model: FittedCox, cohort: Cohort, options: FitOptions, source: str, log: Log, *, simulated: bool
+) -> str:
     """`source` is the name of the cohort's file."""
     size = f"{plural(cohort.patients.size, 'patient')} with {plural(int(cohort.event.sum()), 'event')}"
     left_out = sum(lost.count for lost in cohort.left_out)
@@ -28,6 +30,7 @@ def fitted_text(model: FittedCox, cohort: Cohort, options: FitOptions, source: s
     is_taken = fold(options.outcome) in map(fold, variables)
     return render(
         "cox_fit.toml.j2",
+        simulated=simulated,
         name=f"{options.outcome} event" if is_taken else options.outcome,
         source=source,
         about=about,

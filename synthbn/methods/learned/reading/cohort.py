@@ -10,7 +10,7 @@ import numpy as np
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.header import is_follow_up
 from synthbn.files.cohort.opening import rows_hash
-from synthbn.files.cohort.origin import warn_if_simulated
+from synthbn.files.cohort.origin import SIMULATED_COLUMN, warn_if_simulated
 from synthbn.files.table.reader import Table
 from synthbn.methods.learned.analyses.questions import Questions, read_questions
 from synthbn.methods.learned.literature import Literature, match_literature
@@ -127,6 +127,9 @@ def _read_columns(
 ) -> tuple[dict[str, Reading], dict[str, str]]:
     asked, readings, left_out = dict(named_columns(plan)), {}, {}
     for name in table.headers:
+        if name == table.find(SIMULATED_COLUMN) and name not in asked:
+            left_out[name] = "the mark of simulated patients"
+            continue
         if not _is_in_plan(name, plan):
             left_out[name] = "not in the plan"
             continue
