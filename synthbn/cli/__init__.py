@@ -1,23 +1,23 @@
-"""The command line: one module for each command, and all printing."""
+"""The command line: a module for each stage of the work, and all printing."""
 
 import io
 import os
 import sys
-from importlib import import_module
 from typing import Any
 
 import click
 
+from synthbn.cli import cohorts, evidence, models, starting
 from synthbn.cli.printing import show_notes
 from synthbn.model.problems import InputError
 from synthbn.model.version import __version__
 
-_STAGES = (
-    ("demo", "init"),
-    ("ingest", "compare", "rank", "pool"),
-    ("cox", "build", "scenario", "explain"),
-    ("predict", "validate", "update", "learn", "export"),
-)
+_IN_ORDER = [
+    *(starting.demo, starting.init),
+    *(evidence.ingest, evidence.compare, evidence.rank, evidence.pool),
+    *(models.cox, models.build, models.scenario, models.explain),
+    *(cohorts.predict, cohorts.validate, cohorts.update, cohorts.learn, models.export),
+]
 
 
 class _Commands(click.Group):
@@ -39,7 +39,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[import_module(f"synthbn.cli.{name}").command for names in _STAGES for name in names],
+    commands=_IN_ORDER,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="synthbn")

@@ -49,10 +49,6 @@ def _settings(_context: click.Context, _option: click.Parameter, typed: tuple[st
 FILE = click.Path(path_type=Path, readable=False)
 
 sheet = click.option("--sheet", metavar="NAME", help="The worksheet to read, in a workbook with several.")
-outcome = click.option("--outcome", metavar="COLUMN", required=True, help="The column that says who had the event.")
-positive = click.option(
-    "--positive", metavar="VALUE", help="The value that means the event, unless it is 1, Yes or true."
-)
 horizon = click.option("--horizon", type=Time(), help='The time by which the risk is wanted, such as 5 or "5 years".')
 given = click.option(
     "--set",
@@ -87,6 +83,45 @@ def together(*decorators: Callable[[Command], Command]) -> Callable[[Command], C
 
 
 model = together(click.argument("model", type=FILE), target)
+dates = together(
+    click.option("--start", metavar="COLUMN", help="In place of --follow-up: the date on which follow-up began."),
+    click.option("--end", metavar="COLUMN", help="With --start: the date of the event, or of last contact."),
+    click.option(
+        "--dates",
+        type=click.Choice(["dmy", "mdy"], case_sensitive=False),
+        help="Whether 01/02/2020 has the day or the month first, if the column does not show it.",
+    ),
+)
+ids = click.option(
+    "--id",
+    "ids",
+    metavar="COLUMN",
+    multiple=True,
+    help='The column that names the patient, or "none". May be repeated. [default: one headed like an id]',
+)
+outcomes = together(
+    click.option("--outcome", metavar="COLUMN", required=True, help="The column that says who had the event."),
+    click.option("--positive", metavar="VALUE", help="The value that means the event, unless it is 1, Yes or true."),
+    click.option("--follow-up", metavar="COLUMN", help="The column with the time to the event, or to last contact."),
+    click.option(
+        "--follow-up-unit",
+        metavar="UNIT",
+        help="days, weeks, months or years. [default: the header's, or else the model's]",
+    ),
+    dates,
+    horizon,
+    click.option(
+        "--competing",
+        type=click.Choice(["censor", "compete", "event"], case_sensitive=False),
+        help="How to treat a third value of the outcome, such as death from another cause.",
+    ),
+    click.option(
+        "--censored",
+        metavar="VALUE",
+        multiple=True,
+        help="A value that means no event so far, besides 0 or No. May be repeated.",
+    ),
+)
 
 
 def out(metavar: str, text: str, *, required: bool = False) -> Callable[[Command], Command]:

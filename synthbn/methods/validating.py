@@ -9,7 +9,7 @@ from synthbn.files.cohort.observed import Cohort, Scored
 from synthbn.model.network import Network
 from synthbn.model.problems import Log
 from synthbn.validation.summary import Assessment, Prediction, assess
-from synthbn.validation.threshold import default_threshold
+from synthbn.validation.thresholds import default_threshold
 from synthbn.validation.top_variables import TopVariables, top_variables
 
 

@@ -16,8 +16,8 @@ from synthbn.validation.estimate import UNDEFINED, Estimate, wald_interval
 from synthbn.validation.follow_up import FollowUp, observed_risk
 from synthbn.validation.risk_curves import RiskCurve, risk_curves
 from synthbn.validation.roc import Auc, PairedTest, area_under, difference_test, placements, tally, two_sided
+from synthbn.validation.thresholds import TwoByTwo, is_positive
 from synthbn.validation.ties import DECIMALS, settled
-from synthbn.validation.two_by_two import TwoByTwo, is_positive
 
 
 @dataclass(frozen=True, eq=False)

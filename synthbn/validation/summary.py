@@ -23,13 +23,12 @@ from synthbn.validation.censored import (
     over_time,
 )
 from synthbn.validation.characteristics import Characteristic, Grouping, characteristics
-from synthbn.validation.decision import DecisionCurve, decision_curve
 from synthbn.validation.estimate import Estimate
 from synthbn.validation.exclusions import Exclusion, Unjudged, exclude
 from synthbn.validation.follow_up import FollowUp
 from synthbn.validation.roc import Auc, PairedTest, RocCurve, SeMethod, auc, paired_test, roc_curve, tally
 from synthbn.validation.subgroups import Subgroup, subgroup
-from synthbn.validation.two_by_two import TwoByTwo, two_by_two
+from synthbn.validation.thresholds import DecisionCurve, TwoByTwo, decision_curve, two_by_two
 
 # The least that Collins, Ogundimu and Altman advise for an external validation (Stat Med 2016;35:214).
 ENOUGH_EVENTS = 100

@@ -8,7 +8,7 @@ from simulated_networks import simulate, skeleton_f1, with_gaps
 from support import DATA, ROOT, write
 
 import synthbn
-from synthbn.cli.learn import progress_lines
+from synthbn.cli.cohorts import progress_lines
 from synthbn.files.network_file import network_text
 from synthbn.methods.learned import from_cohort, searching
 
@@ -242,7 +242,7 @@ def test_the_bundled_plans_find_that_bilirubin_goes_with_death(learn, plan, arcs
 
 
 def test_progress_is_printed_only_once_a_run_is_long(monkeypatch, capsys):
-    monkeypatch.setattr("synthbn.cli.learn.monotonic", iter([0, 1, 60, 60]).__next__)
+    monkeypatch.setattr("synthbn.cli.cohorts.monotonic", iter([0, 1, 60, 60]).__next__)
     tell = progress_lines()
     tell("Bootstraps", 1, 200)
     tell("Bootstraps", 2, 200)

@@ -3,12 +3,14 @@
 import ast
 import inspect
 import re
+from dataclasses import fields
 
 import pytest
 from support import ROOT
 
 import synthbn
 from synthbn.cli import main
+from synthbn.files.cohort.options import VALIDATION_ONLY, CohortOptions
 
 FLAGS = {flag for command in main.commands.values() for parameter in command.params for flag in parameter.opts}
 NODES = [
@@ -23,7 +25,10 @@ NODES = [
 def keywords(command):
     """Those that both the function and the command take."""
     typed = {parameter.name for parameter in main.commands[command].params}
-    return typed & set(inspect.signature(getattr(synthbn, command)).parameters)
+    taken = set(inspect.signature(getattr(synthbn, command)).parameters)
+    of_cohort = {field.name for field in fields(CohortOptions)}
+    taken |= {"validate": of_cohort, "update": of_cohort - set(VALIDATION_ONLY)}.get(command, set())
+    return typed & taken
 
 
 def literal_arguments(call, names):
@@ -55,3 +60,9 @@ def test_each_option_that_a_problem_names_exists():
 @pytest.mark.parametrize("command", main.commands)
 def test_each_option_of_a_command_is_a_keyword_of_its_function(command):
     assert {parameter.name for parameter in main.commands[command].params} - keywords(command) <= {"style"}
+
+
+@pytest.mark.parametrize(("command", "keyword"), [("validate", "folow_up"), ("update", "id"), ("update", "threshold")])
+def test_an_unknown_keyword_is_refused(command, keyword):
+    with pytest.raises(TypeError, match=keyword):
+        getattr(synthbn, command)("model.toml", "cohort.csv", outcome="died", **{keyword: 1})

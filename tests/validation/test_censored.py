@@ -8,7 +8,7 @@ from synthbn.validation.censored import censored_auc, censored_calibration, cens
 from synthbn.validation.concordance import harrell_c
 from synthbn.validation.follow_up import FollowUp, incidence
 from synthbn.validation.roc import auc, tally
-from synthbn.validation.two_by_two import two_by_two
+from synthbn.validation.thresholds import two_by_two
 
 
 def simulated(seed, n=150, competing=0.0):

@@ -9,7 +9,7 @@ from support import DATA
 
 from synthbn.validation.estimate import Estimate, proportion
 from synthbn.validation.roc import auc, paired_test, roc_curve, tally
-from synthbn.validation.two_by_two import two_by_two
+from synthbn.validation.thresholds import two_by_two
 
 R = json.loads((DATA / "roc_asah.json").read_text())
 ROWS = list(csv.DictReader((DATA / "asah.csv").read_text().splitlines()))

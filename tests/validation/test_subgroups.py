@@ -11,7 +11,7 @@ from synthbn.model.variable import UNKNOWN
 from synthbn.validation.characteristics import Grouping, withheld
 from synthbn.validation.follow_up import FollowUp
 from synthbn.validation.summary import Prediction, assess
-from synthbn.validation.threshold_grid import threshold_grid
+from synthbn.validation.thresholds import threshold_grid
 
 
 def cohort(size=300):

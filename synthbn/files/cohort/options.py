@@ -1,19 +1,21 @@
 """What the user said of a cohort. Each field is named as its keyword in the API."""
 
-from dataclasses import dataclass, fields
-from typing import get_args
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self, get_args
 
 from synthbn.files.cohort.dates import Order
 from synthbn.files.cohort.follow_up import Competing, TimeColumns
 from synthbn.model.problems import Log, Place
+from synthbn.model.text import listed
 from synthbn.model.timeline import Horizon
 from synthbn.validation.roc import SeMethod
+
+VALIDATION_ONLY = ("threshold", "se", "complete_only", "subgroup")
 
 
 @dataclass(frozen=True, kw_only=True)
 class CohortOptions:
-    """The last four are for a validation alone."""
-
     outcome: str
     positive: str | None = None
     follow_up: str | None = None
@@ -31,6 +33,19 @@ class CohortOptions:
     se: SeMethod = "delong"
     complete_only: bool = False
     subgroup: tuple[str, ...] = ()
+
+    @classmethod
+    def from_keywords(cls, keywords: Mapping[str, Any]) -> Self:
+        """A caller may give one name in place of several, and a number as the event."""
+        options = cls(**keywords)
+        return replace(
+            options,
+            positive=None if options.positive is None else str(options.positive),
+            censored=listed(options.censored),
+            unknown=listed(options.unknown),
+            ids=listed(options.ids),
+            subgroup=listed(options.subgroup),
+        )
 
     @property
     def times(self) -> TimeColumns:

@@ -1,6 +1,7 @@
 """How the cells of a variable's column find their states."""
 
 import re
+from collections.abc import Mapping, Sequence
 from itertools import compress
 
 import numpy as np
@@ -8,16 +9,16 @@ import numpy as np
 from synthbn.files.cells import CellError, DecimalMark, as_number, is_date, is_excel_error, is_missing, shown
 from synthbn.files.cohort.codes import is_usual_code, missing_codes, spread
 from synthbn.files.cohort.column import Column, Tally
-from synthbn.files.cohort.values import likely_state, values_edit, with_values
 from synthbn.model import units
 from synthbn.model.answers import Edit
 from synthbn.model.arrays import Codes, Floats
-from synthbn.model.problems import Log, quoted
+from synthbn.model.problems import Log, nearest, quoted
 from synthbn.model.ranges import parse_ranges
 from synthbn.model.text import fold
 from synthbn.model.variable import UNKNOWN, Variable
 
 _MOST_LISTED = 100
+_UNDECIDED = "STATE"
 _FOOTNOTE = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹]+(?= ?[^\W\d]| ?%)")  # folding would make it one more digit
 _WITH_UNIT = re.compile(r"([-+]?[\d.,]+) ?([^\d\s.,].*)")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -185,3 +186,29 @@ def _label_behind(date: str, variable: Variable) -> str | None:
     parts += [month for month, name in enumerate(_MONTHS, 1) if name in fold(date)]
     ends = {state: [int(end) for end in re.findall(r"\d+", state)] for state in variable.states}
     return next((state for state, pair in ends.items() if len(pair) == 2 and set(pair) <= set(parts)), None)
+
+
+def with_values(variable: Variable, added: Mapping[str, Sequence[str]], meaning: str = "") -> Edit:
+    """The line keeps the variable's present `values`, since a model file can have only one."""
+    values = {state: [*variable.values.get(state, ()), *added.get(state, ())] for state in {**variable.values, **added}}
+    return Edit(("variables", variable.name), {"values": values}, meaning)
+
+
+def likely_state(text: str, variable: Variable) -> str | None:
+    if text.strip() in ("0", "1"):
+        code = variable.named("yes" if text.strip() == "1" else "no")
+        return None if code is None else variable.states[code]
+    return None if parse_ranges(text) else nearest(text, variable.states)
+
+
+def values_edit(strays: Sequence[str], variable: Variable) -> Edit:
+    """The one `values` line that would give every stray value of a column a state."""
+    values: dict[str, list[str]] = {}
+    distinct = {fold(text): text.strip()[:80] for text in reversed(strays)}
+    # Beside a 2, a 1 need not mean yes.
+    is_binary = all(text in ("0", "1") for text in distinct if text.isdigit())
+    for text in reversed(distinct.values()):
+        guess = likely_state(text, variable) if is_binary or not text.isdigit() else None
+        values.setdefault(guess or _UNDECIDED, []).append(text)
+    meaning = f"move each value from {_UNDECIDED} to its state" if _UNDECIDED in values else ""
+    return with_values(variable, values, meaning)

@@ -19,7 +19,7 @@ from synthbn.model.provenance import Updated
 from synthbn.model.text import plural
 from synthbn.model.timeline import Duration
 from synthbn.validation.follow_up import FollowUp
-from synthbn.validation.threshold import overall_risk
+from synthbn.validation.thresholds import overall_risk
 
 LEAST_PATIENTS = 10
 

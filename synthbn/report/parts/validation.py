@@ -11,7 +11,7 @@ from synthbn.report.wording import share
 from synthbn.validation.characteristics import SMALLEST_CELL
 from synthbn.validation.roc import SE_NAMES
 from synthbn.validation.summary import Assessment, Validation
-from synthbn.validation.threshold_grid import threshold_grid
+from synthbn.validation.thresholds import threshold_grid
 
 _ROWS_IN_PRINT = 10
 

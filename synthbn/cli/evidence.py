@@ -1,0 +1,95 @@
+"""The commands that work on a sheet of studies."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import synthbn
+from synthbn.cli import options
+from synthbn.cli.printing import show
+
+_ROW_COLUMNS = (
+    "row",
+    "study",
+    "n",
+    "variable",
+    "significant",
+    "measure",
+    "estimate",
+    "lower",
+    "upper",
+    "understood",
+)
+_POOLED_COLUMNS = (
+    *("variable", "comparison", "measure", "without", "studies", "estimate", "lower", "upper"),
+    *("tau2", "i2", "q", "prediction_lower", "prediction_upper", "egger_p"),
+)
+
+
+@click.command(
+    "ingest", epilog=options.example("ingest studies.xlsx -o tidy.csv", "ingest studies.xlsx --mark checked.xlsx")
+)
+@click.argument("source", metavar="SHEET", type=options.FILE)
+@options.out("FILE", "Write the tidy table, as .csv or .xlsx.")
+@click.option("--mark", type=options.FILE, metavar="FILE", help="Write an .xlsx copy with the problem cells marked.")
+@options.sheet
+@options.style
+def ingest(source: Path, out: Path | None, mark: Path | None, sheet: str | None, style: str) -> None:
+    """Check a sheet of studies, and show how each row was understood."""
+    show(synthbn.ingest(source, out, sheet=sheet, mark=mark), style, columns=_ROW_COLUMNS)
+
+
+@click.command("compare", epilog=options.example("compare first.xlsx second.xlsx -o disagreements.xlsx"))
+@click.argument("first", type=options.FILE)
+@click.argument("second", type=options.FILE)
+@options.out("FILE", "Write the disagreements, as .csv or .xlsx.")
+@click.option("--sheet", "sheets", metavar="NAME", multiple=True, help="The worksheet of both; or twice, of each.")
+@options.style
+def compare(first: Path, second: Path, out: Path | None, sheets: tuple[str, ...], style: str) -> None:
+    """Compare two reviewers' sheets, and measure their agreement."""
+    if len(sheets) > 2:
+        raise click.UsageError("Give --sheet once for both workbooks, or once for each.")
+    result = synthbn.compare(first, second, out, sheets=(sheets[0], sheets[-1]) if sheets else (None, None))
+    data = result.details["Agreement"][0] | {"by_column": result.details["By column"], "disagreements": result.rows}
+    show(result, style, data=data)
+
+
+@click.command("rank", epilog=options.example("rank studies.xlsx --top 10", "rank model.toml --alpha 0.005 --votes"))
+@click.argument("source", metavar="SHEET-or-MODEL", type=options.FILE)
+@click.option(
+    "--alpha",
+    type=options.Number(0, 1, min_open=True, max_open=True),
+    help="Judge each row by its p value at this level, not by the study's own verdict.",
+)
+@click.option("--top", type=click.IntRange(1), metavar="N", help="Show only the best N variables.")
+@click.option("--votes", is_flag=True, help="List each study's vote, with its rows in the sheet.")
+@options.sheet
+@options.style
+def rank(source: Path, alpha: float | None, top: int | None, votes: bool, sheet: str | None, style: str) -> None:
+    """Rank the variables by how much evidence supports them."""
+    show(synthbn.rank(source, alpha=alpha, top=top, votes=votes, sheet=sheet), style)
+
+
+@click.command("pool", epilog=options.example("pool studies.xlsx", "pool model.toml --hartung-knapp --leave-one-out"))
+@click.argument("source", metavar="SHEET-or-MODEL", type=options.FILE)
+@click.option(
+    "--method",
+    type=click.Choice(["reml", "dl", "fixed"], case_sensitive=False),
+    default="reml",
+    show_default=True,
+    help="Random effects by REML or DerSimonian-Laird, or a fixed effect.",
+)
+@click.option("--hartung-knapp", is_flag=True, help="Use the Hartung-Knapp interval for random effects.")
+@click.option("--mix-measures", is_flag=True, help="Pool OR, HR and RR as one. Sound only if the event is rare.")
+@click.option("--leave-one-out", is_flag=True, help="Show each pooled value without each of its studies in turn.")
+@options.sheet
+@options.style
+def pool(source: Path, style: str, **choices: Any) -> None:
+    """Run a meta-analysis of each comparison."""
+    from synthbn.report.pooling import pooled_json
+
+    if choices["hartung_knapp"] and choices["method"] == "fixed":
+        raise click.UsageError("--hartung-knapp needs random effects: use --method reml or dl.")
+    result = synthbn.pool(source, **choices)
+    show(result, style, data=pooled_json(result.value), columns=_POOLED_COLUMNS)
