@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from synthbn.api.result import File
-from synthbn.files.model_edits import edited
 from synthbn.files.model_file import read_toml
+from synthbn.files.model_text import edited
 from synthbn.files.output import write_files
 from synthbn.model.answers import Edit
 

@@ -10,7 +10,7 @@ from synthbn.files.cohort.observed import Cohort
 from synthbn.files.cohort.origin import cohort_input
 from synthbn.files.exchange.checking import check_bif_again
 from synthbn.files.network_file import network_text, read_network
-from synthbn.files.results_folder import in_place_of_earlier
+from synthbn.files.output import in_place_of_earlier
 from synthbn.files.table.writing import csv_bytes
 from synthbn.inference.cases import standard_scenarios
 from synthbn.methods.validating import judge_top_variables, was_updated_on

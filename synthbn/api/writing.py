@@ -7,8 +7,7 @@ import pandas as pd
 
 from synthbn.api.loading import Loaded
 from synthbn.api.result import Rows
-from synthbn.files.output import write_files
-from synthbn.files.results_folder import WRITTEN_LIST
+from synthbn.files.output import WRITTEN_LIST, write_files
 from synthbn.files.table.writing import table_writer
 
 Content = str | bytes | Callable[[Path], None] | None

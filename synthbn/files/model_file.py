@@ -62,7 +62,7 @@ def read_toml(path: Path) -> TomlFile:
         fix = "save it with the encoding UTF-8."
         raise refusal("encoding", "The file is not UTF-8 text.", Place(path.name), fix) from error
     except tomllib.TOMLDecodeError as error:
-        raise refusal("syntax", *_syntax_error(error, path, text)) from error
+        raise _syntax_error(error, path, text) from error
     return TomlFile(text, content, partial(_place, path.name, _key_lines(text)))
 
 
@@ -87,18 +87,15 @@ def beside(path: Path, name: str) -> Path:
     return path.parent / name.replace("\\", "/")
 
 
-def _syntax_error(error: Exception, path: Path, text: str) -> tuple[str, Place, str]:
+def _syntax_error(error: Exception, path: Path, text: str) -> InputError:
     lines = text.rstrip().split("\n")
     line = re.search(r"line (\d+)", str(error))
     row = min(int(line[1]), len(lines)) if line else len(lines)
     reason = re.sub(r" \(at .*\)", "", str(error))
     fix = 'put text and names with spaces in straight "quotes", close each bracket, and use / in paths. '
     fix += "Write a number as 0.12, not as 0,12 or 12%."
-    return (
-        f"This line cannot be read ({reason}): {lines[row - 1].strip()[:100]}",
-        Place(path.name, key=f"line {row}"),
-        fix,
-    )
+    message = f"This line cannot be read ({reason}): {lines[row - 1].strip()[:100]}"
+    return refusal("syntax", message, Place(path.name, key=f"line {row}"), fix)
 
 
 def _key_lines(text: str) -> dict[tuple[str, ...], int]:
@@ -132,22 +129,17 @@ def _explain(detail: ErrorDetails, root: type[BaseModel]) -> tuple[str, str]:
             return f'"{key}" does not belong in this section.', "move the line to the top, above the first [section]."
         return f'"{key}" is not a key of this section.', suggest(key, _keys(root, detail["loc"][:-1]))
     if kind == "missing" and key == "variables":
-        return (
-            "The model lists no variables.",
-            'add a section for each, such as [variables.sex] with states = ["Female", "Male"].',
-        )
+        fix = 'add a section for each, such as [variables.sex] with states = ["Female", "Male"].'
+        return "The model lists no variables.", fix
     if kind == "missing":
         return f'"{key}" is missing.', f"add {'the section' if len(detail['loc']) == 1 else 'a line for'} {key}."
     if detail["input"] == FILL_IN:
-        return (
-            "This line of the draft is still to be filled in.",
-            "take the value from the paper, as the comment there says.",
-        )
+        fix = "take the value from the paper, as the comment there says."
+        return "This line of the draft is still to be filled in.", fix
     value = json.dumps(detail["input"], ensure_ascii=False, default=str)[:80]
     if kind == "literal_error":
-        return f"{value} is not a choice here.", suggest(
-            str(detail["input"]), re.findall("'(.*?)'", context["expected"])
-        )
+        choices = re.findall("'(.*?)'", context["expected"])
+        return f"{value} is not a choice here.", suggest(str(detail["input"]), choices)
     if kind in ("too_short", "too_long"):
         bound = f"at least {context['min_length']}" if kind == "too_short" else f"at most {context['max_length']}"
         return f"{value} has the wrong length.", f"list {bound}."

@@ -1,13 +1,15 @@
-"""The text of a new model file."""
+"""Writes a model file's text: a new one, or edits to the user's own."""
 
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+import tomlkit
+from tomlkit.items import InlineTable
 
-from synthbn.files.bundled import TEMPLATES
-from synthbn.model.answers import Option
+from synthbn.files.bundled import templates
+from synthbn.model.answers import Edit, Option
 from synthbn.model.problems import Place, refusal
 from synthbn.model.toml_text import WIDTH, toml_heading, toml_key, toml_value
 
@@ -29,12 +31,7 @@ def section(path: tuple[str, ...], keys: Mapping[str, object], remark: str = "")
 
 def render(template: str, **values: object) -> str:
     """A template of templates/drafts, which has the filters `toml` and `comment` and the function `section`."""
-    environment = Environment(
-        loader=FileSystemLoader(TEMPLATES / "drafts"),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
+    environment = templates("drafts")
     environment.filters.update(toml=toml_value, comment=comment)
     return environment.get_template(template).render(section=section, FILL_IN=FILL_IN, **values)
 
@@ -46,6 +43,22 @@ def check_new_model_file(path: Path) -> None:
         raise refusal("wrong-extension", message, Place(str(path)), "give it such a name.", Option("out"))
     if path.exists():
         message = "This file exists, and a model file is never written over."
-        raise refusal(
-            "would-replace", message, Place(str(path)), "choose another name, or delete it first.", Option("out")
-        )
+        fix = "choose another name, or delete it first."
+        raise refusal("would-replace", message, Place(str(path)), fix, Option("out"))
+
+
+def edited(text: str, edits: Iterable[Edit]) -> str:
+    """The user's comments, order and spacing stay."""
+    document = tomlkit.parse(text.replace("\r\n", "\n").removesuffix("\n") + "\n")
+    for edit in edits:
+        section: Any = document
+        for name in edit.section:
+            if name not in section:
+                section[name] = tomlkit.inline_table() if isinstance(section, InlineTable) else tomlkit.table()
+            section = section[name]
+        for key, value in edit.keys.items():
+            if value is None:
+                section.pop(key, None)
+            else:
+                section[key] = tomlkit.value(toml_value(value))
+    return tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n")

@@ -56,7 +56,7 @@ def _node_faults(node: Node, network: Network) -> Iterator[str]:
     # Another program's states are taken as they are.
     if node.role == "factor" and not isinstance(node.source, Imported):
         yield from (fault.removesuffix(".") for fault in node.variable.faults())
-    if network.equation and node.role == "factor" and any(network[it].role != "factor" for it in node.parents):
+    if network.equation and node.role == "factor" and any(network[name].role != "factor" for name in node.parents):
         yield f'with an equation, each parent of the factor "{node.name}" must be a factor'
     if (rule := node.rule) and len(rule.weights) != (2 if rule.function == "mix" else len(node.parents)):
         yield f'the weights of "{node.name}" do not fit its parents'

@@ -17,6 +17,8 @@ from synthbn.model.variable import Variable
 
 MAX_TABLE_CELLS = 5_000_000
 
+Role = Literal["factor", "group", "helper", "time", "outcome"]
+
 
 @dataclass(frozen=True)
 class RankedRule:
@@ -35,7 +37,7 @@ class Node:
     """
 
     variable: Variable
-    role: Literal["factor", "group", "helper", "time", "outcome"]
+    role: Role
     parents: tuple[str, ...]
     source: Source
     table: StoredFloats

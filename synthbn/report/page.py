@@ -7,11 +7,11 @@ from functools import cache
 from hashlib import sha256
 from importlib import import_module
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from synthbn.files.bundled import TEMPLATES
+from synthbn.files.bundled import TEMPLATES, templates
 from synthbn.model.text import plural
 from synthbn.model.version import __version__
 from synthbn.report import wording
@@ -87,14 +87,7 @@ def _sha256(text: str) -> str:
 
 @cache
 def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(TEMPLATES / "report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+    environment = templates("report", autoescape=True, lstrip_blocks=True)
     # Every public function of `wording` is a filter.
     filters = {name: it for name, it in vars(wording).items() if getattr(it, "__module__", "") == wording.__name__}
     environment.filters.update(filters | {"plural": plural, "sha256": _sha256})

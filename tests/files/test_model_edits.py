@@ -8,7 +8,7 @@ import tomllib
 import pytest
 from support import ROOT
 
-from synthbn.files.model_edits import edited
+from synthbn.files.model_text import edited
 from synthbn.model.answers import Edit
 
 TYPED = """# Ours

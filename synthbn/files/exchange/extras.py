@@ -2,7 +2,7 @@
 
 import hashlib
 from base64 import b32decode, b32encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
@@ -37,18 +37,22 @@ class Extras:
 
 
 _EXTRAS = TypeAdapter(Extras)
+_PIECE = 8_000  # pyAgrum cannot read a property of over 16,000 letters
 
 
-def packed(network: Network, node: Node) -> str:
-    """JSON in base 32, since readers trip over signs and keywords even between quotes. Empty if there is nothing."""
+def packed(network: Network, node: Node) -> dict[str, str]:
+    """Properties that hold JSON in base 32, since readers trip over signs and keywords even between quotes."""
     plain = node.role == "helper" or node.variable == Variable(node.name, node.states)
     extras = Extras(None if plain else node.variable)
     if node is network.outcome:
         extras = replace(extras, about=_about(network), simulated=network.simulated)
-    return "" if extras == Extras() else b32encode(_EXTRAS.dump_json(extras)).decode().rstrip("=")
+    text = "" if extras == Extras() else b32encode(_EXTRAS.dump_json(extras)).decode().rstrip("=")
+    starts = range(0, len(text), _PIECE)
+    return {_piece_name(number): text[start : start + _PIECE] for number, start in enumerate(starts, 1)}
 
 
-def unpacked(text: str, place: Place) -> Extras:
+def unpacked(properties: Mapping[str, str], place: Place) -> Extras:
+    text = "".join(properties.get(_piece_name(number), "") for number in range(1, len(properties) + 1))
     try:
         return _EXTRAS.validate_json(b32decode(text + "=" * (-len(text) % 8))) if text else Extras()
     except ValueError as error:
@@ -74,3 +78,7 @@ def _about(network: Network) -> About:
     period = timeline.label(timeline.shown[0]) if len(timeline.shown) == 1 else about.period
     about = replace(about, period=period, equation=network.equation, timeline=timeline)
     return replace(about, digest=digest(network.nodes, about))
+
+
+def _piece_name(number: int) -> str:
+    return "extras" if number == 1 else f"extras_{number}"

@@ -7,13 +7,11 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
-from synthbn.files.bundled import TEMPLATES
+from synthbn.files.bundled import templates
 from synthbn.files.exchange.caveats import caveats
 from synthbn.files.exchange.cmpx import cmpx_text
 from synthbn.files.exchange.identifiers import identifiers
-from synthbn.files.exchange.read_net import PREFIX
+from synthbn.files.exchange.read_words import PREFIX
 from synthbn.files.exchange.spelling import Speller, Spelt, as_typed, spelt_nodes
 from synthbn.model.network import Network
 from synthbn.model.problems import Place, quoted, refusal
@@ -48,13 +46,7 @@ def _nested_rows(spelt: Spelt) -> Iterator[str]:
 
 
 def _render(extension: str, spell: Speller, network: Network) -> str:
-    environment = Environment(
-        loader=FileSystemLoader(TEMPLATES / "exports"),
-        undefined=StrictUndefined,
-        autoescape=extension in ("xdsl", "xmlbif"),
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
+    environment = templates("exports", autoescape=extension in ("xdsl", "xmlbif"))
     environment.filters |= {
         # Readers split on = and ; even between quotes, and take // and /* for comments.
         "quotable": partial(quote, safe=_HARMLESS),

@@ -1,7 +1,7 @@
 """A network as another program's file states it, before it is checked."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -33,9 +33,9 @@ class Stated:
     numbers: Floats | None = None
     """The whole table. The last parent changes fastest, and the child's state faster still unless `child_first`."""
     child_first: bool = False
-    rows: list[tuple[tuple[str, ...], list[float]]] = field(default_factory=list)
+    rows: list[tuple[tuple[str, ...], Floats]] = field(default_factory=list)
     """Each row, after its parents' states."""
-    default: list[float] | None = None
+    default: Floats | None = None
     results: Sequence[str] | None = None
     """A deterministic node's state in each row."""
 
@@ -47,7 +47,7 @@ class Parsed:
     tables: list[Stated] = field(default_factory=list)
 
 
-def number(word: str, place: Place) -> float:
+def _number(word: str, place: Place) -> float:
     try:
         value = float(word)
     except ValueError:
@@ -58,8 +58,8 @@ def number(word: str, place: Place) -> float:
     return value
 
 
-def numbers(words: Sequence[str], place: Place) -> Floats:
-    return np.array([number(word, place) for word in words], dtype=np.float64)
+def numbers(words: Iterable[str], place: Place) -> Floats:
+    return np.array([_number(word, place) for word in words], dtype=np.float64)
 
 
 def unsupported(kind: str, name: str, place: Place) -> InputError:

@@ -3,20 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import get_args
 from urllib.parse import unquote
 
 from synthbn.files.exchange.extras import About, digest, unpacked
 from synthbn.files.exchange.parsed import MEND, Declared
-from synthbn.files.exchange.read_bif import parse_bif
-from synthbn.files.exchange.read_net import parse_net
+from synthbn.files.exchange.read_words import parse_bif, parse_net
 from synthbn.files.exchange.read_xml import parse_xml
-from synthbn.files.exchange.spelling import joined_extras
 from synthbn.files.exchange.tables import checked_nodes
 from synthbn.files.exchange.target import aimed, with_event_last
 from synthbn.files.source import file_input, read_source
 from synthbn.model.answers import Option
-from synthbn.model.network import Network, Node
+from synthbn.model.network import Network, Node, Role
 from synthbn.model.problems import Log, Place, quoted, refusal
 from synthbn.model.provenance import Imported
 from synthbn.model.text import fold
@@ -25,8 +23,6 @@ from synthbn.model.variable import Variable
 MAX_BYTES = 100_000_000
 READERS = {".bif": parse_bif, ".net": parse_net} | dict.fromkeys((".xdsl", ".xmlbif", ".bifxml", ".xml"), parse_xml)
 
-_ROLES: tuple[Literal["factor", "group", "helper", "time", "outcome"], ...]
-_ROLES = ("factor", "group", "helper", "time", "outcome")
 _NO_TITLES = ("", "unknown", "unnamed", "unnamedbn", "synthbn")
 
 
@@ -35,13 +31,13 @@ def import_network(path: Path, target: str | None = None) -> Network:
     log, place, content = Log(), Place(str(path)), read_source(path, MAX_BYTES)
     parsed = READERS[path.suffix.lower()](content, str(path))
     checked = checked_nodes(parsed, place, log)
-    extras = {each.name: unpacked(joined_extras(each.properties), each.place) for each, _, _ in checked}
+    extras = {each.name: unpacked(each.properties, each.place) for each, _, _ in checked}
     variables = {each.name: _variable(each, extras[each.name].variable) for each, _, _ in checked}
     _check_labels(list(variables.values()), place, log)
     nodes = tuple(
         Node(
             variables[each.name],
-            next((role for role in _ROLES if role == each.properties.get("role")), "factor"),
+            next((role for role in get_args(Role) if role == each.properties.get("role")), "factor"),
             tuple(variables[parent].name for parent in parents),
             Imported(path.name),
             table,

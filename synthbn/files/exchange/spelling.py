@@ -1,7 +1,7 @@
 """A network's nodes as an export spells and places them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -12,7 +12,6 @@ from synthbn.model.network import Network, Node
 Speller = Callable[[Sequence[str], str], list[str]]
 
 _MARGIN, _COLUMN, _ROW = 40, 260, 100
-_PIECE = 8_000  # pyAgrum cannot read a property of over 16,000 letters
 
 
 @dataclass(frozen=True)
@@ -44,23 +43,10 @@ def spelt_nodes(network: Network, spell: Speller = identifiers) -> list[Spelt]:
         states = spell(node.states, "s")
         properties = {"label": node.name, "role": node.role}
         properties |= {f"label_{state}": was for state, was in zip(states, node.states, strict=True) if state != was}
-        properties |= _in_pieces(packed(network, node))
+        properties |= packed(network, node)
         parents = [spelt[parent] for parent in node.parents]
         spelt[node.name] = Spelt(node, name, states, parents, properties, *corners[node.name])
     return list(spelt.values())
-
-
-def _piece_name(number: int) -> str:
-    return "extras" if number == 1 else f"extras_{number}"
-
-
-def _in_pieces(extras: str) -> dict[str, str]:
-    starts = range(0, len(extras), _PIECE)
-    return {_piece_name(number): extras[start : start + _PIECE] for number, start in enumerate(starts, 1)}
-
-
-def joined_extras(properties: Mapping[str, str]) -> str:
-    return "".join(properties.get(_piece_name(number), "") for number in range(1, len(properties) + 1))
 
 
 def as_typed(labels: Sequence[str], kind: str) -> list[str]:

@@ -116,10 +116,9 @@ def _from_grids(grids: Iterable[Grid]) -> Any:
     book.remove(book.worksheets[0])
     for grid in grids:
         sheet = book.create_sheet(grid.sheet or "findings")
-        if grid.columns and len(grid.columns[0]) > EXCEL_ROWS:
-            raise refusal(
-                "past-limit", "The sheet has too many rows for a workbook.", Place(option="mark"), "leave it out."
-            )
+        if len(grid) > EXCEL_ROWS:
+            message = "The sheet has too many rows for a workbook."
+            raise refusal("past-limit", message, Place(option="mark"), "leave it out.")
         for row, cells in enumerate(zip(*grid.columns, strict=True), 1):
             _put(sheet, row, cells)
         for column in sheet.iter_cols(max_row=200):

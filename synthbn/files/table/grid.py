@@ -38,9 +38,11 @@ class SetAside:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Text cells by column; position 0 is row 1 of the file."""
+    """Some rows of a file, as text cells by column."""
 
     columns: list[Cells]
+    numbers: Indices = field(default_factory=lambda: np.arange(0))
+    """Each row's number in the file."""
     sheet: str = ""
     delimiter: str = ""
     widths: Widths | None = None
@@ -52,26 +54,30 @@ class Grid:
     def row(self, i: int) -> list[str]:
         return [column[i].strip() for column in self.columns]
 
-    @property
-    def size(self) -> int:
-        return len(self.columns[0]) if self.columns else 0
+    def __len__(self) -> int:
+        return len(self.numbers)
 
     def take(self, rows: Indices | slice) -> "Grid":
         widths = None if self.widths is None else self.widths[rows]
-        return replace(self, columns=[column[rows] for column in self.columns], widths=widths)
+        columns = [column[rows] for column in self.columns]
+        return replace(self, columns=columns, numbers=self.numbers[rows], widths=widths)
 
-    def filled_rows(self) -> Indices:
-        empty = np.arange(self.size)
+    def without(self, rows: Indices) -> "Grid":
+        return self.take(np.delete(np.arange(len(self)), rows)) if len(rows) else self
+
+    def filled(self) -> "Grid":
+        empty = np.arange(len(self))
         for column in self.columns:
             empty = _holding_only(None, column, empty)
-        return np.delete(np.arange(self.size), empty)
+        return self.without(empty)
 
-    def rules(self, rows: Indices) -> Indices:
-        """Those of the filled `rows` that are only a line drawn with `---` or `===`."""
+    def rules(self) -> Indices:
+        """The rows that are only a line drawn with `---` or `===`."""
+        rows = np.arange(len(self))
         for column in self.columns:
             rows = _holding_only("-–—=_ ", column, rows)
         # A row of single dashes may be a patient whose every test was negative.
-        return rows[np.array([any(len(cell) > 1 for cell in self.row(i)) for i in rows], dtype=np.bool_)]
+        return rows[np.array([any(len(cell) > 1 for cell in self.row(i)) for i in rows.tolist()], dtype=np.bool_)]
 
 
 def _holding_only(signs: str | None, column: Cells, rows: Indices) -> Indices:
@@ -86,7 +92,8 @@ def joined(grids: Sequence[Grid]) -> Grid:
         return grids[0] if grids else Grid([])
     columns = [np.concatenate(pieces) for pieces in zip(*(grid.columns for grid in grids), strict=True)]
     widths = [grid.widths for grid in grids if grid.widths is not None]
-    return replace(grids[0], columns=columns, widths=np.concatenate(widths) if widths else None)
+    numbers = np.concatenate([grid.numbers for grid in grids])
+    return replace(grids[0], columns=columns, numbers=numbers, widths=np.concatenate(widths) if widths else None)
 
 
 def letter(column: int) -> str:
@@ -106,25 +113,25 @@ def find_header(rows: Sequence[Sequence[str]], expect: Collection[str]) -> int:
     return max(range(len(rows)), key=lambda i: (matches(rows[i], expect), filled[i] * 2 > widest))
 
 
-def count_footnotes(grid: Grid, numbers: Indices) -> int:
+def count_footnotes(grid: Grid) -> int:
     """How many of the last rows under the header are remarks or totals. A lone patient number is still a patient.
 
-    `numbers` are the rows' own in the file. Only the first and the last HEADER_WITHIN rows matter.
+    Only the first and the last HEADER_WITHIN rows matter.
     """
     first = next((j for j, column in enumerate(grid.columns) if any(column[:HEADER_WITHIN])), 0)
     count = 0
-    for at in range(grid.size - 1, max(0, grid.size - HEADER_WITHIN), -1):
+    for at in range(len(grid) - 1, max(0, len(grid) - HEADER_WITHIN), -1):
         text, *others = grid.row(at)[first:]
         is_alone = bool(others) and not any(others)
-        is_set_off = numbers[at] - numbers[at - 1] > 1
+        is_set_off = grid.numbers[at] - grid.numbers[at - 1] > 1
         is_total = _TOTAL.fullmatch(text) or (_SUMMARY.fullmatch(text) and grid.columns[first][0].strip().isdigit())
         # An unquoted comma splits a note into several cells, but it seldom fills the row.
         if is_total or (_NOTE.match(text) and " " in text and (is_set_off or not all(others))):
-            count = grid.size - at
+            count = len(grid) - at
         elif not is_alone:
             break
         elif _is_remark(text, grid.columns[first][: min(at, HEADER_WITHIN)], is_set_off):
-            count = grid.size - at
+            count = len(grid) - at
     return count
 
 

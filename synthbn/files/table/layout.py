@@ -1,8 +1,7 @@
 """Which rows of a file are the table's data. The file may come in pieces, and what is left out is said once."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 
@@ -14,30 +13,11 @@ from synthbn.model.text import plural
 _MOST_LISTED = 20
 
 
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """Some rows of a file, with their numbers in it."""
-
-    grid: Grid
-    numbers: Indices
-
-    def __len__(self) -> int:
-        return len(self.numbers)
-
-    def take(self, rows: Indices | slice) -> "Rows":
-        return Rows(self.grid.take(rows), self.numbers[rows])
-
-    @staticmethod
-    def join(pieces: Sequence["Rows"]) -> "Rows":
-        grid = joined([piece.grid for piece in pieces])
-        return Rows(grid, np.concatenate([piece.numbers for piece in pieces]))
-
-
 class Layout:
     """One reading of a file: go through `data`, then `report`."""
 
     def __init__(self, name: str, expect: Collection[str]) -> None:
-        self._name, self._expect, self._sheet, self._delimiter = name, expect, "", ""
+        self.name, self._expect, self._sheet, self._delimiter = name, expect, "", ""
         self.header: list[str] = []
         self.above: dict[str, str] = {}
         self.used: set[int] = set()
@@ -49,7 +29,7 @@ class Layout:
         self._long: list[tuple[int, int, str]] = []
         self._short_width = 0
 
-    def data(self, grids: Iterable[Grid]) -> Iterator[Rows]:
+    def data(self, grids: Iterable[Grid]) -> Iterator[Grid]:
         """The rows under the header that are not empty, footnotes, rules or the header again."""
         opening = None
         for rows, is_last in self._pieces(grids):
@@ -58,68 +38,63 @@ class Layout:
                 opening = rows.take(np.arange(min(len(rows), HEADER_WITHIN)))
                 ends = rows
             elif is_last:
-                ends = Rows.join([opening, rows.take(slice(-HEADER_WITHIN, None))])
+                ends = joined([opening, rows.take(slice(-HEADER_WITHIN, None))])
             rows = self._without_filler(self._without_footnotes(rows, ends) if is_last else rows)
             self._check_widths(rows)
-            columns = enumerate(rows.grid.columns)
+            columns = enumerate(rows.columns)
             self.used |= {j for j, cells in columns if j not in self.used and any(map(str.strip, cells))}
             yield rows
 
-    def _pieces(self, grids: Iterable[Grid]) -> Iterator[tuple[Rows, bool]]:
+    def _pieces(self, grids: Iterable[Grid]) -> Iterator[tuple[Grid, bool]]:
         """The filled rows, in pieces long enough that the header and the footnotes each lie within one."""
-        held: list[Rows] = []
-        done = 0
+        held: list[Grid] = []
         for grid in grids:
             self._sheet, self._delimiter = grid.sheet, grid.delimiter
-            filled = grid.filled_rows()
-            rows = Rows(grid if len(filled) == grid.size else grid.take(filled), filled + done + 1)
-            done += grid.size
+            rows = grid.filled()
             if min(len(rows), sum(map(len, held))) > 2 * HEADER_WITHIN:
-                yield Rows.join(held), False
+                yield joined(held), False
                 held = []
             if len(rows):
                 held.append(rows)
         if not held:
             fix = "give it a row of column names, then the data."
             raise refusal("empty-file", "The file is empty.", self._place(), fix)
-        yield Rows.join(held), True
+        yield joined(held), True
 
     def _place(self, row: int | None = None) -> Place:
-        return Place(self._name, self._sheet, row and int(row))
+        return Place(self.name, self._sheet, row and int(row))
 
-    def _under_header(self, rows: Rows) -> Rows:
-        grid = rows.grid
-        top = find_header([grid.row(i) for i in range(min(len(rows), HEADER_WITHIN))], self._expect)
-        self.header = [column[top] for column in grid.columns]
+    def _under_header(self, rows: Grid) -> Grid:
+        top = find_header([rows.row(i) for i in range(min(len(rows), HEADER_WITHIN))], self._expect)
+        self.header = [column[top] for column in rows.columns]
         self.used = {j for j, text in enumerate(self.header) if text.strip()}
-        self._width = 0 if grid.widths is None else int(grid.widths[top])
+        self._width = 0 if rows.widths is None else int(rows.widths[top])
         if top:
             message = f"This row was read as the column names, and the {plural(top, 'row')} above it as a title."
             self._remarks.note("title-rows", message, self._place(rows.numbers[top]))
-            self.above = {letter(j): text for j, text in enumerate(grid.row(top - 1))}
+            self.above = {letter(j): text for j, text in enumerate(rows.row(top - 1))}
         return rows.take(slice(top + 1, None))
 
-    def _without_footnotes(self, rows: Rows, ends: Rows) -> Rows:
-        end = len(rows) - count_footnotes(ends.grid, ends.numbers)
+    def _without_footnotes(self, rows: Grid, ends: Grid) -> Grid:
+        end = len(rows) - count_footnotes(ends)
         for i in range(end, len(rows)):
-            message = f"{shown(' '.join(rows.grid.row(i)))} was read as a note under the table, not as data."
+            message = f"{shown(' '.join(rows.row(i)))} was read as a note under the table, not as data."
             fix = "if it is data, move it above the table's last row."
             self._remarks.warn("footnote-row", message, self._place(rows.numbers[i]), fix)
         return rows.take(slice(end))
 
-    def _without_filler(self, rows: Rows) -> Rows:
+    def _without_filler(self, rows: Grid) -> Grid:
         if not len(rows):
             return rows
         self._counts["empty"] += int(rows.numbers[-1] - (self._previous or rows.numbers[0] - 1)) - len(rows)
         self._previous = int(rows.numbers[-1])
-        repeats = every = np.arange(len(rows))
-        for title, cells in zip(self.header, rows.grid.columns, strict=True):
+        repeats = np.arange(len(rows))
+        for title, cells in zip(self.header, rows.columns, strict=True):
             repeats = repeats[cells[repeats] == title]
-        rules = rows.grid.rules(every)
+        rules = rows.rules()
         self._count("repeats", rows.numbers[repeats])
         self._count("rules", rows.numbers[rules])
-        skipped = np.concatenate([repeats, rules])
-        return rows.take(np.delete(every, skipped)) if len(skipped) else rows
+        return rows.without(np.concatenate([repeats, rules]))
 
     def _count(self, kind: str, numbers: Indices) -> None:
         if len(numbers):
@@ -130,15 +105,15 @@ class Layout:
     def _named(self) -> int:
         return max(j + 1 for j, text in enumerate(self.header) if text.strip())
 
-    def _check_widths(self, rows: Rows) -> None:
+    def _check_widths(self, rows: Grid) -> None:
         """A line with too many or too few cells may have its values under the wrong names."""
-        if (widths := rows.grid.widths) is None:
+        if (widths := rows.widths) is None:
             return
-        beyond = rows.grid.columns[self._width :]
+        beyond = rows.columns[self._width :]
         long = [i for i in np.flatnonzero(widths > self._width) if any(cells[i].strip() for cells in beyond)]
         self._count("long", rows.numbers[long])
         for i in long[: _MOST_LISTED - len(self._long)]:
-            self._long.append((int(rows.numbers[i]), int(widths[i]), rows.grid.row(int(i))[widths[i] - 1]))
+            self._long.append((int(rows.numbers[i]), int(widths[i]), rows.row(int(i))[widths[i] - 1]))
         if len(short := np.flatnonzero(widths < self._named)):
             self._count("short", rows.numbers[short])
             self._short_width = self._short_width or int(widths[short[0]])

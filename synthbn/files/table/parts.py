@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from synthbn.files.table.layout import Layout, Rows
+from synthbn.files.table.grid import Grid, joined
+from synthbn.files.table.layout import Layout
 from synthbn.files.table.reader import (
     START,
     Table,
@@ -21,7 +22,7 @@ from synthbn.files.table.reader import (
     read_table,
     sample_step,
     table_from_frame,
-    table_from_rows,
+    table_from_grid,
     warn_of_no_sheet,
 )
 from synthbn.files.table.typed import arrow_frame, open_parquet, typed_format
@@ -82,7 +83,7 @@ def _text_parts(
     from synthbn.files.table.text import text_format, text_grids
 
     layout, size, before = Layout(place.file, expect), 0, path.stat()
-    first: list[Rows] = []
+    first: list[Grid] = []
     sampled = []
     with opened(path, place, streamed=True) as file:
         saved = text_format(file, place, streamed=True)
@@ -95,9 +96,9 @@ def _text_parts(
             progress(file.tell(), before.st_size)
     layout.report(log)
     if first:
-        return one_part(table_from_rows(Rows.join(first), layout, place.file))
+        return one_part(table_from_grid(joined(first), layout))
     thinned = [rows.take(np.flatnonzero(at % sample_step(size) == 0)) for at, rows in sampled]
-    like = table_from_rows(Rows.join(thinned), layout, place.file)
+    like = table_from_grid(joined(thinned), layout)
 
     def read() -> Iterator[Part]:
         # The rows' widths were measured once, and fit no other version of the file.
@@ -105,7 +106,7 @@ def _text_parts(
         with opened(path, place, streamed=True) as file:
             pieces = Layout(place.file, expect).data(text_grids(file, saved))
             for rows in _evenly(pieces, part_rows(len(layout.used))):
-                yield Part(replace(table_from_rows(rows, layout, place.file), sample=like))
+                yield Part(replace(table_from_grid(rows, layout), sample=like))
         _check_unchanged(path, before, place)
 
     return Parts(like, size, read)
@@ -117,15 +118,15 @@ def _check_unchanged(path: Path, before: stat_result, place: Place) -> None:
         raise refusal("file-changed", "The file changed while it was being read.", place, "try again once it is saved.")
 
 
-def _evenly(pieces: Iterable[Rows], size: int) -> Iterator[Rows]:
-    held: list[Rows] = []
+def _evenly(pieces: Iterable[Grid], size: int) -> Iterator[Grid]:
+    held: list[Grid] = []
     for rows in pieces:
         while len(rows) > (room := size - sum(map(len, held))):
             held.append(rows.take(slice(room)))
-            whole, held, rows = Rows.join(held), [], rows.take(slice(room, None))
+            whole, held, rows = joined(held), [], rows.take(slice(room, None))
             yield whole
         held.append(rows)
-    yield Rows.join(held)
+    yield joined(held)
 
 
 def _parquet_parts(path: Path, place: Place) -> Parts:

@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,7 +16,7 @@ from synthbn.files import limits
 from synthbn.files.cells import DecimalMark, decimal_mark, shown
 from synthbn.files.headers import key
 from synthbn.files.table.grid import Cells, Grid, Indices, SetAside, letter
-from synthbn.files.table.layout import Layout, Rows
+from synthbn.files.table.layout import Layout
 from synthbn.files.table.typed import Labels, read_typed, typed_format
 from synthbn.model.problems import Log, Place, nearest, refusal, suggest
 from synthbn.model.text import plural
@@ -195,15 +195,19 @@ def read_table(path: Path, log: Log, *, sheet: str | None = None, expect: Iterab
             from synthbn.files.table.workbook import read_workbook
 
             grid = read_workbook(_workbook_bytes(start, file, path), place, log, sheet, expect)
-            return _lay_out(grid, str(path), expect, log)
-        warn_of_no_sheet(sheet, place, log)
-        if kind := typed_format(start):
+        elif kind := typed_format(start):
+            warn_of_no_sheet(sheet, place, log)
             frame, labels = read_typed(path, kind, place)
             return _labelled(table_from_frame(frame, str(path)), labels)
-        from synthbn.files.table.text import read_text
+        else:
+            from synthbn.files.table.text import read_text
 
-        grid = read_text(file if file.seekable() else io.BytesIO(start + file.read()), place)
-        return _lay_out(grid, str(path), expect, log)
+            warn_of_no_sheet(sheet, place, log)
+            grid = read_text(file if file.seekable() else io.BytesIO(start + file.read()), place)
+    layout = Layout(str(path), expect)
+    (rows,) = layout.data([grid])
+    layout.report(log)
+    return table_from_grid(rows, layout)
 
 
 def sheet_names(path: Path) -> list[str]:
@@ -282,27 +286,20 @@ def opened(path: Path, place: Place, *, streamed: bool = False) -> Iterator[Bina
         raise refusal("cannot-read", f"The file cannot be read: {error.strerror}.", place, fix) from None
 
 
-def _lay_out(grid: Grid, name: str, expect: Collection[str], log: Log) -> Table:
-    layout = Layout(name, expect)
-    (rows,) = layout.data([grid])
-    layout.report(log)
-    return table_from_rows(rows, layout, name)
-
-
-def table_from_rows(rows: Rows, layout: Layout, name: str) -> Table:
-    grid, used = rows.grid, sorted(layout.used)
+def table_from_grid(grid: Grid, layout: Layout) -> Table:
+    used = sorted(layout.used)
     headers = _name_columns([layout.header[j] for j in used], used)
     names = dict(zip(used, headers, strict=True))
     uncomputed: dict[str, list[int]] = {}
     for row, j in sorted(grid.uncomputed):
-        if (i := int(np.searchsorted(rows.numbers, row + 1))) < len(rows) and rows.numbers[i] == row + 1:
+        if (i := int(np.searchsorted(grid.numbers, row + 1))) < len(grid) and grid.numbers[i] == row + 1:
             uncomputed.setdefault(names[j], []).append(i)
-    frame = _frame({column: grid.columns[j] for j, column in names.items()}, len(rows))
+    frame = _frame({column: grid.columns[j] for j, column in names.items()}, len(grid))
     letters = {column: letter(j) for j, column in names.items()}
     return Table(
-        name,
+        layout.name,
         frame,
-        rows.numbers,
+        grid.numbers,
         headers,
         letters,
         grid.sheet,

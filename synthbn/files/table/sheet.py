@@ -97,7 +97,8 @@ def sheet_grid(name: str, values: Values, formatting: Formatting) -> Grid:
         if top < height and left < cells.shape[1]:
             # Down only: a title merged across the table is still one cell.
             cells[top : top + rows, left] = cells[top, left]
-    return Grid(list(cells.T), sheet=name, uncomputed=frozenset(formatting.uncomputed), set_aside=set_aside)
+    numbers = np.arange(1, height + 1)
+    return Grid(list(cells.T), numbers, sheet=name, uncomputed=frozenset(formatting.uncomputed), set_aside=set_aside)
 
 
 def _set_aside(cells: Cells, formatting: Formatting) -> SetAside:

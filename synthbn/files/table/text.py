@@ -86,7 +86,8 @@ def text_grids(file: BinaryIO, saved: TextFormat) -> Iterator[Grid]:
         )
         for frame in frames:
             columns = [frame[j].to_numpy() for j in frame]
-            yield Grid(columns, delimiter=saved.dialect.delimiter, widths=saved.widths[frame.index])
+            at = frame.index.to_numpy()
+            yield Grid(columns, at + 1, delimiter=saved.dialect.delimiter, widths=saved.widths[at])
 
 
 @contextmanager
@@ -134,7 +135,9 @@ def _widths(blocks: Iterator[str], dialect: Dialect, line_count: int, place: Pla
             widths.extend(map(len, part))
             limits.check_shape(line_count, int(np.max(widths, initial=0)), place, streamed=streamed)
     except csv.Error:
-        raise _stray_quote(replace(place, row=len(widths) + 1)) from None
+        message = 'A cell in this row starts with a quotation mark (") and does not end with one, or is far too long.'
+        fix = "remove the quotation mark, or put its pair at the very end of the cell."
+        raise refusal("open-quote", message, replace(place, row=len(widths) + 1), fix) from None
     return np.asarray(widths)
 
 
@@ -170,10 +173,3 @@ def _delimiter(start: str) -> str:
 
 def _not_text(place: Place) -> InputError:
     return refusal("not-a-table", "The file is neither text nor a workbook.", place, _SAVE_AS)
-
-
-def _stray_quote(place: Place) -> InputError:
-    message = 'A cell in this row starts with a quotation mark (") and does not end with one, or it is far too long.'
-    return refusal(
-        "open-quote", message, place, "remove the quotation mark, or put its pair at the very end of the cell."
-    )
