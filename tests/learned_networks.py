@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import numpy as np
 from scipy.special import expit
 
-from synthbn.methods.learned.analyses.questions import read_questions
 from synthbn.methods.learned.analysis import analyse
 from synthbn.methods.learned.plan import Plan
 from synthbn.methods.learned.reading.cohort import Study
+from synthbn.methods.learned.reading.plan import read_questions
 from synthbn.methods.learned.sample import Sample
 from synthbn.methods.learned.structure.runs import resample
 from synthbn.methods.learned.structure.tables import Prior, family_counts

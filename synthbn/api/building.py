@@ -10,7 +10,6 @@ from synthbn.files.exchange.caveats import caveats
 from synthbn.files.exchange.formats import TABLES, export_text
 from synthbn.files.network_file import network_text
 from synthbn.inference.cases import standard_scenarios
-from synthbn.methods.updating.record import current_effects
 from synthbn.model.network import Network
 from synthbn.model.problems import Log
 from synthbn.report import tables
@@ -47,7 +46,7 @@ def build(model: ModelSource, out: File | None = None, *, target: str | None = N
     loaded = open_model(model, log, target, every_note=True)
     contents = {} if out is None else network_files(loaded.network, Path(out), log)
     files = write_results(contents, [loaded])
-    rows = tables.effect_rows(current_effects(loaded.network)) or tables.variable_rows(loaded.network)
+    rows = tables.effect_rows(loaded.network.current_effects) or tables.variable_rows(loaded.network)
     log.note("risk-meaning", loaded.network.risk_meaning)
     return Result(loaded.network, rows, log.problems, files)
 

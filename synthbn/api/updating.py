@@ -11,7 +11,7 @@ from synthbn.files.cohort.observed import read_cohort
 from synthbn.files.cohort.opening import CohortSource
 from synthbn.files.cohort.options import VALIDATION_ONLY, CohortOptions
 from synthbn.inference.horizon import at_horizon
-from synthbn.methods.updating.on_cohort import update_on
+from synthbn.methods.updating.update import update_on
 from synthbn.model.network import Network
 from synthbn.model.problems import Log
 from synthbn.report.tables import change_rows

@@ -1,17 +1,15 @@
 """Builds a model file's network, by its method."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from synthbn.evidence.weights import warn_of_disputes
 from synthbn.files.bundled import STARTER_MODEL
+from synthbn.files.review import Review
 from synthbn.methods.protocol import FileMethod, method_named
 from synthbn.methods.reading import read_review
 from synthbn.methods.shared.examples import check_examples
 from synthbn.model.answers import Option
-from synthbn.model.evidence import LeftOut
-from synthbn.model.finding import Finding
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, Place, Problem
@@ -30,7 +28,7 @@ def build_file(path: Path, log: Log) -> tuple[Network, tuple[Path, ...]]:
         draft = Option("source", "studies.xlsx", command="init")
         log.warn("starter-model", message, Place(path.name), "to have yours drafted, run in its folder:", draft)
     reference, reference_inputs = review.reference(log.private)
-    network = build_network(review.model, review.findings, review.left_out, reference, building)
+    network = _built(review, reference, building)
     notes = tuple(map(_without_folder, building.shareable))
     return replace(network, notes=notes, inputs=(*review.inputs(), *reference_inputs)), review.paths
 
@@ -40,11 +38,8 @@ def _without_folder(note: Problem) -> Problem:
     return replace(note, place=replace(note.place, file=Path(note.place.file).name))
 
 
-def build_network(
-    model: Model, findings: Sequence[Finding], filtered: Sequence[LeftOut], reference: Patients | None, log: Log
-) -> Network:
-    """`filtered` are the rows that the model's filter kept out of `findings`."""
-    spec = model.spec
+def _built(review: Review, reference: Patients | None, log: Log) -> Network:
+    model, findings, spec = review.model, review.findings, review.model.spec
     method = method_named(spec.outcome.method)
     assert isinstance(method, FileMethod)
     network = method.build(model, findings, reference, log)
@@ -53,7 +48,7 @@ def build_network(
         weights = evidence.ranking.weights if evidence.ranking else ()
         factors = {variable.name for variable in network.factors}
         warn_of_disputes([weight for weight in weights if weight.variable in factors], log)
-        left_out = tuple(sorted((*filtered, *evidence.left_out), key=lambda row: row.place.row or 0))
+        left_out = tuple(sorted((*review.left_out, *evidence.left_out), key=lambda row: row.place.row or 0))
         evidence = replace(evidence, left_out=left_out, prisma=spec.prisma)
         _check_included(model, len({finding.study for finding in findings}), log)
         if evidence.low_risk and evidence.low_risk.not_run:

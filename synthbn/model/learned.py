@@ -1,9 +1,147 @@
-"""How a network was learned from a cohort. It holds counts, and never a patient's row."""
+"""How a network was learned from a cohort, and what it showed. Only counts and estimates: never a patient's row."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
-from synthbn.model.learned_analyses import Analyses
+from synthbn.model.arrays import StoredFloats
+
+Verdict = Literal["agrees", "stronger here", "weaker here", "opposite here", "too few to tell"]
+
+
+@dataclass(frozen=True, eq=False)
+class OutcomeCounts:
+    """The patients in each row of an outcome's table, with the last parent changing fastest.
+
+    `recorded` counts those with no value of the table missing; `used` also those whom imputation put there.
+    """
+
+    outcome: str
+    used: StoredFloats
+    recorded: StoredFloats
+
+
+@dataclass(frozen=True)
+class Chance:
+    """A probability, with its 95% percentile bootstrap interval if there were enough bootstraps."""
+
+    outcome: str
+    state: str
+    probability: float
+    lower: float | None = None
+    upper: float | None = None
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A hypothetical patient, of whom only the states in `given` are known."""
+
+    name: str
+    given: dict[str, str]
+    chances: tuple[Chance, ...]
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """One profile for each state of `variable`, named after the state."""
+
+    variable: str
+    given: dict[str, str]
+    steps: tuple[Profile, ...]
+
+
+@dataclass(frozen=True)
+class LayerGain:
+    """What is known of an outcome from this layer and all before it, in bits and as a share of its entropy."""
+
+    outcome: str
+    layer: str
+    bits: float
+    gain: float
+    share: float
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """An odds ratio with its 95% interval, or else the reason why there is none."""
+
+    patients: int
+    events: int
+    value: float | None = None
+    lower: float | None = None
+    upper: float | None = None
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class OddsRatio:
+    """The odds of an outcome's last state against its first, in `state` against `reference`."""
+
+    outcome: str
+    variable: str
+    state: str
+    reference: str
+    unadjusted: Ratio
+    adjusted: Ratio | None = None
+
+
+@dataclass(frozen=True)
+class Index:
+    outcome: str
+    variable: str
+    value: float
+
+
+@dataclass(frozen=True)
+class Modifier:
+    """The median and quartiles of a variable's scaled divergences."""
+
+    variable: str
+    median: float
+    lower_quartile: float
+    upper_quartile: float
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """One state's local odds ratio beside the literature's. A ranked network has only a `direction`."""
+
+    variable: str
+    state: str
+    reference: str
+    local: Ratio
+    published: float | None
+    direction: int
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class LiteratureCheck:
+    """`weight` is the patients that the literature's probabilities counted for: 0 if it lent only its arcs."""
+
+    title: str
+    period: str
+    weight: float
+    adjusted: bool
+    """Whether the shared variables were fitted together, and not each alone."""
+    unmatched: tuple[str, ...]
+    rows: tuple[Agreement, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Analyses:
+    """`bootstraps` is the number of networks behind each interval, and `modified` the pair that `modifiers` act on."""
+
+    counts: tuple[OutcomeCounts, ...] = ()
+    bootstraps: int = 0
+    profiles: tuple[Profile, ...] = ()
+    sweep: Sweep | None = None
+    gains: tuple[LayerGain, ...] = ()
+    adjusted_for: tuple[str, ...] = ()
+    odds_ratios: tuple[OddsRatio, ...] = ()
+    indices: tuple[Index, ...] = ()
+    modified: tuple[str, ...] = ()
+    modifiers: tuple[Modifier, ...] = ()
+    literature: LiteratureCheck | None = None
 
 
 @dataclass(frozen=True)

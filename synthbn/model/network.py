@@ -1,14 +1,17 @@
 """The one kind of network that every method ends in, and every command reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from math import exp, sqrt
 from typing import Literal
 
 import numpy as np
 
 from synthbn.model.arrays import StoredFloats
-from synthbn.model.equation import Equation
+from synthbn.model.effects import Effect
+from synthbn.model.equation import Equation, Link, Part
 from synthbn.model.evidence import Evidence
+from synthbn.model.finding import Z95, Measure
 from synthbn.model.learned import Learned
 from synthbn.model.problems import Problem, check_shareable
 from synthbn.model.provenance import Input, Prevalence, Ranked, RankedFunction, Source, Updated, named_simulated
@@ -16,6 +19,7 @@ from synthbn.model.timeline import Duration, Timeline
 from synthbn.model.variable import Variable
 
 MAX_TABLE_CELLS = 5_000_000
+_MEASURES: dict[Link, Measure] = {"logit": "OR", "cloglog": "HR", "log": "RR"}
 
 Role = Literal["factor", "group", "helper", "time", "outcome"]
 
@@ -133,6 +137,21 @@ class Network:
     def updates(self) -> tuple[Input, ...]:
         """The cohorts that it was updated on, earliest first."""
         return tuple(each for each in self.inputs if each.role == "update")
+
+    @property
+    def current_effects(self) -> tuple[Effect, ...]:
+        """The effects that it uses. After an update, `evidence.fit.effects` are only where it started."""
+        fit, equation = self.evidence.fit if self.evidence else None, self.equation
+        if not fit or not self.updates:
+            return fit.effects if fit else ()
+        assert equation and equation.covariance is not None
+        effects = []
+        for effect in fit.effects:
+            term = equation.terms.index((Part(effect.variable, self[effect.variable].states.index(effect.state)),))
+            centre, reach = float(equation.coefficients[term]), Z95 * sqrt(equation.covariance[term, term])
+            lower, upper, measure = exp(centre - reach), exp(centre + reach), _MEASURES[equation.link]
+            effects.append(replace(effect, measure=measure, estimate=exp(centre), lower=lower, upper=upper))
+        return tuple(effects)
 
     @property
     def simulated(self) -> bool:

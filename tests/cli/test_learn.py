@@ -10,7 +10,8 @@ from support import DATA, ROOT, write
 import synthbn
 from synthbn.cli.cohorts import progress_lines
 from synthbn.files.network_file import network_text
-from synthbn.methods.learned import from_cohort, searching
+from synthbn.methods.learned import from_cohort
+from synthbn.methods.learned.structure.runs import Search
 
 PBC = ROOT / "literature" / "pbc"
 
@@ -187,8 +188,8 @@ def test_intervals_for_patients_wait_to_be_asked_for_and_those_of_performance_do
 
 
 def test_failed_runs_are_counted_and_left_out_of_the_frequencies(learn, simulated, monkeypatch):
-    bootstrap = searching.Search.bootstrap
-    monkeypatch.setattr(searching.Search, "bootstrap", lambda self, k: bootstrap(self, k) if k else 1 / 0)
+    bootstrap = Search.bootstrap
+    monkeypatch.setattr(Search, "bootstrap", lambda self, k: bootstrap(self, k) if k else 1 / 0)
     result = learn(simulated, 'required = ["age -> died"]')
     assert (result.value.learned.failed_runs, result.value.learned.arcs[0].frequency) == (1, 1)
     assert "1 of 4 bootstraps failed" in said(result)

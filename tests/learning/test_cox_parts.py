@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from synthbn.methods.cox.fitting.bands import closed_bands
-from synthbn.methods.cox.fitting.fit import MOST_STEPS, thinned
+from synthbn.methods.cox.fitting.factors import closed_bands
+from synthbn.methods.cox.fitting.model import MOST_STEPS, thinned
 from synthbn.model.variable import Variable
 
 

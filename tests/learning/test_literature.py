@@ -5,7 +5,7 @@ import pytest
 from learned_networks import GRAPH, VARIABLES, as_patients, literature_network, simulated_codes
 from scipy.special import expit
 
-from synthbn.methods.learned.analyses.agreement import against_literature
+from synthbn.methods.learned.analyses.odds import against_literature
 from synthbn.methods.learned.literature import match_literature
 from synthbn.methods.learned.structure.graph import Rules
 from synthbn.methods.learned.structure.tables import Prior, family_counts

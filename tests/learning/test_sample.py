@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from synthbn.methods.learned.bins import banded, quantile_cuts
-from synthbn.methods.learned.imputation import imputed_by_draws
+from synthbn.methods.learned.imputation import imputed_by_draws, imputed_by_mode
 from synthbn.methods.learned.performance import auc_within_folds
-from synthbn.methods.learned.sample import Sample, imputed_by_mode
+from synthbn.methods.learned.sample import Sample, banded, quantile_cuts
 from synthbn.model.patients import Patients
 from synthbn.model.variable import Variable
 

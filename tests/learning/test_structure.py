@@ -20,7 +20,7 @@ from synthbn.methods.learned.structure.graph import (
     random_graph,
 )
 from synthbn.methods.learned.structure.runs import resample, search_complete, structural_em
-from synthbn.methods.learned.structure.scores import Scorer
+from synthbn.methods.learned.structure.search import Scorer
 from synthbn.methods.learned.structure.tables import Prior, expected_counts, family_counts
 
 FROM_R = json.loads((DATA / "learning.json").read_text())

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from synthbn.methods.account import Account, Citations
 from synthbn.methods.cox.checks import check_level, report_banding
 from synthbn.methods.cox.equation import cox_equation
 from synthbn.methods.cox.keys import CoxKeys, check_keys
-from synthbn.methods.cox.recalibration import recalibrating_learner
 from synthbn.methods.protocol import FileMethod
 from synthbn.methods.shared.baseline import timed_network, timeline_methods
 from synthbn.methods.shared.dependencies import dependent_factors
-from synthbn.methods.updating.learner import Learner
+from synthbn.methods.updating.learner import Learner, equation_learner, robust_prior
+from synthbn.model.arrays import Floats
+from synthbn.model.equation import Equation
 from synthbn.model.finding import Finding
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
@@ -18,6 +21,10 @@ from synthbn.model.problems import Log
 from synthbn.model.provenance import Coefficients
 from synthbn.model.spec import Model
 from synthbn.model.text import plural
+
+# The prior SD of the log hazard, and of the factor on all the coefficients.
+LEVEL_SD = 0.3
+SLOPE_SD = 0.25
 
 
 class Cox(FileMethod):
@@ -36,9 +43,19 @@ class Cox(FileMethod):
         return network
 
     def learner(self, network: Network, time: float, log: Log) -> Learner:
-        if not network.equation:
+        """Local patients can teach a published equation its level and its slope."""
+        if not (equation := network.equation):
             return super().learner(network, time, log)
-        return recalibrating_learner(network, network.equation, time, log)
+        covariance = equation.covariance  # from an earlier update
+        if covariance is None:
+            covariance = _level_and_slope(network, equation, time)
+            log.note(
+                "recalibrated",
+                "The model does not say how sure its coefficients are, so the update recalibrates only its level and "
+                f"slope: the prior SD is {LEVEL_SD} for the log hazard, and {SLOPE_SD} for one factor on all the "
+                "coefficients. Its intervals cover those two alone.",
+            )
+        return equation_learner(network, equation, robust_prior(equation.coefficients, covariance), time)
 
     def account(self, network: Network, cite: Citations) -> Account:
         cohorts = plural(len(network.updates), "local cohort")
@@ -54,3 +71,11 @@ class Cox(FileMethod):
 
 
 METHOD = Cox()
+
+
+def _level_and_slope(network: Network, equation: Equation, time: float) -> Floats:
+    """A covariance that lets the predictor shift, and stretch about that of a typical patient of the population."""
+    gradient = equation_learner(network, equation, [], time).risk(equation.coefficients, Patients(1, {}))[1][0]
+    level, effects = np.eye(len(gradient))[0], equation.coefficients[1:]
+    slope = np.append(-gradient[1:] @ effects / gradient[0], effects)
+    return np.asarray(LEVEL_SD**2 * np.outer(level, level) + SLOPE_SD**2 * np.outer(slope, slope))

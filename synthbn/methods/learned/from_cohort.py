@@ -5,19 +5,26 @@ from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
 from math import prod
 
-from synthbn.methods.learned.analyses.profiles import LEAST_BOOTSTRAPS
-from synthbn.methods.learned.analysis import analyse
-from synthbn.methods.learned.imputation import imputed_by_draws
+from synthbn.methods.learned.analysis import LEAST_BOOTSTRAPS, analyse
+from synthbn.methods.learned.imputation import imputed_by_draws, imputed_by_mode
 from synthbn.methods.learned.literature import Literature
 from synthbn.methods.learned.performance import held_out_performance
 from synthbn.methods.learned.plan import Plan
 from synthbn.methods.learned.reading.cohort import Study
-from synthbn.methods.learned.sample import Sample, imputed_by_mode
-from synthbn.methods.learned.searching import FOLDS, GAPS, TABLES, Runner, Search, stream
+from synthbn.methods.learned.sample import Sample
 from synthbn.methods.learned.structure.graph import Graph, Rules, averaged, frequencies
-from synthbn.methods.learned.structure.runs import PATIENCE, search_complete
+from synthbn.methods.learned.structure.runs import (
+    FOLDS,
+    GAPS,
+    PATIENCE,
+    TABLES,
+    Runner,
+    Search,
+    search_complete,
+    stream,
+)
 from synthbn.methods.learned.structure.search import MAX_FAMILY_CELLS
-from synthbn.methods.learned.structure.tables import Imputer, Prior, drawn, expected_counts, family_counts
+from synthbn.methods.learned.structure.tables import Imputer, Prior, expected_counts, family_counts, settled
 from synthbn.model.arrays import Codes, Floats
 from synthbn.model.learned import Layer, Learned, SeenArc
 from synthbn.model.network import Network, Node
@@ -71,13 +78,13 @@ class _Method:
     def is_em(self) -> bool:
         return self.plan.method == "em"
 
-    def imputed(self, sample: Sample) -> Codes:
-        if self.plan.imputation == "mode":
-            return imputed_by_mode(sample)
-        return imputed_by_draws(sample, stream(self.seed, GAPS))
-
     def search(self, sample: Sample) -> Search:
-        codes = sample.observed if self.is_em else self.imputed(sample)
+        if self.is_em:
+            codes = sample.observed
+        elif self.plan.imputation == "mode":
+            codes = imputed_by_mode(sample)
+        else:
+            codes = imputed_by_draws(sample, stream(self.seed, GAPS))
         start = self.literature.start(sample.variables, self.rules) if self.literature else None
         return Search(codes, sample.sizes, self.rules, self.plan.score or "k2", self.prior, start, self.seed)
 
@@ -143,7 +150,7 @@ def learn_network(study: Study, seed: int, run_all: Runner, progress: Progress, 
         message = f"{failed} of {count} {what.lower()} failed. The arcs' frequencies are shares of the rest."
         log.warn("search-failed", message)
     graph = method.final_graph(search, runs)
-    completed = drawn(search.codes, search.sizes, graph, method.prior, stream(seed, TABLES))
+    completed = settled(search.codes, search.sizes, graph, method.prior, stream(seed, TABLES)).codes
     learned = Learned(
         method=plan.method,
         score=plan.score,

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from synthbn.methods.learned.structure.scores import ScoreName
+from synthbn.methods.learned.structure.search import ScoreName
 from synthbn.model.spec import AnyCase, Label, Labels, Number, Positive, Section, States
 
 MOST_RUNS = 10_000

@@ -1,15 +1,15 @@
-"""The patients to learn from: their bands, and the single imputation of their gaps."""
+"""The patients to learn from, and the bands of their measurements."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
+from math import floor, log10
 
 import numpy as np
 
-from synthbn.methods.learned.bins import banded, quantile_cuts
 from synthbn.model.arrays import Codes, Flags, Floats
 from synthbn.model.patients import Patients
-from synthbn.model.variable import UNKNOWN, Variable
-
-_ROUNDS = 10
+from synthbn.model.variable import Variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,42 +53,23 @@ class Sample:
         return replace(self, variables=tuple(variables.values()), patients=replace(self.patients, codes=codes))
 
 
-def imputed_by_mode(sample: Sample) -> Codes:
-    """A category gets its commonest state. A number is regressed on the factors, in turn and ten times over
-    (van Buuren and Groothuis-Oudshoorn, J Stat Softw 2011;45(3)). No outcome is imputed, or used to impute.
+def quantile_cuts(numbers: Floats, bins: int) -> list[float]:
+    """Rounded to about a hundredth of the spread. Cuts that coincide, or would leave a band empty, are merged.
+
+    A number on a cut goes to the higher band. There is no cut only if the known numbers are all alike.
     """
-    codes, measured, blocks = sample.observed, {}, []
-    for row, variable in zip(codes, sample.variables, strict=True):
-        if variable.name in sample.outcomes:
-            continue
-        numbers = sample.patients.numbers.get(variable.name)
-        if numbers is not None and not np.isnan(numbers).all():
-            measured[variable.name] = numbers
-            continue
-        row[row == UNKNOWN] = np.bincount(row[row != UNKNOWN], minlength=1).argmax()
-        if variable.name not in sample.later:
-            blocks += [row == state for state in range(1, len(variable.states))]
-    if any(np.isnan(numbers).any() for numbers in measured.values()):
-        usable = np.array([name not in sample.later for name in measured] + [True] * len(blocks))
-        filled = _regressed(np.column_stack([*measured.values(), *blocks]), usable)
-        for name, numbers in zip(measured, filled.T, strict=False):
-            at = sample.names.index(name)
-            codes[at] = np.where(codes[at] == UNKNOWN, sample.variables[at].locate(numbers), codes[at])
-    return codes
+    known = np.sort(numbers[~np.isnan(numbers)])
+    if not len(known) or known[0] == known[-1]:
+        return []
+    spread = float(np.ptp(np.quantile(known, [0.25, 0.75])) or np.ptp(known))
+    cuts = np.round(np.quantile(known, np.arange(1, bins) / bins), 2 - floor(log10(spread)))
+    # Where many share the lowest value, as with a count of 0, they get a band to themselves.
+    cuts = np.where(cuts <= known[0], known[known > known[0]][0], np.minimum(cuts, known[-1]))
+    _, firsts = np.unique(np.searchsorted(known, cuts), return_index=True)
+    return [float(cut) for cut in cuts[firsts]]
 
 
-def _regressed(values: Floats, usable: Flags) -> Floats:
-    """Patients by columns, each gap filled by ridge regression on the other `usable` columns."""
-    gaps, centre, scale = np.isnan(values), np.nanmean(values, axis=0), np.nanstd(values, axis=0)
-    scale[scale == 0] = 1
-    scores = np.column_stack([np.where(gaps, 0, (values - centre) / scale), np.ones(len(values))])
-    products = scores.T @ scores
-    for _ in range(_ROUNDS):
-        for column in np.flatnonzero(gaps.any(axis=0)):
-            terms = np.flatnonzero(np.append(usable, True) & (np.arange(len(products)) != column))
-            lacking = scores[gaps[:, column]]
-            known = products - lacking.T @ lacking
-            slopes = np.linalg.solve(known[np.ix_(terms, terms)] + np.eye(len(terms)), known[terms, column])
-            scores[gaps[:, column], column] = lacking[:, terms] @ slopes
-            products[column] = products[:, column] = scores[:, column] @ scores
-    return np.asarray(scores[:, :-1] * scale + centre)
+def banded(name: str, cuts: Sequence[float]) -> Variable:
+    """The outer two bands are open, so every number has one."""
+    edges = [np.format_float_positional(cut + 0.0, trim="-") for cut in sorted(set(cuts))]
+    return Variable(name, (f"<{edges[0]}", *(f"{low} to <{high}" for low, high in pairwise(edges)), f">={edges[-1]}"))

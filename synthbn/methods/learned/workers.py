@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
-from synthbn.methods.learned.searching import Run, Runner
 from synthbn.methods.learned.structure.graph import Graph
+from synthbn.methods.learned.structure.runs import Run, Runner
 from synthbn.model.answers import Option
 from synthbn.model.problems import Place, refusal
 from synthbn.model.progress import Progress

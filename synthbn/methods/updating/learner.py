@@ -80,9 +80,9 @@ def equation_learner(network: Network, equation: Equation, prior: Mixture, time:
     def risk(coefficients: Floats, patients: Patients) -> tuple[Floats, Floats]:
         tried = replace(equation, coefficients=coefficients)
         tried = equation_at(tried, timeline, time) if timeline else tried
-        found, gradient = average_risk(tried, factors, patients, gradient=True)
+        average, gradient = average_risk(tried, factors, patients, gradient=True)
         assert gradient is not None
-        return found, gradient[:, : len(coefficients)]
+        return average, gradient[:, : len(coefficients)]
 
     def rebuilt(belief: Normal, source: Updated) -> Network:
         fitted = replace(equation, coefficients=belief.mean, covariance=belief.covariance)

@@ -5,20 +5,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from synthbn.files.cohort.observed import Cohort
+from synthbn.files.cohort.origin import cohort_input, warn_if_simulated
 from synthbn.inference.horizon import at_horizon
 from synthbn.inference.risk import risks
 from synthbn.methods.protocol import method_named
 from synthbn.methods.updating.cross_validation import CrossValidation, cross_validate
 from synthbn.methods.updating.learner import Learner
+from synthbn.methods.validating import was_updated_on
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Flags, Floats
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
-from synthbn.model.problems import NOWHERE, Log
+from synthbn.model.problems import NOWHERE, Log, Place
 from synthbn.model.provenance import Updated
 from synthbn.model.text import plural
-from synthbn.model.timeline import Duration
-from synthbn.validation.follow_up import FollowUp
 from synthbn.validation.thresholds import overall_risk
 
 LEAST_PATIENTS = 10
@@ -30,25 +31,22 @@ class Update:
     performance: CrossValidation
 
 
-def update_network(
-    network: Network,
-    patients: Patients,
-    observed: Floats,
-    before: Floats,
-    log: Log,
-    *,
-    cohort: str,
-    seed: int = 0,
-    horizon: Duration | None = None,
-    follow_up: FollowUp | None = None,
-) -> Update:
-    """`observed` is 1, 0 or NaN, and `before` each patient's risk so far. The network keeps what is said in `log`."""
+def update_on(network: Network, cohort: Cohort, seed: int, log: Log) -> Update:
+    """The network remembers the cohort, and keeps what is said in `log`."""
+    if was_updated_on(network, cohort):
+        message = "The network has already been updated on these patients, who would count twice."
+        fix = "give only new patients, or update the original model with all of them."
+        log.error("counted-twice", message, Place(cohort.table.name), fix)
+        log.stop_on_errors()
+    warn_if_simulated(cohort.table, "a network updated on it says", log)
+    patients, before = cohort.scored[0].patients, cohort.scored[0].risk
+    observed, horizon, follow_up = cohort.outcomes.observed, cohort.outcomes.horizon, cohort.outcomes.follow_up
     time = horizon.in_unit(network.timeline.unit) if network.timeline and horizon else 0.0
     learner = method_named(network.method).learner(network, time, log)
     known = ~np.isnan(observed + (follow_up.time if follow_up else 0))
     if lost := int((~known).sum()):
         what = "outcome or follow-up" if follow_up else "outcome"
-        message = f"The update on {cohort} leaves out {plural(lost, 'patient')} whose {what} is unknown."
+        message = f"The update on {cohort.name} leaves out {plural(lost, 'patient')} whose {what} is unknown."
         log.warn("patients-left-out", message)
     event, weight = observed == 1, known.astype(np.float64)
     if follow_up:
@@ -58,14 +56,14 @@ def update_network(
         if censored := int(follow_up.lost.sum()):
             log.note(
                 "censored",
-                f"In {cohort}, {plural(censored, 'patient')} censored before {horizon} count neither way: the others "
-                "are weighted to stand for them.",
+                f"In {cohort.name}, {plural(censored, 'patient')} censored before {horizon} count neither way: the "
+                "others are weighted to stand for them.",
             )
     order, everyone = _canonical_order(patients, event, weight), patients.take(known)
     patients, event, weight, before = patients.take(order), event[order], weight[order], before[order]
     _check_patients(event, learner, log)
     performance = cross_validate(learner, patients, event, weight, before, calibrated=network.calibrated, seed=seed)
-    source = Updated(cohort, len(event), int(event.sum()), prior=network.outcome.source)
+    source = Updated(cohort.name, len(event), int(event.sum()), prior=network.outcome.source)
     if follow_up:
         source, performance = replace(source, horizon=str(horizon)), replace(performance, horizon=str(horizon))
     if not network.calibrated:
@@ -76,19 +74,15 @@ def update_network(
     was, now = (at_horizon(each, horizon, Log()) for each in (network, updated))
     _describe(was, now, source.who, log)
     _check_mix(now, everyone, log)
-    _judge(learner, performance, cohort, log)
-    return Update(replace(updated, notes=tuple(dict.fromkeys((*network.notes, *log.shareable)))), performance)
+    _judge(learner, performance, cohort.name, log)
+    notes = tuple(dict.fromkeys((*network.notes, *log.shareable)))
+    inputs = (*network.inputs, cohort_input("update", cohort.table, cohort.paths, cohort.rows_hash))
+    return Update(replace(updated, notes=notes, inputs=inputs), performance)
 
 
 def _canonical_order(patients: Patients, event: Flags, weight: Floats) -> NDArray[np.intp]:
     """Those with an outcome, sorted by their values, so that the file's order changes no fold and no digit."""
-    keys: list[NDArray[np.number]] = [
-        *patients.numbers.values(),
-        *patients.codes.values(),
-        weight,
-        event.astype(np.float64),
-    ]
-    order = np.lexsort(keys)
+    order = np.lexsort(np.vstack([*patients.numbers.values(), *patients.codes.values(), weight, event]))
     return order[weight[order] > 0]
 
 
@@ -99,13 +93,9 @@ def _check_patients(event: Flags, learner: Learner, log: Log) -> None:
     elif event.all() or not event.any():
         # A few patients may well have no event, and that says something of the overall risk.
         say = log.warn if learner.rising is None and not event.any() else log.error
-        say(
-            "no-events",
-            f"{'Every' if event.any() else 'No'} patient had the event.",
-            NOWHERE,
-            "check the outcome's column, and which value is the event.",
-            Option("positive"),
-        )
+        message = f"{'Every' if event.any() else 'No'} patient had the event."
+        fix = "check the outcome's column, and which value is the event."
+        say("no-events", message, NOWHERE, fix, Option("positive"))
     log.stop_on_errors()
 
 

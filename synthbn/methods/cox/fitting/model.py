@@ -1,11 +1,12 @@
-"""A Cox model of a cohort's factors."""
+"""A Cox model of a cohort's factors, with its baseline and a check of proportional hazards."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import chdtrc
 
 from synthbn.methods.cox.fitting.cohort import Cohort
-from synthbn.methods.cox.fitting.fit import MOST_STEPS, ChiSquare, baseline_hazard, proportional_hazards, thinned
 from synthbn.methods.cox.options import OWN_STATES
 from synthbn.model.arrays import Floats
 from synthbn.model.patients import Patients
@@ -16,6 +17,7 @@ from synthbn.validation.cox_regression import CoxFit, NoFit, RiskSets, fit_cox
 
 _MOST_TERMS = 500
 _EVENTS_PER_TERM = 10
+MOST_STEPS = 20_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,13 @@ class FittedTerm:
 
     def __str__(self) -> str:
         return self.variable.name + ("" if self.state is None else f" = {self.variable.states[self.state]}")
+
+
+@dataclass(frozen=True)
+class ChiSquare:
+    statistic: float
+    df: int
+    p: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,13 +69,13 @@ def fit_model(cohort: Cohort, place: Place, log: Log) -> FittedCox:
         message = f"With {size}, the model will do worse on new patients than on these."
         log.warn("few-events", message, place, "use fewer factors or states.")
     sets = RiskSets(design, cohort.time, cohort.event)
-    times, hazard = _steps(*baseline_hazard(sets, fit.coefficients), log)
+    times, hazard = _steps(*_baseline_hazard(sets, fit.coefficients), log)
     centre = float(sets.means @ fit.coefficients)
     # Far from the patients, as at an age of 0, a survival rounds to 0 or 1.
     at_means = bool(cohort.per_unit) or abs(centre) > 3
     survival = np.exp(-hazard * (1.0 if at_means else np.exp(-centre))).clip(np.finfo(float).tiny)
     groups = [[j for j, term in enumerate(terms) if term.variable is variable] for variable in cohort.variables]
-    tests = proportional_hazards(sets, fit.coefficients, [*groups, range(len(terms))])
+    tests = _proportional_hazards(sets, fit.coefficients, [*groups, range(len(terms))])
     checks = list(zip([*cohort.specs, "all together"], tests, strict=True))
     for name, test in checks[:-1]:
         if test and test.p < 0.05:
@@ -107,3 +116,55 @@ def _steps(times: Floats, hazard: Floats, log: Log) -> tuple[Floats, Floats]:
         message = f"The baseline's {len(times):,} steps were thinned, which lowers its cumulative hazard"
         log.note("thinned", f"{message} by at most 1/{MOST_STEPS:,} of the last value.")
     return thinned(times, hazard)
+
+
+def _baseline_hazard(sets: RiskSets, coefficients: Floats) -> tuple[Floats, Floats]:
+    """Each event time and the last follow-up time, with the cumulative hazard of a patient at the means.
+
+    Ties are treated as in Efron's likelihood, which is the default of R's survfit.coxph.
+    """
+    steps = np.add.reduceat(1 / sets.at_risk(np.exp(sets.x @ (coefficients * sets.ranges))), sets.starts)
+    times, hazard = sets.time[sets.events[sets.starts]][::-1], np.cumsum(steps[::-1])
+    if times[-1] < sets.time[0]:
+        return np.append(times, sets.time[0]), np.append(hazard, hazard[-1])
+    return times, hazard
+
+
+def thinned(times: Floats, hazard: Floats) -> tuple[Floats, Floats]:
+    """At most about MOST_STEPS steps. The hazard is nowhere lower by more than 1/MOST_STEPS of its last value."""
+    if len(times) <= MOST_STEPS:
+        return times, hazard
+    kept = np.diff(np.floor(hazard / hazard[-1] * MOST_STEPS), prepend=-1) > 0
+    kept[-1] = True
+    return times[kept], hazard[kept]
+
+
+def _proportional_hazards(
+    sets: RiskSets, coefficients: Floats, groups: Sequence[Sequence[int]]
+) -> list[ChiSquare | None]:
+    """For each group of columns, the score test that its coefficients change with time. None where it is undefined.
+
+    Grambsch and Therneau, Biometrika 1994;81:515, with time on the Kaplan-Meier scale, as in R's cox.zph.
+    """
+    beta, time = coefficients * sets.ranges, _kaplan_meier_time(sets)
+    time -= time.mean()
+    _, information = sets.derivatives(beta)
+    score, mixed = sets.derivatives(beta, time)
+    whole = sets.derivatives(beta, time**2)[1]
+    variance = whole - mixed @ np.linalg.solve(information, mixed)
+    tests: list[ChiSquare | None] = []
+    for columns in map(list, groups):
+        part = variance[np.ix_(columns, columns)]
+        if np.linalg.eigvalsh(part)[0] <= 1e-10 * np.diag(information)[columns].min():
+            tests.append(None)
+        else:
+            statistic = float(score[columns] @ np.linalg.solve(part, score[columns]))
+            tests.append(ChiSquare(statistic, len(columns), float(chdtrc(len(columns), statistic))))
+    return tests
+
+
+def _kaplan_meier_time(sets: RiskSets) -> Floats:
+    """1 - Kaplan-Meier survival just before each event."""
+    surviving = (1 - np.bincount(sets.tie) / (sets.last[sets.starts] + 1))[::-1]
+    before: Floats = np.cumprod(np.append(1.0, surviving[:-1]))[::-1]
+    return 1 - before[sets.tie]

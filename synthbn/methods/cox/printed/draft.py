@@ -8,18 +8,8 @@ from typing import Any
 
 from synthbn.files.cells import CellError, shown
 from synthbn.files.model_text import FILL_IN
-from synthbn.methods.cox.printed.labels import (
-    BY_HAND,
-    Measurement,
-    hints_at_number,
-    is_condition,
-    is_usually_measured,
-    measurement,
-    opposite,
-    split_reference,
-    stem,
-    unordered_pair,
-)
+from synthbn.methods.cox.printed import labels
+from synthbn.methods.cox.printed.labels import BY_HAND, Measurement
 from synthbn.methods.cox.printed.rows import Group, arrange
 from synthbn.methods.cox.printed.table import PrintedRow
 from synthbn.model.answers import Option
@@ -117,7 +107,7 @@ def draft_terms(rows: list[PrintedRow], place: Place, log: Log) -> Draft:
         for term in (term for term, value in table.items() if term.endswith(" * treated") and len(value) < 2):
             log.error("missing-row", f'"{term}" needs a row for the treated and one for the untreated.', place, BY_HAND)
     _warn_of_exclusive(draft.indicators, log)
-    if assumed := [name for name in draft.indicators if not is_condition(name)]:
+    if assumed := [name for name in draft.indicators if not labels.is_condition(name)]:
         message = (
             f"The table does not say whether these are yes/no or per unit: {quoted(assumed, len(assumed))}. "
             "Each was read as yes/no."
@@ -135,7 +125,7 @@ def _is_compound(label: str) -> bool:
 
 
 def _add_levels(draft: Draft, group: Group) -> None:
-    named = [(split_reference(row.label), row) for row in group.rows]
+    named = [(labels.split_reference(row.label), row) for row in group.rows]
     rows = [replace(row, label=label, is_reference=row.is_reference or mark == "") for (label, mark), row in named]
     reference = _reference(group, rows)
     others = [row for row in rows if fold(row.label) != fold(reference)]
@@ -144,7 +134,7 @@ def _add_levels(draft: Draft, group: Group) -> None:
     if not others or any(row.has_number and not _is_null(row) for row in rows if row not in others):
         message = f"The reference of {shown(group.name)} must have no effect, and another level must have one."
         raise CellError(message, "check which row is the reference.")
-    number = None if _is_compound(group.name) else measurement(group.name)
+    number = None if _is_compound(group.name) else labels.measurement(group.name)
     if _is_compound(group.name) or (number and number.is_logged):
         raise CellError(f"{shown(group.name)} is an interaction with levels.", BY_HAND)
     named_as = number or Measurement(group.name)
@@ -162,7 +152,7 @@ def _reference(group: Group, rows: list[PrintedRow]) -> str:
     candidates = marked or [row.label for row in rows if _is_null(row)]
     if len(candidates) == 1:
         return candidates[0]
-    if len(rows) == 1 and (other := opposite(rows[0].label)):
+    if len(rows) == 1 and (other := labels.opposite(rows[0].label)):
         return other
     raise CellError(
         f"It is not clear what {quoted(row.label for row in rows)} of {shown(group.name)} are compared with.",
@@ -202,22 +192,24 @@ def _add_single(draft: Draft, row: PrintedRow, log: Log) -> None:
 def _add_bare(draft: Draft, row: PrintedRow, log: Log) -> None:
     """A row that gives neither a step nor a whole comparison."""
     label = row.label
-    if pair := unordered_pair(label):
+    if pair := labels.unordered_pair(label):
         _add_pair(draft, pair, row, log)
-    elif split_reference(label)[1]:
+    elif labels.split_reference(label)[1]:
         message = f"{shown(label)} names its reference, but not the level that is compared with it."
         raise CellError(message, 'write it as in "Smoking: current vs never".')
     elif fold(label) in ("sex", "gender", "race", "ethnicity", "stage", "grade"):
         message = f"{shown(label)} does not say which level is compared with which."
         raise CellError(message, 'write it as in "Sex: Male vs Female" or "Stage per 1".')
-    elif not is_condition(label) and (hints_at_number(label) or _is_like_a_slope(row)):
+    elif not labels.is_condition(label) and (labels.hints_at_number(label) or _is_like_a_slope(row)):
         _add_undecided(draft, row, log)
     else:
-        _add_indicator(draft, row)
+        name = draft.declare(label, DraftVariable(_NO_YES, remark="" if labels.is_condition(label) else _ASSUMED))
+        draft.indicators[name] = row.place
+        draft.add(name, "Yes", row, "vs No")
 
 
 def _number(label: str, place: Place, log: Log) -> Measurement | None:
-    if (number := measurement(label)) is None and is_usually_measured(label):
+    if (number := labels.measurement(label)) is None and labels.is_usually_measured(label):
         message = f"{shown(label)} was read as a number, with its effect per 1 unit."
         fix = f'if the paper means otherwise, write "{label} per 10" or "{label} >= 65".'
         log.warn("assumed-kind", message, place, fix)
@@ -273,12 +265,6 @@ def _add_pair(draft: Draft, pair: tuple[str, str, str], row: PrintedRow, log: Lo
     log.warn("which-reference", message, row.place, fix)
 
 
-def _add_indicator(draft: Draft, row: PrintedRow) -> None:
-    name = draft.declare(row.label, DraftVariable(_NO_YES, remark="" if is_condition(row.label) else _ASSUMED))
-    draft.indicators[name] = row.place
-    draft.add(name, "Yes", row, "vs No")
-
-
 def _add_compound(draft: Draft, row: PrintedRow, log: Log) -> None:
     if square := _SQUARE.fullmatch(row.label):
         base = square[1]
@@ -286,7 +272,7 @@ def _add_compound(draft: Draft, row: PrintedRow, log: Log) -> None:
             base = base[1:-1]
         elif re.match(r"ln\b(?!\(.*\)$)", fold(base)):
             raise CellError(f"In {shown(row.label)}, it is not clear what is squared.", 'write "(ln age)^2".')
-        is_number = measurement(base) or is_usually_measured(base) or fold(base) in draft.measured
+        is_number = labels.measurement(base) or labels.is_usually_measured(base) or fold(base) in draft.measured
         if row.label.endswith("²") and not is_number and not _is_compound(base):
             _add_single(draft, replace(row, label=base), log)  # The 2 marks a footnote.
         elif (term := _part(draft, base, row)).endswith("]"):
@@ -300,7 +286,7 @@ def _add_compound(draft: Draft, row: PrintedRow, log: Log) -> None:
 
 def _part(draft: Draft, label: str, row: PrintedRow) -> str:
     """One side of a product, which must be a row of its own. With a step other than 1, its scale is unknown."""
-    number = measurement(label) or Measurement(label)
+    number = labels.measurement(label) or Measurement(label)
     if (main := draft.measured.get(fold(number.term))) and main.step == 1:
         return main.term
     if name := next((name for name in draft.indicators if fold(name) == fold(label)), None):
@@ -312,7 +298,7 @@ def _part(draft: Draft, label: str, row: PrintedRow) -> str:
 def _warn_of_exclusive(indicators: dict[str, Place], log: Log) -> None:
     stems = defaultdict(list)
     for name in indicators:
-        stems["sex" if fold(name) in ("male", "female", "men", "women") else stem(name)].append(name)
+        stems["sex" if fold(name) in ("male", "female", "men", "women") else labels.stem(name)].append(name)
     for names in (names for names in stems.values() if len(names) > 1):
         message = (
             f"{quoted(names)} look like levels of one variable. As separate factors, a patient could have several."

@@ -1,1 +1,1 @@
-"""The analyses of a learned network. `learning.analysis` runs them all."""
+"""The analyses of a learned network. `learned.analysis` runs them all."""

@@ -10,8 +10,7 @@ from scipy.special import rel_entr
 from synthbn.inference.explain import NOBODY, entropy
 from synthbn.inference.score import joint, with_ancestors
 from synthbn.model.arrays import Floats
-from synthbn.model.learned import Layer
-from synthbn.model.learned_analyses import Index, LayerGain, Modifier
+from synthbn.model.learned import Index, Layer, LayerGain, Modifier
 from synthbn.model.network import Network
 from synthbn.model.problems import Log
 

@@ -12,12 +12,18 @@ from synthbn.files.cohort.header import is_follow_up
 from synthbn.files.cohort.opening import rows_hash
 from synthbn.files.cohort.origin import SIMULATED_COLUMN, warn_if_simulated
 from synthbn.files.table.reader import Table
-from synthbn.methods.learned.analyses.questions import Questions, read_questions
 from synthbn.methods.learned.literature import Literature, match_literature
 from synthbn.methods.learned.plan import ColumnPlan, OutcomePlan, Plan
-from synthbn.methods.learned.reading.kinds import is_outcome_header, unusable, unwanted
-from synthbn.methods.learned.reading.plan import At, named_columns
-from synthbn.methods.learned.reading.states import Reading, as_outcome, read_column, read_states
+from synthbn.methods.learned.reading.columns import (
+    Reading,
+    as_outcome,
+    is_outcome_header,
+    read_column,
+    read_states,
+    unusable,
+    unwanted,
+)
+from synthbn.methods.learned.reading.plan import At, Questions, named_columns, read_questions
 from synthbn.methods.learned.sample import Sample
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Codes

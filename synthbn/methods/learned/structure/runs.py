@@ -1,16 +1,23 @@
 """One run of each method. A run depends on nothing but its arguments, so any worker gives the same graph."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import numpy as np
 
 from synthbn.methods.learned.structure.graph import Graph, Rules, random_graph
-from synthbn.methods.learned.structure.scores import ScoreName, Scorer
-from synthbn.methods.learned.structure.search import climb
+from synthbn.methods.learned.structure.search import ScoreName, Scorer, climb
 from synthbn.methods.learned.structure.tables import Imputer, Prior
 from synthbn.model.arrays import Codes
 
 PATIENCE = 10
 _MOST_ROUNDS, _SWEEPS = 8, 3
 _ENOUGH_ROWS, _MOST_COPIES = 5_000, 10
+Run = Callable[[int], Graph]
+Runner = Callable[[str, Run, int], list[Graph | None]]
+"""Does that many runs, under a heading for the progress. A run that failed gives None."""
+
+RUNS, TABLES, FOLDS, GAPS = range(4)
 
 
 def resample(codes: Codes, rng: np.random.Generator) -> Codes:
@@ -46,3 +53,31 @@ def structural_em(
         if graph == before:
             break
     return graph
+
+
+def stream(seed: int, purpose: int, number: int = 0) -> np.random.Generator:
+    """Random numbers that depend on nothing that was drawn before, and so not on the order of the work."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(purpose, number)))
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """What a worker is sent: codes, and no names. They are complete for a bootstrap, and as observed for EM."""
+
+    codes: Codes
+    sizes: tuple[int, ...]
+    rules: Rules
+    score: ScoreName
+    prior: Prior
+    start: Graph | None
+    seed: int
+
+    def resample(self, number: int) -> Codes:
+        return resample(self.codes, stream(self.seed, RUNS, number))
+
+    def bootstrap(self, number: int) -> Graph:
+        return search_complete(self.resample(number), self.sizes, self.rules, self.score, start=self.start)
+
+    def em(self, number: int) -> Graph:
+        rng = stream(self.seed, RUNS, number)
+        return structural_em(self.codes, self.sizes, self.rules, self.prior, rng, start=self.start)

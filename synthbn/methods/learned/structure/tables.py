@@ -10,7 +10,7 @@ from synthbn.methods.learned.structure.graph import Graph
 from synthbn.model.arrays import Codes, Floats
 from synthbn.model.variable import UNKNOWN
 
-_SETTLING_SWEEPS = 10
+_SETTLING_SWEEPS, _COUNTED_SWEEPS = 10, 40
 
 
 @dataclass(frozen=True)
@@ -73,23 +73,20 @@ class Imputer:
         return self._counts[graph]
 
 
-def drawn(observed: Codes, sizes: Sequence[int], graph: Graph, prior: Prior, rng: np.random.Generator) -> Codes:
-    """The patients with one draw in each gap, given all else that is known of them."""
+def settled(observed: Codes, sizes: Sequence[int], graph: Graph, prior: Prior, rng: np.random.Generator) -> Imputer:
+    """Its `codes` have one draw in each gap, given all else that is known of the patient."""
     imputer = Imputer(observed, sizes, rng)
     for _ in range(_SETTLING_SWEEPS if imputer.has_gaps else 0):
         imputer.sweep(graph, prior)
-    return imputer.codes
+    return imputer
 
 
 def expected_counts(
-    observed: Codes, sizes: Sequence[int], graph: Graph, prior: Prior, rng: np.random.Generator, sweeps: int = 40
+    observed: Codes, sizes: Sequence[int], graph: Graph, prior: Prior, rng: np.random.Generator
 ) -> list[Floats]:
-    """Exact for complete patients. Otherwise stochastic EM: the mean over sweeps, after a quarter as many to settle."""
-    imputer = Imputer(observed, sizes, rng)
-    if not imputer.has_gaps:
-        return family_counts(observed, sizes, graph)
-    for _ in range(sweeps // 4):
-        imputer.sweep(graph, prior)
+    """Exact for complete patients. Otherwise stochastic EM: the mean over sweeps, once they have settled."""
+    imputer = settled(observed, sizes, graph, prior, rng)
+    sweeps = _COUNTED_SWEEPS if imputer.has_gaps else 1
     totals = imputer.sweep(graph, prior)
     for _ in range(sweeps - 1):
         totals = [total + counts for total, counts in zip(totals, imputer.sweep(graph, prior), strict=True)]

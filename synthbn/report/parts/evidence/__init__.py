@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from synthbn.methods.updating.record import current_effects
 from synthbn.model.evidence import Evidence, Ranking
 from synthbn.model.network import Network
 from synthbn.report import tables
@@ -39,7 +38,7 @@ def sections(subject: Subject) -> Iterator[Section]:
 
 
 def _effects(network: Network, evidence: Evidence, factors: list[str]) -> Section:
-    effects, updated, fit = current_effects(network), bool(network.updates), evidence.fit
+    effects, updated, fit = network.current_effects, bool(network.updates), evidence.fit
     values = {"fit": fit, "effects": effects, "forest": forest(effects), "updated": updated, "factors": factors}
     earlier = tables.effect_rows(fit.effects) if fit and updated else []
     return Section(

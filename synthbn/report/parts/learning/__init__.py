@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from synthbn.methods.learned.analyses.information import blanket
-from synthbn.model.learned import Learned
-from synthbn.model.learned_analyses import Analyses
+from synthbn.model.learned import Analyses, Learned
 from synthbn.model.network import Network
 from synthbn.report.parts.learning import rows
 from synthbn.report.parts.learning.plots import index_figure, sweep_figure

@@ -7,7 +7,7 @@ from itertools import cycle
 import numpy as np
 from matplotlib.figure import Figure
 
-from synthbn.model.learned_analyses import Index, Sweep
+from synthbn.model.learned import Index, Sweep
 from synthbn.model.network import Network
 from synthbn.report.figures import COLOURS, MARKERS, house_style
 

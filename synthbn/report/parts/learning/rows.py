@@ -6,8 +6,7 @@ from itertools import product
 from typing import Any
 
 from synthbn.methods.learned.analyses.information import blanket
-from synthbn.model.learned import Learned
-from synthbn.model.learned_analyses import Analyses, LiteratureCheck, OutcomeCounts, Profile, Ratio
+from synthbn.model.learned import Analyses, Learned, LiteratureCheck, OutcomeCounts, Profile, Ratio
 from synthbn.model.network import Network
 from synthbn.report.graph import link_frequencies
 from synthbn.report.tables import Rows
