@@ -12,13 +12,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from synthbn.files import limits
+from synthbn.files.source import opened
 from synthbn.files.table.grid import Grid, joined
 from synthbn.files.table.layout import Layout
 from synthbn.files.table.reader import (
     START,
     Table,
     is_workbook,
-    opened,
     read_table,
     sample_step,
     table_from_frame,
@@ -67,7 +68,8 @@ def read_parts(
     place = Place(str(path))
     # A pipe can be read only once.
     if path.is_file():
-        with opened(path, place, streamed=True) as file:
+        limits.check(path.stat().st_size, limits.STREAMED_BYTES, "bytes", place)
+        with opened(path) as file:
             start = file.read(START)
             if not is_workbook(start) and (kind := typed_format(start)) in ("", "Parquet"):
                 warn_of_no_sheet(sheet, place, log)
@@ -85,7 +87,7 @@ def _text_parts(
     layout, size, before = Layout(place.file, expect), 0, path.stat()
     first: list[Grid] = []
     sampled = []
-    with opened(path, place, streamed=True) as file:
+    with opened(path) as file:
         saved = text_format(file, place, streamed=True)
         for rows in layout.data(text_grids(file, saved)):
             step = sample_step(size + len(rows))
@@ -103,7 +105,7 @@ def _text_parts(
     def read() -> Iterator[Part]:
         # The rows' widths were measured once, and fit no other version of the file.
         _check_unchanged(path, before, place)
-        with opened(path, place, streamed=True) as file:
+        with opened(path) as file:
             pieces = Layout(place.file, expect).data(text_grids(file, saved))
             for rows in _evenly(pieces, part_rows(len(layout.used))):
                 yield Part(replace(table_from_grid(rows, layout), sample=like))

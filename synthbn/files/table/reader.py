@@ -2,8 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -15,10 +14,11 @@ import pandas as pd
 from synthbn.files import limits
 from synthbn.files.cells import DecimalMark, decimal_mark, shown
 from synthbn.files.headers import key
+from synthbn.files.source import opened
 from synthbn.files.table.grid import Cells, Grid, Indices, SetAside, letter
 from synthbn.files.table.layout import Layout
 from synthbn.files.table.typed import Labels, read_typed, typed_format
-from synthbn.model.problems import Log, Place, nearest, refusal, suggest
+from synthbn.model.problems import Log, Place, suggest
 from synthbn.model.text import plural
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -67,11 +67,13 @@ class Table:
 
     def without(self, positions: Indices) -> "Table":
         """The table less some rows. The others keep their addresses."""
-        kept = np.delete(np.arange(len(self)), positions)
-        moved = {column: np.flatnonzero(np.isin(kept, at)).tolist() for column, at in self.uncomputed.items()}
-        origins = {column: [places[i] for i in kept.tolist()] for column, places in self.origins.items()}
-        frame = self.frame.iloc[kept].reset_index(drop=True)
-        return replace(self, frame=frame, rows=self.rows[kept], uncomputed=moved, origins=origins)
+        return self._take(np.delete(np.arange(len(self)), positions))
+
+    def _take(self, rows: Indices) -> "Table":
+        moved = {column: np.flatnonzero(np.isin(rows, at)).tolist() for column, at in self.uncomputed.items()}
+        origins = {column: [places[i] for i in rows.tolist()] for column, places in self.origins.items()}
+        frame = self.frame.iloc[rows].reset_index(drop=True)
+        return replace(self, frame=frame, rows=self.rows[rows], uncomputed=moved, origins=origins)
 
     def reshaped(
         self,
@@ -83,24 +85,14 @@ class Table:
 
         A column that is not in `origins` keeps the letter of this table's column of that name, if there is one.
         """
-        at = np.asarray(rows, dtype=np.intp)
-        frame = _frame({column: np.array(texts, dtype=object) for column, texts in cells.items()}, len(at))
+        taken = self._take(np.asarray(rows, dtype=np.intp))
+        frame = _frame({column: np.array(texts, dtype=object) for column, texts in cells.items()}, len(taken))
         letters = {column: self.letters.get(column, "") for column in cells} if self.letters else {}
-        uncomputed = {
-            column: np.flatnonzero(np.isin(at, spots)).tolist()
-            for column, spots in self.uncomputed.items()
-            if column in cells and column not in origins
-        }
+        carried = cells.keys() - origins.keys()
+        uncomputed = {column: at for column, at in taken.uncomputed.items() if column in carried}
         headers = {column: self.headers.get(column, column) for column in cells}
         return replace(
-            self,
-            frame=frame,
-            rows=self.rows[at],
-            headers=headers,
-            letters=letters,
-            uncomputed=uncomputed,
-            origins=origins,
-            codes={},
+            taken, frame=frame, headers=headers, letters=letters, uncomputed=uncomputed, origins=origins, codes={}
         )
 
     def place(self, i: int | None = None, column: str = "") -> Place:
@@ -188,7 +180,8 @@ def warn_of_no_sheet(sheet: str | None, place: Place, log: Log) -> None:
 def read_table(path: Path, log: Log, *, sheet: str | None = None, expect: Iterable[str] = ()) -> Table:
     """Read a file of any format. `expect` names columns that help to find the header, and the sheet."""
     expect, place = [name for name in expect if name], Place(str(path))
-    with opened(path, place) as file:
+    with opened(path) as file:
+        limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes", place)
         start = file.read(START)
         # Each reader loads its own libraries, which the others have no use for.
         if is_workbook(start):
@@ -212,13 +205,12 @@ def read_table(path: Path, log: Log, *, sheet: str | None = None, expect: Iterab
 
 def sheet_names(path: Path) -> list[str]:
     """A workbook's visible sheets. Any other file has none."""
-    place = Place(str(path))
-    with opened(path, place) as file:
+    with opened(path) as file:
         if not file.seekable() or not is_workbook(start := file.read(START)):
             return []
         from synthbn.files.table.workbook import visible_sheets
 
-        return visible_sheets(_workbook_bytes(start, file, path), place)
+        return visible_sheets(_workbook_bytes(start, file, path), Place(str(path)))
 
 
 def _workbook_bytes(start: bytes, file: BinaryIO, path: Path) -> bytes:
@@ -267,23 +259,6 @@ def as_text(values: "pd.Series[Any]") -> Cells:
 
 def _frame(cells: dict[str, Cells], size: int) -> pd.DataFrame:
     return pd.DataFrame(cells, index=pd.RangeIndex(size), dtype=object, copy=False)
-
-
-@contextmanager
-def opened(path: Path, place: Place, *, streamed: bool = False) -> Iterator[BinaryIO]:
-    if path.is_dir():
-        raise refusal("cannot-read", "This is a folder, not a file.", place, "name the .xlsx or .csv file in it.")
-    try:
-        limits.check(path.stat().st_size, limits.STREAMED_BYTES if streamed else limits.FILE_BYTES, "bytes", place)
-        with path.open("rb") as file:
-            yield file
-    except FileNotFoundError:
-        guess = nearest(path.name, (other.name for other in path.parent.glob("*")))
-        fix = f'did you mean "{path.with_name(guess)}"?' if guess else "check its name and folder."
-        raise refusal("no-file", "There is no such file.", place, fix) from None
-    except OSError as error:
-        fix = "close it in other programs, and check that you may read it."
-        raise refusal("cannot-read", f"The file cannot be read: {error.strerror}.", place, fix) from None
 
 
 def table_from_grid(grid: Grid, layout: Layout) -> Table:

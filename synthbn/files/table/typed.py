@@ -1,6 +1,6 @@
 """SPSS, Stata and Parquet files, whose columns have types and may have value labels."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -9,11 +9,13 @@ from typing import Any
 import pandas as pd
 
 from synthbn.files import limits
-from synthbn.model.problems import InputError, Place, refusal
+from synthbn.files.source import unless_damaged
+from synthbn.model.problems import Place, refusal
 
 Labels = dict[str, dict[Any, str]]
 """By column, the label of each code."""
 
+_SAVE_AGAIN = "save it again, or save it as CSV."
 _MARKS = {b"$FL2": "SPSS", b"$FL3": "SPSS", b"<stata_dta>": "Stata", b"PAR1": "Parquet"}
 
 
@@ -38,32 +40,27 @@ def read_typed(path: Path, kind: str, place: Place) -> tuple[pd.DataFrame, Label
         with open_parquet(path, place) as file:
             return arrow_frame(file.read()), {}
     library = optional("pyreadstat", kind, place)
-    with _unless_damaged(kind, place):
-        return _read_labelled(library.read_sav if kind == "SPSS" else library.read_dta, path, place)
-
-
-@contextmanager
-def _unless_damaged(kind: str, place: Place) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # Each library has errors of its own, and passes on those of its codecs.
-        raise refusal("damaged", f"The {kind} file is damaged.", place, "save it again, or save it as CSV.") from error
+    read = library.read_sav if kind == "SPSS" else library.read_dta
+    with unless_damaged(f"The {kind} file is damaged.", place, _SAVE_AGAIN):
+        _, about = read(str(path), metadataonly=True)
+        limits.check_shape(about.number_rows or 0, about.number_columns, place)
+        frame, about = read(str(path))
+    # Stata's usual float has 7 digits: as a double, 0.1 would be above a band that ends at 0.1.
+    single = {column: "float32" for column, kind in about.readstat_variable_types.items() if kind == "float"}
+    return frame.astype(single), about.variable_value_labels
 
 
 @contextmanager
 def open_parquet(path: Path, place: Place, *, streamed: bool = False) -> Iterator[Any]:
     library = optional("pyarrow.parquet", "Parquet", place)
-    with _unless_damaged("Parquet", place), path.open("rb") as source:
+    with unless_damaged("The Parquet file is damaged.", place, _SAVE_AGAIN), path.open("rb") as source:
         # Without a buffer, a whole row group is read at once, and it may be the whole file.
         file = library.ParquetFile(source, buffer_size=1 << 16, pre_buffer=False)
         about = file.metadata
         limits.check_shape(about.num_rows, about.num_columns, place, streamed=streamed)
         unpacked = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
-        limits.check(
-            unpacked, limits.STREAMED_BYTES if streamed else limits.PARQUET_BYTES, "bytes when unpacked", place
-        )
+        limit = limits.STREAMED_BYTES if streamed else limits.PARQUET_BYTES
+        limits.check(unpacked, limit, "bytes when unpacked", place)
         yield file
 
 
@@ -81,12 +78,3 @@ def arrow_frame(table: Any) -> pd.DataFrame:
         if column.type.num_fields:
             frame.isetitem(j, frame.iloc[:, j].map(str, na_action="ignore").to_numpy())
     return frame
-
-
-def _read_labelled(read: Callable[..., Any], path: Path, place: Place) -> tuple[pd.DataFrame, Labels]:
-    _, about = read(str(path), metadataonly=True)
-    limits.check_shape(about.number_rows or 0, about.number_columns, place)
-    frame, about = read(str(path))
-    # Stata's usual float has 7 digits: as a double, 0.1 would be above a band that ends at 0.1.
-    single = {column: "float32" for column, kind in about.readstat_variable_types.items() if kind == "float"}
-    return frame.astype(single), about.variable_value_labels

@@ -11,6 +11,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from synthbn.files import limits
 from synthbn.files.headers import key
+from synthbn.files.source import unless_damaged
 from synthbn.files.table.grid import HEADER_WITHIN, Grid, matches
 from synthbn.files.table.sheet import STRAY_CELL, Formatting, Values, cell_text, check_extent, sheet_grid
 from synthbn.model.answers import Option
@@ -48,15 +49,11 @@ def _visible(book: CalamineWorkbook) -> list[str]:
 
 @contextmanager
 def _opened(data: bytes, place: Place) -> Iterator[CalamineWorkbook]:
-    try:
+    fix = "open it in your spreadsheet program and save it again as .xlsx, with no password."
+    with unless_damaged("The file is damaged, has a password, or is not a workbook.", place, fix):
         if data.startswith(b"PK"):
             _check_unpacked(ZipFile(io.BytesIO(data)), place)
         yield _load(data, place)
-    except (InputError, MemoryError):
-        raise
-    except Exception as error:  # A damaged workbook fails in zipfile, zlib or a reader, each in its own way.
-        fix = "open it in your spreadsheet program and save it again as .xlsx, with no password."
-        raise refusal("damaged", "The file is damaged, has a password, or is not a workbook.", place, fix) from error
 
 
 def _is_ods(data: bytes) -> bool:
