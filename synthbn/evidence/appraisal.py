@@ -82,7 +82,7 @@ def _columns(findings: Sequence[Finding], log: Log) -> dict[str, str]:
     """The domain of each column of judgements. "Attrition" may as well hold percentages, so its cells decide."""
     headers = list(dict.fromkeys(header for f in findings for header in f.extra))
     # Other tools number their domains too, but have five or seven.
-    numbers = {found[1] for header in headers if (found := re.search(r"(?<![a-z])d(?:omain)?[ _]?(\d)(?!\d)", header))}
+    numbers = {match[1] for header in headers if (match := re.search(r"(?<![a-z])d(?:omain)?[ _]?(\d)(?!\d)", header))}
     columns, unread = {}, {}
     for header in headers:
         if domain := _domain(header, numbers == set("123456")):

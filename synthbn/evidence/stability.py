@@ -76,7 +76,9 @@ def rank_stability(evidence: Evidence) -> RankStability | None:
     rng = np.random.default_rng(SEED)
     draws = (rng.multinomial(count, np.full(count, 1 / count), _BATCH) for _ in range(RESAMPLES // _BATCH))
     sums = np.concatenate([np.einsum("dc,kcv->kdv", draw.astype(np.float64), votes) for draw in draws], axis=1)
-    resampled, without = (_ranks(it, evidence.ranking) for it in (sums, votes.sum(axis=1, keepdims=True) - votes))
+    resampled, without = (
+        _ranks(totals, evidence.ranking) for totals in (sums, votes.sum(axis=1, keepdims=True) - votes)
+    )
     top = _TOP if len(weights) > _TOP else 1
     in_top = ((resampled <= top) & (sums[1] > 0)).mean(axis=0)  # a weight of 0 earns no place, whatever the ties
     lower, upper = np.quantile(resampled, [0.025, 0.975], axis=0, method="inverted_cdf")
@@ -105,7 +107,7 @@ def _votes_by_cohort(evidence: Evidence, ranking: Ranking) -> tuple[list[str], F
     studies: dict[str, set[tuple[int, str]]] = defaultdict(set)
     for _, vote in counted:
         studies[keys[vote.study]].add((vote.n or 0, vote.study))
-    names = {key: max(found)[1] + "’s cohort" * (len(found) > 1) for key, found in studies.items()}
+    names = {key: max(reports)[1] + "’s cohort" * (len(reports) > 1) for key, reports in studies.items()}
     # By name, so that the order of the sheet's rows does not change the draws.
     row_of = {key: row for row, key in enumerate(sorted(names, key=names.__getitem__))}
     votes = np.zeros((3, len(row_of), len(ranking.weights)))
@@ -128,11 +130,11 @@ def alpha_sensitivity(evidence: Evidence) -> list[AtAlpha]:
     sized = {f.study for f in evidence.findings if f.n}
     rows = [f for f in evidence.findings if f.adjusted and f.study in sized]
     own, voted = [f.verdict for f in rows], [verdict(f, built.alpha) is not None for f in rows]
-    found = []
+    results = []
     for alpha in ALPHAS:
         decided = [f.verdict_at(alpha) for f in rows]
         verdicts = [stated if by_p is None else by_p for by_p, stated in zip(decided, own, strict=True)]
-        if not any(voting := [it is not None for it in verdicts]):
+        if not any(voting := [decided is not None for decided in verdicts]):
             continue
         # A bound such as p < 0.1 votes at only some alphas, which can change who speaks for a cohort.
         ranking = (
@@ -142,8 +144,8 @@ def alpha_sensitivity(evidence: Evidence) -> list[AtAlpha]:
         )
         assert ranking
         weights = [WeightAt(w.variable, w.rank, w.weight, w.significant, w.tested) for w in ranking.weights]
-        found.append(AtAlpha(alpha, weights, sum(voting), decided.count(None) - verdicts.count(None)))
-    return found
+        results.append(AtAlpha(alpha, weights, sum(voting), decided.count(None) - verdicts.count(None)))
+    return results
 
 
 def _recounted(ranking: Ranking, significant: set[tuple[str, str]]) -> Ranking:

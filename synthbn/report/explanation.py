@@ -38,13 +38,13 @@ class Explanation:
         """One that does not apply is empty."""
         cases = ("best", "overall", "worst", "patient")[: 4 if self.breakdown.contributions else 3]
         return {
-            "factors": [asdict(it) for it in self.factors],
-            "contributions": [asdict(it) for it in self.breakdown.contributions],
-            "measure_next": [asdict(it) for it in self.measure_next],
-            "ranks": [asdict(it) | {"top": self.stability.top} for it in self.stability.variables]
+            "factors": [asdict(factor) for factor in self.factors],
+            "contributions": [asdict(factor) for factor in self.breakdown.contributions],
+            "measure_next": [asdict(factor) for factor in self.measure_next],
+            "ranks": [asdict(factor) | {"top": self.stability.top} for factor in self.stability.variables]
             if self.stability
             else [],
-            "alpha": [{"alpha": at.alpha} | asdict(it) for at in self.alphas for it in at.weights],
+            "alpha": [{"alpha": at.alpha} | asdict(factor) for at in self.alphas for factor in at.weights],
             "variance": [
                 {"variance": at.variance, "as_built": at.as_built}
                 | {case: at.risks[i] if at.risks else None for i, case in enumerate(cases)}

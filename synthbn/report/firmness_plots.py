@@ -38,10 +38,10 @@ def tornado_figure(network: Network, by_swing: Sequence[Driver], overall: float)
     figure = Figure(figsize=(7, 1.3 + 0.42 * len(shown)), layout="constrained")
     axes = figure.add_subplot()
     places = range(len(shown))
-    axes.barh(places, [it.lowest_risk - overall for it in shown], 0.6, overall, color=COLOURS[0])
-    axes.barh(places, [it.highest_risk - overall for it in shown], 0.6, overall, color=COLOURS[1])
+    axes.barh(places, [factor.lowest_risk - overall for factor in shown], 0.6, overall, color=COLOURS[0])
+    axes.barh(places, [factor.highest_risk - overall for factor in shown], 0.6, overall, color=COLOURS[1])
     axes.axvline(overall, color="black", linewidth=1)
-    labels = [f"{_short(it.factor)}\n{_short(f'{it.lowest_state} → {it.highest_state}')}" for it in shown]
+    labels = [f"{_short(bar.factor)}\n{_short(f'{bar.lowest_state} → {bar.highest_state}')}" for bar in shown]
     axes.set_yticks(places, labels, fontsize=9)
     axes.set(ylim=(len(shown) - 0.4, -0.6), axisbelow=True)
     axes.grid(axis="y", visible=False)
@@ -57,9 +57,10 @@ def top_variables_figure(top: TopVariables, simulated: str) -> Figure:
     figure = Figure(figsize=(5.2, 3.8), layout="constrained")
     axes = figure.add_subplot()
     reach = [
-        (it.auc - it.lower, it.upper - it.auc) if it.lower is not None and it.upper else (0, 0) for it in top.steps
+        (step.auc - step.lower, step.upper - step.auc) if step.lower is not None and step.upper else (0, 0)
+        for step in top.steps
     ]
-    counts, areas = [it.variables for it in top.steps], [it.auc for it in top.steps]
+    counts, areas = [step.variables for step in top.steps], [step.auc for step in top.steps]
     axes.errorbar(counts, areas, list(zip(*reach, strict=True)), color=COLOURS[0], marker="o", elinewidth=1, capsize=3)
     axes.axhline(0.5, color="#56616d", linewidth=0.8, linestyle="--")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))

@@ -49,8 +49,8 @@ class _Part:
 
 
 def make_report(subject: Subject, parts: Sequence[str] = tuple(PARTS)) -> Report:
-    found = {name: list(import_module(f"synthbn.report.parts.{name}").sections(subject)) for name in parts}
-    sections = [section for each in found.values() for section in each]
+    by_part = {name: list(import_module(f"synthbn.report.parts.{name}").sections(subject)) for name in parts}
+    sections = [section for each in by_part.values() for section in each]
     figures = {name: (figure, svg(figure)) for section in sections for name, figure in section.figures.items()}
     plots = {
         name: f"data:image/svg+xml;base64,{b64encode(text.encode()).decode()}" for name, (_, text) in figures.items()
@@ -70,7 +70,7 @@ def make_report(subject: Subject, parts: Sequence[str] = tuple(PARTS)) -> Report
             description=network.description,
             kind=f"{network.method} network" + ", updated with local patients" * bool(network.updates),
             parts=[
-                _Part(name, PARTS[name], [(s, html(name, s)) for s in each]) for name, each in found.items() if each
+                _Part(name, PARTS[name], [(s, html(name, s)) for s in each]) for name, each in by_part.items() if each
             ],
             scripts=[
                 (TEMPLATES / "report" / name).read_text(encoding="utf-8")
@@ -89,6 +89,8 @@ def _sha256(text: str) -> str:
 def _environment() -> Environment:
     environment = templates("report", autoescape=True, lstrip_blocks=True)
     # Every public function of `wording` is a filter.
-    filters = {name: it for name, it in vars(wording).items() if getattr(it, "__module__", "") == wording.__name__}
+    filters = {
+        name: member for name, member in vars(wording).items() if getattr(member, "__module__", "") == wording.__name__
+    }
     environment.filters.update(filters | {"plural": plural, "sha256": _sha256})
     return environment

@@ -53,7 +53,7 @@ def survival_view(network: Network, scenarios: Sequence[Scenario]) -> SurvivalVi
         ].tolist()
         for at in np.ndindex(survival.shape[:-1])
     }
-    patients = from_profiles([{n: network[n].states.index(s) for n, s in it.given.items()} for it in scenarios])
+    patients = from_profiles([{n: network[n].states.index(s) for n, s in case.given.items()} for case in scenarios])
     free = np.array([1 - risks(at_horizon(network, Duration(t), Log()), patients).risk for t in timeline.shown])
     curves = {scenario.name: curve for scenario, curve in zip(scenarios, free.T.tolist(), strict=True)}
     return SurvivalView(float(equation.coefficients[0]), rows, baselines, curves, round_ticks(timeline.shown[-1]))

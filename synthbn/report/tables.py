@@ -121,9 +121,9 @@ def adjustment_rows(fit: JointFit) -> Rows:
 
 def change_rows(performance: "CrossValidation") -> Rows:
     return [
-        {"measure": it.measure, "before": it.before, "after": it.after, "change": it.change.estimate}
-        | {"change_lower": it.change.lower, "change_upper": it.change.upper, "rate_only": it.rate_only}
-        for it in performance.changes
+        {"measure": row.measure, "before": row.before, "after": row.after, "change": row.change.estimate}
+        | {"change_lower": row.change.lower, "change_upper": row.change.upper, "rate_only": row.rate_only}
+        for row in performance.changes
     ]
 
 

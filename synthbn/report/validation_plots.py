@@ -85,13 +85,18 @@ def _roc(axes: Axes, series: Series) -> Keys:
 def _calibration(axes: Axes, series: Series) -> Keys:
     keys, top = [], 0.0
     for model, look in series:
-        if found := model.calibration:
-            points = [(g.predicted, g.observed.estimate, g.observed.lower, g.observed.upper) for g in found.groups]
+        if calibration := model.calibration:
+            points = [
+                (g.predicted, g.observed.estimate, g.observed.lower, g.observed.upper) for g in calibration.groups
+            ]
             predicted, observed, lower, upper = np.array(points, dtype=np.float64).T
             axes.vlines(predicted, lower, upper, color=look["color"], linewidth=1, alpha=0.6)
             axes.plot(predicted, observed, **look, markeredgecolor="white", markersize=7)
             top = max(top, predicted.max(), np.nanmax(upper))
-            slope, ratio = (decimal(it.estimate, 2) for it in (found.calibration_slope, found.observed_expected))
+            slope, ratio = (
+                decimal(measure.estimate, 2)
+                for measure in (calibration.calibration_slope, calibration.observed_expected)
+            )
             keys.append((f"{_name(model)}\nslope {slope}, observed/expected {ratio}", look))
     limits = (-0.02 * top, 1.04 * top)
     axes.plot([0, 1], [0, 1], **GUIDE)
@@ -131,7 +136,7 @@ def _curves(axes: Axes, series: Series) -> Keys:
 
     beneath("Number at risk", 0, 0, fontweight="bold")
     for number, (curve, colour, dashes) in enumerate(zip(timed.curves, COLOURS, DASHES, strict=False), 1):
-        values = np.array([(it.estimate, it.lower, it.upper) for it in curve.observed], dtype=np.float64).T
+        values = np.array([(point.estimate, point.lower, point.upper) for point in curve.observed], dtype=np.float64).T
         middle, lower, upper = values if timed.competing else 1 - values
         look: dict[str, Any] = {"color": colour, "linestyle": dashes, "linewidth": 1.8}
         axes.plot(times, middle, **look)

@@ -19,17 +19,17 @@ def sections(subject: Subject) -> Iterator[Section]:
         return
     try:
         factors = drivers(network)
-        found = explanation(network, example_patient(network, factors), factors)
+        explained = explanation(network, example_patient(network, factors), factors)
     except (InputError, ImpossibleEvidence):
         yield Section("not-explained", "")
         return
-    rows, overall = found.tables(), found.breakdown.overall_risk
-    by_swing = sorted(factors, key=lambda it: -it.swing)
-    highest = max(it.highest_risk for it in (*factors, *found.measure_next))
+    rows, overall = explained.tables(), explained.breakdown.overall_risk
+    by_swing = sorted(factors, key=lambda factor: -factor.swing)
+    highest = max(factor.highest_risk for factor in (*factors, *explained.measure_next))
     values = {
         "scored": network,
         "noun": "risk" if network.calibrated else "score",
-        "found": found,
+        "found": explained,
         "overall": overall,
         "axis": risk_axis(highest),
     }
@@ -42,15 +42,15 @@ def sections(subject: Subject) -> Iterator[Section]:
     )
     of_patient = {"example_contributions": rows["contributions"]}
     yield Section("breakdown", "One patient, factor by factor", values, tables=of_patient)
-    if found.measure_next:
+    if explained.measure_next:
         yield Section("measure-next", "What to measure next", values, tables={"example_next": rows["measure_next"]})
-    if found.stability:
+    if explained.stability:
         resampling = {"resamples": RESAMPLES, "seed": SEED}
         yield Section("stability", "With other studies", values | resampling, tables={"rank_stability": rows["ranks"]})
-    if found.alphas and network.evidence and (ranking := network.evidence.ranking):
-        by_alpha = {"ranking": ranking, "by_alpha": _by_alpha(found)}
+    if explained.alphas and network.evidence and (ranking := network.evidence.ranking):
+        by_alpha = {"ranking": ranking, "by_alpha": _by_alpha(explained)}
         yield Section("alpha", "With another alpha", values | by_alpha, tables={"alpha_sensitivity": rows["alpha"]})
-    if found.variances:
+    if explained.variances:
         yield Section("variance", "With another variance", values, tables={"variance_sensitivity": rows["variance"]})
     if subject.validated and (top := subject.validated.top_variables):
         yield Section(
@@ -62,5 +62,5 @@ def sections(subject: Subject) -> Iterator[Section]:
         )
 
 
-def _by_alpha(found: Explanation) -> list[dict[str, object]]:
-    return [{weight.variable: weight for weight in at.weights} for at in found.alphas]
+def _by_alpha(explained: Explanation) -> list[dict[str, object]]:
+    return [{weight.variable: weight for weight in at.weights} for at in explained.alphas]

@@ -61,16 +61,16 @@ def _performance(subject: Subject) -> Iterator[str]:
         if others:
             areas = "; ".join(f"{share(model.auc.estimate, 2)} for “{model.name}”" for model in others)
             yield f"This page describes “{first.name}”. On the same patients, the other AUCs were: {areas}."
-    for it in subject.network.learned.performance if subject.network.learned else ():
+    for check in subject.network.learned.performance if subject.network.learned else ():
         yield (
-            f"In cross-validation on its own {plural(it.patients, 'patient')}, the AUC for “{it.outcome}” was "
-            f"{share(it.auc, 2)} and the Brier score {share(it.brier)}. That is only an internal check."
+            f"In cross-validation on its own {plural(check.patients, 'patient')}, the AUC for “{check.outcome}” was "
+            f"{share(check.auc, 2)} and the Brier score {share(check.brier)}. That is only an internal check."
         )
     if update := subject.update:
-        found = {change.measure: change.after for change in update.changes}
+        after = {change.measure: change.after for change in update.changes}
         yield (
             f"In cross-validation on the update’s own {plural(update.patients, 'patient')}, the AUC was "
-            f"{share(found['auc'], 2)} and the Brier score {share(found['brier'])}. That is only an internal check."
+            f"{share(after['auc'], 2)} and the Brier score {share(after['brier'])}. That is only an internal check."
         )
 
 
@@ -92,7 +92,7 @@ def _calibration(model: Validation) -> str:
     ratio = model.calibration.observed_expected if model.calibration else None
     if ratio is None or ratio.estimate is None or ratio.lower is None or ratio.upper is None:
         return ""
-    estimate, lower, upper = (decimal(100 * it, 0) for it in (ratio.estimate, ratio.lower, ratio.upper))
+    estimate, lower, upper = (decimal(100 * end, 0) for end in (ratio.estimate, ratio.lower, ratio.upper))
     if ratio.lower <= 1 <= ratio.upper:
         verdict = "Chance could explain any difference."
     else:

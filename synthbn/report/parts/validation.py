@@ -65,7 +65,7 @@ def sections(subject: Subject) -> Iterator[Section]:
 
 def _flow_rows(model: Validation) -> tables.Rows:
     steps = {"in the cohort": model.n + model.excluded}
-    steps |= {f"excluded: {it.reason}": it.count for it in model.exclusions} | {"analysed": model.n}
+    steps |= {f"excluded: {lost.reason}": lost.count for lost in model.exclusions} | {"analysed": model.n}
     if timed := model.over_time:
         steps |= {
             f"event by {timed.horizon}": timed.events_by_horizon,
@@ -79,14 +79,14 @@ def _flow_rows(model: Validation) -> tables.Rows:
 
 
 def _characteristics(assessment: Assessment) -> Section:
-    first, found = assessment.models[0], assessment.characteristics
+    first, described = assessment.models[0], assessment.characteristics
     timed = first.over_time
     events, censored = (timed.events_by_horizon, timed.censored_before_horizon) if timed else (first.events, 0)
     totals = {"all": first.n, "event": events, "no_event": first.n - events - censored, "censored": censored}
-    counts = [{"all": row.patients} | row.counts for row in found]
+    counts = [{"all": row.patients} | row.counts for row in described]
     rows: tables.Rows = [
         {"variable": row.variable, "state": row.state} | {key: "withheld" if n is None else n for key, n in its.items()}
-        for row, its in zip(found, counts, strict=True)
+        for row, its in zip(described, counts, strict=True)
     ]
     values = {
         "groups": [(name, list(same)) for name, same in groupby(rows, key=lambda row: row["variable"])],
@@ -101,11 +101,11 @@ def _thresholds(assessment: Assessment) -> Section:
     sliders, rows = [], []
     for model in assessment.models:
         grid = threshold_grid(model.roc, model.rate)
-        shown = [[f"{it.threshold:g}", *map(share, list(vars(it).values())[1:])] for it in grid]
-        start = min((abs(it.threshold - model.threshold), k) for k, it in enumerate(grid))[1]
+        shown = [[f"{point.threshold:g}", *map(share, list(vars(point).values())[1:])] for point in grid]
+        start = min((abs(point.threshold - model.threshold), k) for k, point in enumerate(grid))[1]
         step = max(1, len(grid) // _ROWS_IN_PRINT + 1)
         sliders.append({"model": model, "grid": shown, "start": start, "printed": shown[step - 1 :: step]})
-        rows += [{"model": model.name} | vars(it) for it in grid]
+        rows += [{"model": model.name} | vars(point) for point in grid]
     return Section(
         "thresholds",
         "Other thresholds",

@@ -56,15 +56,15 @@ def _study_rows(findings: Sequence[Finding]) -> Rows:
         by_study[finding.study].append(finding)
     details = [name for name in _DETAILS if any(f.extra.get(name) for f in findings)]
     rows = []
-    for study, found in by_study.items():
+    for study, own in by_study.items():
         # As in the weights, the size is that of the largest adjusted analysis. The events go with it.
-        main = max(found, key=lambda f: (bool(f.n), f.adjusted, f.n or 0, f.events is not None))
-        year = max(f.year or 0 for f in found) or None
+        main = max(own, key=lambda f: (bool(f.n), f.adjusted, f.n or 0, f.events is not None))
+        year = max(f.year or 0 for f in own) or None
         rows.append(
             {"study": study, "year": year, "patients": main.n, "events": main.events}
-            | {"cohort": _joined(f.cohort for f in found), "variables": len({f.variable for f in found})}
-            | {name: _joined(f.extra.get(name, "") for f in found) for name in details}
-            | {"source": _joined(map(source_of, found))}
+            | {"cohort": _joined(f.cohort for f in own), "variables": len({f.variable for f in own})}
+            | {name: _joined(f.extra.get(name, "") for f in own) for name in details}
+            | {"source": _joined(map(source_of, own))}
         )
     return rows
 

@@ -21,7 +21,7 @@ def sections(subject: Subject) -> Iterator[Section]:
     tables = {"learned_variables": variables, "columns_left_out": left_out}
     yield Section("learned-from", "The cohort", {"learned": learned, "variables": variables}, tables=tables)
     if learned.performance:
-        tables = {"cross_validation": [asdict(it) for it in learned.performance]}
+        tables = {"cross_validation": [asdict(outcome) for outcome in learned.performance]}
         yield Section("held-out", "Cross-validation", {"learned": learned}, tables=tables)
     if learned.analyses and (check := learned.analyses.literature):
         tables = {"against_literature": rows.agreement(check)}
@@ -32,29 +32,33 @@ def sections(subject: Subject) -> Iterator[Section]:
         yield from _associations(network, learned.analyses)
 
 
-def _probabilities(network: Network, learned: Learned, found: Analyses) -> Iterator[Section]:
-    lines = {counts.outcome: rows.table_lines(network, counts) for counts in found.counts}
+def _probabilities(network: Network, learned: Learned, analyses: Analyses) -> Iterator[Section]:
+    lines = {counts.outcome: rows.table_lines(network, counts) for counts in analyses.counts}
     tables = {"outcome_tables": rows.outcome_tables(network, lines)}
     yield Section("outcome-tables", "Outcome tables", {"learned": learned, "lines": lines}, tables=tables)
-    values = {"learned": learned, "found": found}
-    yield Section("profiles", "Hypothetical patients", values, tables={"patients": rows.chances(found.profiles)})
-    if sweep := found.sweep:
+    values = {"learned": learned, "found": analyses}
+    yield Section("profiles", "Hypothetical patients", values, tables={"patients": rows.chances(analyses.profiles)})
+    if sweep := analyses.sweep:
         figures = {"sweep": sweep_figure(network, sweep)}
         yield Section("sweep", "One variable, state by state", values, figures, {"sweep": rows.chances(sweep.steps)})
 
 
-def _associations(network: Network, found: Analyses) -> Iterator[Section]:
-    values = {"found": found, "blankets": {node.name: blanket(network, node.name) for node in network.outcomes}}
+def _associations(network: Network, analyses: Analyses) -> Iterator[Section]:
+    values = {"found": analyses, "blankets": {node.name: blanket(network, node.name) for node in network.outcomes}}
     tables = {
-        "predictive_index": [asdict(it) for it in found.indices],
+        "predictive_index": [asdict(index) for index in analyses.indices],
         "markov_blankets": rows.blankets(network),
     }
-    figures = {"predictive_index": index_figure(found.indices)} if any(it.value for it in found.indices) else {}
+    figures = (
+        {"predictive_index": index_figure(analyses.indices)} if any(index.value for index in analyses.indices) else {}
+    )
     yield Section("predictors", "What predicts each outcome", values, figures, tables)
-    if found.gains:
-        yield Section("layers", "Layer by layer", values, tables={"layer_gains": [asdict(it) for it in found.gains]})
-    if found.modifiers:
-        tables = {"effect_modification": [asdict(it) for it in found.modifiers]}
+    if analyses.gains:
+        yield Section(
+            "layers", "Layer by layer", values, tables={"layer_gains": [asdict(gain) for gain in analyses.gains]}
+        )
+    if analyses.modifiers:
+        tables = {"effect_modification": [asdict(modifier) for modifier in analyses.modifiers]}
         yield Section("modification", "Effect modification", values, tables=tables)
-    if found.odds_ratios:
-        yield Section("odds-ratios", "Odds ratios", values, tables={"odds_ratios": rows.odds_ratios(found)})
+    if analyses.odds_ratios:
+        yield Section("odds-ratios", "Odds ratios", values, tables={"odds_ratios": rows.odds_ratios(analyses)})

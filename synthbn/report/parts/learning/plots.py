@@ -22,11 +22,11 @@ def sweep_figure(network: Network, sweep: Sweep) -> Figure:
     shifts = (np.arange(len(outcomes)) - (len(outcomes) - 1) / 2) * 0.3 / len(outcomes)
     points = []
     for node, shift, colour, marker in zip(outcomes, shifts, cycle(COLOURS), cycle(MARKERS)):
-        chances = [[it for it in step.chances if it.outcome == node.name][-1] for step in sweep.steps]
-        points += axes.plot(places + shift, [it.probability for it in chances], marker, color=colour)
-        for place, it in zip(places + shift, chances, strict=True):
-            if it.lower is not None and it.upper is not None:
-                axes.vlines(place, it.lower, it.upper, color=colour)
+        chances = [[chance for chance in step.chances if chance.outcome == node.name][-1] for step in sweep.steps]
+        points += axes.plot(places + shift, [chance.probability for chance in chances], marker, color=colour)
+        for place, chance in zip(places + shift, chances, strict=True):
+            if chance.lower is not None and chance.upper is not None:
+                axes.vlines(place, chance.lower, chance.upper, color=colour)
     labels = [_wrapped(step.name, max(8, 50 // len(places))) for step in sweep.steps]
     axes.set_xticks(places, labels, fontsize=9, rotation=90 * (len(places) > 7))
     axes.set(xlabel=_wrapped(sweep.variable, 60), ylabel="Probability", xlim=(-0.5, len(places) - 0.5), ylim=(0, None))
@@ -39,9 +39,9 @@ def sweep_figure(network: Network, sweep: Sweep) -> Figure:
 @house_style()
 def index_figure(indices: Sequence[Index]) -> Figure:
     """The variables with the highest index for any outcome, with a bar for each outcome."""
-    values = {(it.outcome, it.variable): it.value for it in indices}
-    outcomes = list(dict.fromkeys(it.outcome for it in indices))
-    ranked = (it.variable for it in sorted(indices, key=lambda it: -it.value) if it.value)
+    values = {(index.outcome, index.variable): index.value for index in indices}
+    outcomes = list(dict.fromkeys(index.outcome for index in indices))
+    ranked = (index.variable for index in sorted(indices, key=lambda index: -index.value) if index.value)
     names = list(dict.fromkeys(ranked))[:_MOST_BARS]
     figure = Figure(figsize=(6, 1.4 + len(names) * (0.2 + 0.08 * len(outcomes))), layout="constrained")
     axes, places, thickness = figure.add_subplot(), np.arange(len(names)), 0.75 / len(outcomes)

@@ -39,7 +39,7 @@ def arcs(network: Network, learned: Learned) -> Rows:
     """The network's own arcs, even one that no run had, and every other arc of any run. Firmest first."""
     own = {(parent, node.name): 0.0 for node in network.nodes for parent in node.parents}
     seen, linked = own | {(arc.parent, arc.child): arc.frequency for arc in learned.arcs}, link_frequencies(network)
-    found: Rows = [
+    rows: Rows = [
         {
             "from": a,
             "to": b,
@@ -49,7 +49,7 @@ def arcs(network: Network, learned: Learned) -> Rows:
         }
         for (a, b), frequency in seen.items()
     ]
-    return sorted(found, key=lambda row: (-row["either_direction"], -row["frequency"]))
+    return sorted(rows, key=lambda row: (-row["either_direction"], -row["frequency"]))
 
 
 def table_lines(network: Network, counts: OutcomeCounts) -> list[Line]:
@@ -80,33 +80,43 @@ def outcome_tables(network: Network, lines: Mapping[str, list[Line]]) -> Rows:
 
 
 def chances(profiles: Iterable[Profile]) -> Rows:
-    return [{"name": it.name, "given": _given(it.given), **asdict(chance)} for it in profiles for chance in it.chances]
+    return [
+        {"name": profile.name, "given": _given(profile.given), **asdict(chance)}
+        for profile in profiles
+        for chance in profile.chances
+    ]
 
 
 def blankets(network: Network) -> Rows:
     return [{"variable": node.name, "markov_blanket": "; ".join(blanket(network, node.name))} for node in network.nodes]
 
 
-def odds_ratios(found: Analyses) -> Rows:
+def odds_ratios(analyses: Analyses) -> Rows:
     return [
-        {"outcome": it.outcome, "variable": it.variable, "state": it.state, "reference": it.reference, "model": model}
+        {
+            "outcome": odds.outcome,
+            "variable": odds.variable,
+            "state": odds.state,
+            "reference": odds.reference,
+            "model": model,
+        }
         | _ratio(ratio)
-        for it in found.odds_ratios
-        for model, ratio in (("unadjusted", it.unadjusted), ("adjusted", it.adjusted))
+        for odds in analyses.odds_ratios
+        for model, ratio in (("unadjusted", odds.unadjusted), ("adjusted", odds.adjusted))
         if ratio
     ]
 
 
 def agreement(check: LiteratureCheck) -> Rows:
     return [
-        {"variable": it.variable, "state": it.state, "reference": it.reference}
-        | _ratio(it.local)
+        {"variable": row.variable, "state": row.state, "reference": row.reference}
+        | _ratio(row.local)
         | {
-            "literature_odds_ratio": it.published,
-            "literature_direction": ("no effect", "higher", "lower")[it.direction],
-            "verdict": it.verdict,
+            "literature_odds_ratio": row.published,
+            "literature_direction": ("no effect", "higher", "lower")[row.direction],
+            "verdict": row.verdict,
         }
-        for it in check.rows
+        for row in check.rows
     ]
 
 

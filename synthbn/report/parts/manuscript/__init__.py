@@ -25,7 +25,9 @@ def sections(subject: Subject) -> Iterator[Section]:
     yield Section("tripod", "TRIPOD+AI", {"items": items}, tables={"tripod_ai": items})
     yield Section("files", "Figures and tables")
     record = _record(subject)
-    rows = [{"kind": kind, "name": name, "value": it} for kind, each in record.items() for name, it in each.items()]
+    rows = [
+        {"kind": kind, "name": name, "value": value} for kind, each in record.items() for name, value in each.items()
+    ]
     yield Section("inputs", "Versions, options and inputs", {"record": record}, tables={"run": rows})
 
 
