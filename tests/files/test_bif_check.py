@@ -71,7 +71,7 @@ def test_what_pyagrum_cannot_judge_is_said_to_be_unchecked(monkeypatch):
 def test_long_properties_go_in_pieces_that_pyagrum_reads_and_that_are_joined_again(tmp_path):
     network = replace(SMALL, period="a long time " * 9000)
     notes = synthbn.export(network, tmp_path / "n.bif").notes
-    assert [note.code for note in notes] == ["bif-checked"]
+    assert [note.code for note in notes] == ["simulated", "bif-checked"]
     assert synthbn.load(tmp_path / "n.bif").period == network.period
 
 
