@@ -24,7 +24,7 @@ def network_files(
     """A built network's folder. `performance` is that of the update which made it."""
     from synthbn.api.reporting import report_files
     from synthbn.files.exchange.checking import check_bif
-    from synthbn.report.calculator_page import calculator_page
+    from synthbn.report.page import calculator_page
     from synthbn.report.subject import Subject
 
     scenarios = tuple(standard_scenarios(network))
@@ -59,7 +59,7 @@ def export(model: ModelSource, out: File, *, target: str | None = None) -> Resul
     log, path = Log(), Path(out)
     loaded = open_model(model, log, target)
     if path.suffix.lower() == ".html":
-        from synthbn.report.calculator_page import calculator_page
+        from synthbn.report.page import calculator_page
 
         text = calculator_page(loaded.network)
     else:

@@ -10,8 +10,7 @@ from synthbn.inference.horizon import for_scoring
 from synthbn.inference.score import ImpossibleEvidence
 from synthbn.model.problems import Log, refusal
 from synthbn.model.timeline import Horizon
-from synthbn.report.explanation import Explanation, explanation
-from synthbn.report.explanation_tables import check_table, explain_tables, note_meaning
+from synthbn.report.explanation import Explanation, check_table, explain_tables, explanation, note_meaning
 
 
 def explain(

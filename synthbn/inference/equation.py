@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from synthbn.inference.distinct import row_keys
-from synthbn.inference.score import CHUNK_CELLS, ImpossibleEvidence
+from synthbn.inference.score import CHUNK_CELLS, ImpossibleEvidence, row_keys
 from synthbn.inference.series import Sums, series_sums
 from synthbn.inference.terms import capped_risk, design, every_profile, modifiers
 from synthbn.model.arrays import Floats
@@ -16,8 +15,6 @@ from synthbn.model.network import Node
 from synthbn.model.patients import Patients
 from synthbn.model.problems import refusal
 from synthbn.model.variable import UNKNOWN
-
-__all__ = ["average_risk", "design", "risk_and_error"]
 
 MAX_COMPLETIONS = 65_536
 """The most ways to fill in one patient's unknown values that are listed one by one. Past it, a series is summed."""

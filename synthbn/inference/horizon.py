@@ -36,10 +36,8 @@ def at_horizon(network: Network, horizon: Duration | None, log: Log) -> Network:
         edit = Edit(("outcome",), {"between": "interpolate"})
         raise refusal("unlisted-time", message, HORIZON, f"choose one of {listed}, or interpolate.", edit)
     if timeline.between == "interpolate" and not timeline.is_listed(time):
-        log.note(
-            "interpolated",
-            f"The baseline at {timeline.label(time)} is interpolated, taking the hazard as constant between its times.",
-        )
+        assumption = "taking the hazard as constant between its times"
+        log.note("interpolated", f"The baseline at {timeline.label(time)} is interpolated, {assumption}.")
     equation, covered = equation_at(network.equation, timeline, time), Duration(time, timeline.unit)
     return replace(network, equation=equation, period=str(covered), horizon=covered, timeline=None)
 
@@ -66,6 +64,5 @@ def equation_at(equation: Equation, timeline: Timeline, time: float) -> Equation
         return replace(equation, coefficients=coefficients)
     terms = tuple(tuple(map(Part, timeline.strata, states)) for states in np.ndindex(offsets.shape))
     covariance = None if equation.covariance is None else np.pad(equation.covariance, (0, len(terms)))
-    return Equation(
-        equation.link, equation.terms + terms, np.r_[coefficients, (offsets - offsets.mean()).ravel()], covariance
-    )
+    by_stratum = (offsets - offsets.mean()).ravel()
+    return Equation(equation.link, equation.terms + terms, np.r_[coefficients, by_stratum], covariance)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from synthbn.inference.distinct import row_keys
 from synthbn.inference.elimination import ROWS, Axes, Plan, carry_out, cheapest_plan
 from synthbn.model.arrays import Codes, Floats
 from synthbn.model.network import Network, Node
@@ -172,3 +171,18 @@ def with_ancestors(network: Network, names: Iterable[str]) -> list[Node]:
         if node.name in needed:
             needed.update(node.parents)
     return [node for node in network.nodes if node.name in needed]
+
+
+def row_keys(columns: Iterable[tuple[NDArray[np.integer], int]], count: int) -> NDArray[np.int64]:
+    """Equal numbers for equal rows. Each column comes with its size, and -1 stands for its last value.
+
+    While the sizes' product fits 63 bits, the number is the row's place in a table of that shape.
+    """
+    keys, span = np.zeros(count, dtype=np.int64), 1
+    for codes, size in columns:
+        if span * size >= 1 << 63:
+            keys, span = np.unique(keys, return_inverse=True)[1], count
+        keys *= size
+        keys += codes + (codes < 0) * codes.dtype.type(size)
+        span *= size
+    return keys

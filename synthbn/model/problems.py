@@ -121,8 +121,8 @@ class Log:
 def nearest(text: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The choice that `text` most likely misspells."""
     by_fold = {choice.casefold(): choice for choice in choices}
-    found = difflib.get_close_matches(text.strip().casefold(), by_fold, n=1, cutoff=cutoff)
-    return by_fold[found[0]] if found else None
+    closest = difflib.get_close_matches(text.strip().casefold(), by_fold, n=1, cutoff=cutoff)
+    return by_fold[closest[0]] if closest else None
 
 
 def suggest(text: str, choices: Iterable[str]) -> str:

@@ -79,30 +79,23 @@ def printed_number(text: str) -> float:
 
 
 def _parse_one(text: str) -> Range | None:
-    if found := _ONE_END.fullmatch(text):
-        sign, edge, unit = found[1], printed_number(found[2]), found[3] or ""
+    if match := _ONE_END.fullmatch(text):
+        sign, edge, unit = match[1], printed_number(match[2]), match[3] or ""
         if "<" in sign:
             return Range(-inf, edge, False, "=" in sign, unit)
         return Range(edge, inf, "=" in sign, False, unit)
-    if found := _TWO_ENDS.fullmatch(text):
-        above, low, first_unit, below, high, unit = found.groups("")
-        span = Range(
-            printed_number(low),
-            printed_number(high),
-            above != ">",
-            below != "<",
-            unit or first_unit,
-            not above,
-            not below,
-        )
+    if match := _TWO_ENDS.fullmatch(text):
+        above, low, first_unit, below, high, unit = match.groups("")
+        ends = printed_number(low), printed_number(high)
+        span = Range(*ends, above != ">", below != "<", unit or first_unit, plain_low=not above, plain_high=not below)
         same_unit = not first_unit or (units.is_unit(first_unit) and units.factor(first_unit, unit) == 1)
         return span if span.low < span.high and same_unit else None
-    if found := _BRACKETS.fullmatch(text):
-        span = Range(float(found[2]), float(found[3]), found[1] == "[", found[4] == "]", found[5] or "")
+    if match := _BRACKETS.fullmatch(text):
+        span = Range(float(match[2]), float(match[3]), match[1] == "[", match[4] == "]", match[5] or "")
         return span if span.low < span.high else None
-    if found := _POINT.fullmatch(text):
-        edge, unit = printed_number(found[1]), found[3] or ""
-        if found[2]:
+    if match := _POINT.fullmatch(text):
+        edge, unit = printed_number(match[1]), match[3] or ""
+        if match[2]:
             return Range(edge, inf, True, False, unit)
         # Stage "1a" is a name, not one of something.
         return Range(edge, edge, unit=unit) if not unit or (units.is_unit(unit) and unit not in "dgm") else None

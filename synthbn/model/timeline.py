@@ -26,10 +26,10 @@ class Duration:
     def parse(cls, typed: "str | float | Duration") -> "Duration":
         if isinstance(typed, Duration):
             return typed
-        found = re.fullmatch(r"(\d+(?:\.\d+)?|\.\d+) ?([a-z]*)", fold(str(typed)))
-        if not found or not float(found[1]) or not units.factor(found[2], "days"):
+        match = re.fullmatch(r"(\d+(?:\.\d+)?|\.\d+) ?([a-z]*)", fold(str(typed)))
+        if not match or not float(match[1]) or not units.factor(match[2], "days"):
             raise ValueError(f'"{typed}" is not a time. Give a number above 0, or one with a unit, such as "5 years".')
-        return cls(float(found[1]), found[2])
+        return cls(float(match[1]), match[2])
 
     def in_unit(self, unit: str) -> float:
         factor = units.factor(self.unit, unit)

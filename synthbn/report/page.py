@@ -6,12 +6,16 @@ from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
 from importlib import import_module
+from inspect import getmembers, isfunction
 
 from jinja2 import Environment
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from synthbn.files.bundled import TEMPLATES, templates
+from synthbn.inference.cases import standard_scenarios
+from synthbn.model.network import Network
+from synthbn.model.scenario import Scenario
 from synthbn.model.text import plural
 from synthbn.model.version import __version__
 from synthbn.report import wording
@@ -41,13 +45,6 @@ class Report:
     tables: dict[str, Rows]
 
 
-@dataclass(frozen=True, eq=False)
-class _Part:
-    name: str
-    heading: str
-    sections: list[tuple[Section, Markup]]
-
-
 def make_report(subject: Subject, parts: Sequence[str] = tuple(PARTS)) -> Report:
     by_part = {name: list(import_module(f"synthbn.report.parts.{name}").sections(subject)) for name in parts}
     sections = [section for each in by_part.values() for section in each]
@@ -55,28 +52,20 @@ def make_report(subject: Subject, parts: Sequence[str] = tuple(PARTS)) -> Report
     plots = {
         name: f"data:image/svg+xml;base64,{b64encode(text.encode()).decode()}" for name, (_, text) in figures.items()
     }
-    network = subject.network
+    network, environment = subject.network, _environment()
 
     def html(part: str, section: Section) -> Markup:
         values = {"subject": subject, "network": network, "plots": plots, "sections": sections, **section.values}
-        return Markup(_environment().get_template(f"{part}/{section.name}.html").render(values))
+        return Markup(environment.get_template(f"{part}/{section.name}.html").render(values))
 
-    page = (
-        _environment()
-        .get_template("page.html")
-        .render(
-            version=__version__,
-            title=network.title,
-            description=network.description,
-            kind=f"{network.method} network" + ", updated with local patients" * bool(network.updates),
-            parts=[
-                _Part(name, PARTS[name], [(s, html(name, s)) for s in each]) for name, each in by_part.items() if each
-            ],
-            scripts=[
-                (TEMPLATES / "report" / name).read_text(encoding="utf-8")
-                for name in dict.fromkeys(name for s in sections for name in s.scripts)
-            ],
-        )
+    scripts = dict.fromkeys(name for section in sections for name in section.scripts)
+    page = environment.get_template("page.html").render(
+        version=__version__,
+        network=network,
+        headings=PARTS,
+        parts={name: each for name, each in by_part.items() if each},
+        html=html,
+        scripts=[(TEMPLATES / "report" / name).read_text(encoding="utf-8") for name in scripts],
     )
     return Report(page, figures, {name: rows for section in sections for name, rows in section.tables.items() if rows})
 
@@ -89,8 +78,12 @@ def _sha256(text: str) -> str:
 def _environment() -> Environment:
     environment = templates("report", autoescape=True, lstrip_blocks=True)
     # Every public function of `wording` is a filter.
-    filters = {
-        name: member for name, member in vars(wording).items() if getattr(member, "__module__", "") == wording.__name__
-    }
+    filters = dict(getmembers(wording, isfunction))
     environment.filters.update(filters | {"plural": plural, "sha256": _sha256})
     return environment
+
+
+def calculator_page(network: Network, scenarios: Sequence[Scenario] | None = None) -> str:
+    """One HTML file, with none of the evidence. `scenarios` are the standard ones, if they are already at hand."""
+    scenarios = standard_scenarios(network) if scenarios is None else scenarios
+    return make_report(Subject((network,), tuple(scenarios)), parts=["calculator"]).html

@@ -30,15 +30,16 @@ def note_method(pooling: Pooling, log: Log) -> None:
         log.note("few-for-egger", message)
 
 
-def _name(one: Pooled) -> dict[str, Any]:
+def name_cells(one: Pooled) -> dict[str, Any]:
     return {"variable": one.variable, "comparison": one.comparison, "measure": one.measure or None}
 
 
+def summary_row(one: Pooled) -> dict[str, Any]:
+    return name_cells(one) | {"studies": len(one.members)} | asdict(one.summary)
+
+
 def pooled_rows(pooling: Pooling) -> Rows:
-    return [
-        _name(one) | {"studies": len(one.members)} | asdict(one.summary) | {"egger_p": one.egger and one.egger.p}
-        for one in pooling.contrasts
-    ]
+    return [summary_row(one) | {"egger_p": one.egger and one.egger.p} for one in pooling.contrasts]
 
 
 def _without(one: Pooled) -> Rows:
@@ -50,7 +51,7 @@ def _without(one: Pooled) -> Rows:
 
 
 def leave_one_out_rows(pooling: Pooling) -> Rows:
-    return [_name(one) | row for one in pooling.contrasts for row in _without(one)]
+    return [name_cells(one) | row for one in pooling.contrasts for row in _without(one)]
 
 
 def _member(member: Member) -> dict[str, Any]:

@@ -47,12 +47,10 @@ def survival_view(network: Network, scenarios: Sequence[Scenario]) -> SurvivalVi
         alone = len(term) == 1 and not any(len(t) > 1 and names & {p.variable for p in t} for t in equation.terms)
         rows.append(TermRow(term_name(term, variables), beta, exp(min(beta, 700)) if alone else None))
     survival = np.exp(-timeline.shown_hazards())
-    baselines = {
-        ", ".join(f"{n} = {network[n].states[k]}" for n, k in zip(timeline.strata, at, strict=True)): survival[
-            at
-        ].tolist()
-        for at in np.ndindex(survival.shape[:-1])
-    }
+    baselines = {}
+    for codes in np.ndindex(survival.shape[:-1]):
+        states = (f"{name} = {network[name].states[code]}" for name, code in zip(timeline.strata, codes, strict=True))
+        baselines[", ".join(states)] = survival[codes].tolist()
     patients = from_profiles([{n: network[n].states.index(s) for n, s in case.given.items()} for case in scenarios])
     free = np.array([1 - risks(at_horizon(network, Duration(t), Log()), patients).risk for t in timeline.shown])
     curves = {scenario.name: curve for scenario, curve in zip(scenarios, free.T.tolist(), strict=True)}

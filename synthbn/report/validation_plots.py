@@ -74,10 +74,8 @@ def _roc(axes: Axes, series: Series) -> Keys:
     for model, look in series:
         curve = model.roc.thinned()
         axes.plot(1 - curve.specificity, curve.sensitivity, **_with(look, marker=""))
-        at_threshold = (
-            model.table.fp / (model.table.fp + model.table.tn),
-            model.table.tp / (model.table.tp + model.table.fn),
-        )
+        table = model.table
+        at_threshold = table.fp / (table.fp + table.tn), table.tp / (table.tp + table.fn)
         axes.plot(*at_threshold, **look, markersize=8, markeredgecolor="white", zorder=3)
     return [(f"{_name(m)}\nAUC {share(m.auc.estimate)} ({interval(m.auc)})", look) for m, look in series]
 
@@ -85,18 +83,13 @@ def _roc(axes: Axes, series: Series) -> Keys:
 def _calibration(axes: Axes, series: Series) -> Keys:
     keys, top = [], 0.0
     for model, look in series:
-        if calibration := model.calibration:
-            points = [
-                (g.predicted, g.observed.estimate, g.observed.lower, g.observed.upper) for g in calibration.groups
-            ]
+        if fit := model.calibration:
+            points = [(g.predicted, g.observed.estimate, g.observed.lower, g.observed.upper) for g in fit.groups]
             predicted, observed, lower, upper = np.array(points, dtype=np.float64).T
             axes.vlines(predicted, lower, upper, color=look["color"], linewidth=1, alpha=0.6)
             axes.plot(predicted, observed, **look, markeredgecolor="white", markersize=7)
             top = max(top, predicted.max(), np.nanmax(upper))
-            slope, ratio = (
-                decimal(measure.estimate, 2)
-                for measure in (calibration.calibration_slope, calibration.observed_expected)
-            )
+            slope, ratio = (decimal(each.estimate, 2) for each in (fit.calibration_slope, fit.observed_expected))
             keys.append((f"{_name(model)}\nslope {slope}, observed/expected {ratio}", look))
     limits = (-0.02 * top, 1.04 * top)
     axes.plot([0, 1], [0, 1], **GUIDE)

@@ -1,12 +1,11 @@
 """A report's tables as one workbook."""
 
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from synthbn.files.new_workbook import fits_a_cell, new_workbook, write_row
-
-Rows = Sequence[Mapping[str, Any]]
+from synthbn.report.tables import Rows
 
 MOST_CELLS = 40_000
 """In the whole workbook. More would slow every run, for tables that nobody reads by eye."""

@@ -9,9 +9,10 @@ from scipy.stats import binom
 
 from synthbn.inference import equation as scoring
 from synthbn.inference.cases import standard_cases
-from synthbn.inference.equation import average_risk, design
+from synthbn.inference.equation import average_risk
 from synthbn.inference.risk import risks
 from synthbn.inference.score import ImpossibleEvidence
+from synthbn.inference.terms import design
 from synthbn.model.equation import Equation, Part
 from synthbn.model.patients import Patients
 from synthbn.model.problems import InputError

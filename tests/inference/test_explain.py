@@ -9,10 +9,9 @@ import pytest
 from networks import flat_network, known, network_of, node, patients_of, random_network, random_patients
 from oracle import query
 
-from synthbn.inference import explain_patient
+from synthbn.inference import explain
 from synthbn.inference.agrum import to_pyagrum
-from synthbn.inference.explain import drivers, example_patient
-from synthbn.inference.explain_patient import break_down
+from synthbn.inference.explain import break_down, drivers, example_patient
 from synthbn.inference.risk import risks
 
 
@@ -69,7 +68,7 @@ def test_sampled_contributions_add_up_repeat_and_lie_near_the_exact_ones(monkeyp
     network = flat_network(0, [2] * 7)
     patient = random_patients(network, 1, missing=0)
     exact = {it.factor: it.contribution for it in break_down(network, patient).contributions}
-    monkeypatch.setattr(explain_patient, "MOST_EXACT", 3)
+    monkeypatch.setattr(explain, "MOST_EXACT", 3)
     found = break_down(network, patient)
     assert found == break_down(network, patient)
     assert found.overall_risk + sum(it.contribution for it in found.contributions) == pytest.approx(found.risk)

@@ -6,16 +6,15 @@ from networks import network_of, node, random_network
 from oracle import query
 from scipy.special import expit
 
-from synthbn.inference import extremes
-from synthbn.inference.cases import standard_cases
-from synthbn.inference.extremes import extreme_cases
+from synthbn.inference import cases
+from synthbn.inference.cases import extreme_cases, standard_cases
 from synthbn.inference.risk import risks
 
 
 @pytest.fixture(params=["enumeration", "ascent"])
 def each_search(request, monkeypatch):
     if request.param == "ascent":
-        monkeypatch.setattr(extremes, "MAX_PROFILES", 0)
+        monkeypatch.setattr(cases, "MAX_PROFILES", 0)
 
 
 def outcome(risks, parents):

@@ -6,7 +6,7 @@ from equations import random_factors
 from networks import network_of, node, patients_of
 from oracle import query
 
-from synthbn.methods.shared.dependencies import dependent_factors, sample_factors
+from synthbn.methods.shared.factors import dependent_factors, sample_factors
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log
 from synthbn.model.variable import Variable

@@ -23,8 +23,7 @@ from synthbn.model.problems import Log
 from synthbn.model.provenance import Described, Input
 from synthbn.model.timeline import Duration, Timeline
 from synthbn.report.calculator_data import calculator_data, node_places
-from synthbn.report.calculator_page import calculator_page
-from synthbn.report.page import make_report
+from synthbn.report.page import calculator_page, make_report
 from synthbn.report.subject import Subject, Validated
 from synthbn.validation.summary import Prediction, assess
 

@@ -8,8 +8,7 @@ import pytest
 from support import DATA, write
 
 import synthbn
-from synthbn.report.calculator_page import calculator_page
-from synthbn.report.page import make_report
+from synthbn.report.page import calculator_page, make_report
 from synthbn.report.subject import Subject
 
 STORED = DATA / "stored" / "1"

@@ -10,7 +10,7 @@ from synthbn.methods.cox.equation import cox_equation
 from synthbn.methods.cox.keys import CoxKeys, check_keys
 from synthbn.methods.protocol import FileMethod
 from synthbn.methods.shared.baseline import timed_network, timeline_methods
-from synthbn.methods.shared.dependencies import dependent_factors
+from synthbn.methods.shared.factors import dependent_factors
 from synthbn.methods.updating.learner import Learner, equation_learner, robust_prior
 from synthbn.model.arrays import Floats
 from synthbn.model.equation import Equation

@@ -15,8 +15,8 @@ from synthbn.methods.effects.build import Fitted, fit_effects
 from synthbn.methods.effects.keys import EffectsKeys, EffectsOutcome, check_keys
 from synthbn.methods.protocol import FileMethod
 from synthbn.methods.shared.baseline import timed_network
-from synthbn.methods.shared.dependencies import dependent_factors
 from synthbn.methods.shared.equation_nodes import outcome_nodes
+from synthbn.methods.shared.factors import dependent_factors
 from synthbn.methods.updating.learner import Learner, equation_learner, robust_prior
 from synthbn.model.equation import Equation, Link
 from synthbn.model.evidence import Evidence

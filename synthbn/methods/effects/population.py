@@ -6,7 +6,7 @@ from math import inf
 
 import numpy as np
 
-from synthbn.methods.shared.dependencies import sample_factors
+from synthbn.methods.shared.factors import sample_factors
 from synthbn.model.arrays import Codes, Flags, Floats
 from synthbn.model.comparison import Side
 from synthbn.model.network import Node

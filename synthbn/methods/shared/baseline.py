@@ -30,7 +30,19 @@ def timed_network(
     strata: tuple[str, ...],
     survival: Floats,
 ) -> Network:
-    timeline = _timeline(model, outcome, equation, factors, log, strata, survival)
+    if outcome.baseline == "overall":
+        survival = _under_overall(equation, factors, survival)
+    if not survival.min() > 0:
+        fix = 'centre each number, as in "(age - 60)", and check the recalibration.'
+        log.error("bad-baseline", "The baseline survival comes out as 0.", model.at("outcome", "survival"), fix)
+        log.stop_on_errors()
+    times, shown = np.array(outcome.times), _shown_times(outcome)
+    timeline = Timeline(outcome.time_unit, times, survival, shown, outcome.between, strata, outcome.competing)
+    for time in (time for time in shown if not timeline.covers(time)):
+        fix = 'list only the baseline\'s times, or set between = "step" or "interpolate".'
+        message = f"The baseline does not cover {timeline.label(time)}."
+        log.error("unlisted-time", message, model.at("outcome", "network_times"), fix)
+    log.stop_on_errors()
     variable = Variable(outcome.name, outcome.states or ("survived", "event"))
     nodes = (*factors, *timed_nodes(equation, timeline, factors, variable, source))
     return Network("", outcome.method, True, nodes, equation=equation, timeline=timeline)
@@ -42,39 +54,14 @@ def timeline_methods(network: Network, cite: Citations) -> list[str]:
     return [f"The outcome’s probabilities at each time followed from the baseline survival {cite(_KRAISANGKA)}."]
 
 
-def _timeline(
-    model: Model,
-    outcome: TimedOutcome,
-    equation: Equation,
-    factors: Sequence[Node],
-    log: Log,
-    strata: tuple[str, ...],
-    survival: Floats,
-) -> Timeline:
-    if outcome.baseline == "overall":
-        survival = _under_overall(equation, factors, survival)
+def _shown_times(outcome: TimedOutcome) -> tuple[float, ...]:
     times = outcome.times
     if outcome.network_times:
-        shown = tuple(sorted(set(outcome.network_times)))
-    elif len(times) <= _ALL_SHOWN:
-        shown = times
-    else:
-        shown = tuple(
-            times[i] for i in np.unique(np.searchsorted(times, np.linspace(0, times[-1], _OTHERWISE_SHOWN + 1)[1:]))
-        )
-    if survival.min() > 0:
-        timeline = Timeline(
-            outcome.time_unit, np.array(times), survival, shown, outcome.between, strata, outcome.competing
-        )
-        for time in (time for time in shown if not timeline.covers(time)):
-            fix = 'list only the baseline\'s times, or set between = "step" or "interpolate".'
-            message = f"The baseline does not cover {timeline.label(time)}."
-            log.error("unlisted-time", message, model.at("outcome", "network_times"), fix)
-    else:
-        fix = 'centre each number, as in "(age - 60)", and check the recalibration.'
-        log.error("bad-baseline", "The baseline survival comes out as 0.", model.at("outcome", "survival"), fix)
-    log.stop_on_errors()
-    return timeline
+        return tuple(sorted(set(outcome.network_times)))
+    if len(times) <= _ALL_SHOWN:
+        return times
+    evenly_spaced = np.linspace(0, times[-1], _OTHERWISE_SHOWN + 1)[1:]
+    return tuple(times[i] for i in np.unique(np.searchsorted(times, evenly_spaced)))
 
 
 def _under_overall(equation: Equation, factors: Sequence[Node], overall: Floats) -> Floats:

@@ -29,8 +29,6 @@ def outcome_nodes(
     `offsets` holds more parents of the outcome, which may be factors too, and what each combination of their states
     adds to the predictor. Minus infinity gives a risk of 0.
     """
-    if len(outcome.states) != 2:
-        raise ValueError("the outcome of an equation has two states, with the event last")
     parents, values = offsets or ((), np.zeros(()))
     if values.shape != tuple(len(node.states) for node in parents):
         raise ValueError("the offsets do not fit their parents")

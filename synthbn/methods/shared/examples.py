@@ -31,10 +31,8 @@ def check_examples(model: Model, network: Network, log: Log) -> None:
     if patients and network.equation:
         terms = network.equation.terms
         complete = [patient for patient in patients if len(patient.codes) == len(variables)]
-        tested = sum(design(terms, variables, patient)[0] != 0 for patient in complete) + np.zeros(len(terms))
-        if untested := [
-            term_name(term, variables) for term, count in zip(terms, tested, strict=True) if term and not count
-        ]:
+        tested = {terms[k] for patient in complete for k in np.flatnonzero(design(terms, variables, patient))}
+        if untested := [term_name(term, variables) for term in terms if term and term not in tested]:
             message = f"No worked example tests {quoted(untested)}."
             log.note("untested-terms", message, fix="check those against the paper by eye.")
 

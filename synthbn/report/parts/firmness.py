@@ -1,16 +1,26 @@
 """How firm the model is."""
 
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from math import ceil
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from synthbn.evidence.stability import RESAMPLES, SEED
-from synthbn.inference.explain import drivers, example_patient
+from synthbn.inference.explain import Driver, drivers, example_patient
 from synthbn.inference.score import ImpossibleEvidence
+from synthbn.model.network import Network
 from synthbn.model.problems import InputError
-from synthbn.report.explanation import Explanation, explanation
-from synthbn.report.firmness_plots import risk_axis, top_variables_figure, tornado_figure
+from synthbn.report.explanation import explanation
+from synthbn.report.figures import COLOURS, house_style
 from synthbn.report.section import Section
 from synthbn.report.subject import Subject
+from synthbn.validation.risk_curves import round_step
+from synthbn.validation.top_variables import TopVariables
+
+_MOST_BARS = 15
+_MOST_LETTERS = 44
 
 
 def sections(subject: Subject) -> Iterator[Section]:
@@ -24,12 +34,12 @@ def sections(subject: Subject) -> Iterator[Section]:
         yield Section("not-explained", "")
         return
     rows, overall = explained.tables(), explained.breakdown.overall_risk
-    by_swing = sorted(factors, key=lambda factor: -factor.swing)
-    highest = max(factor.highest_risk for factor in (*factors, *explained.measure_next))
+    by_swing = sorted(factors, key=lambda driver: -driver.swing)
+    highest = max(driver.highest_risk for driver in (*factors, *explained.measure_next))
     values = {
         "scored": network,
         "noun": "risk" if network.calibrated else "score",
-        "found": explained,
+        "explained": explained,
         "overall": overall,
         "axis": risk_axis(highest),
     }
@@ -48,7 +58,8 @@ def sections(subject: Subject) -> Iterator[Section]:
         resampling = {"resamples": RESAMPLES, "seed": SEED}
         yield Section("stability", "With other studies", values | resampling, tables={"rank_stability": rows["ranks"]})
     if explained.alphas and network.evidence and (ranking := network.evidence.ranking):
-        by_alpha = {"ranking": ranking, "by_alpha": _by_alpha(explained)}
+        weights = [{weight.variable: weight for weight in at.weights} for at in explained.alphas]
+        by_alpha = {"ranking": ranking, "by_alpha": weights}
         yield Section("alpha", "With another alpha", values | by_alpha, tables={"alpha_sensitivity": rows["alpha"]})
     if explained.variances:
         yield Section("variance", "With another variance", values, tables={"variance_sensitivity": rows["variance"]})
@@ -62,5 +73,56 @@ def sections(subject: Subject) -> Iterator[Section]:
         )
 
 
-def _by_alpha(explained: Explanation) -> list[dict[str, object]]:
-    return [{weight.variable: weight for weight in at.weights} for at in explained.alphas]
+@dataclass(frozen=True)
+class RiskAxis:
+    """From 0 to a round `end`, for bars drawn in a table's rows."""
+
+    end: float
+
+    def span(self, start: float, stop: float) -> str:
+        return f"left:{100 * min(start, stop) / self.end:.2f}%;width:{100 * abs(stop - start) / self.end:.2f}%"
+
+
+def risk_axis(highest: float) -> RiskAxis:
+    step = round_step(highest or 1)
+    return RiskAxis(min(1.0, step * ceil((highest or 1) / step)))
+
+
+@house_style()
+def tornado_figure(network: Network, by_swing: Sequence[Driver], overall: float) -> Figure:
+    shown = by_swing[:_MOST_BARS]
+    figure = Figure(figsize=(7, 1.3 + 0.42 * len(shown)), layout="constrained")
+    axes = figure.add_subplot()
+    places = range(len(shown))
+    axes.barh(places, [bar.lowest_risk - overall for bar in shown], 0.6, overall, color=COLOURS[0])
+    axes.barh(places, [bar.highest_risk - overall for bar in shown], 0.6, overall, color=COLOURS[1])
+    axes.axvline(overall, color="black", linewidth=1)
+    labels = [f"{_short(bar.factor)}\n{_short(f'{bar.lowest_state} → {bar.highest_state}')}" for bar in shown]
+    axes.set_yticks(places, labels, fontsize=9)
+    axes.set(ylim=(len(shown) - 0.4, -0.6), axisbelow=True)
+    axes.grid(axis="y", visible=False)
+    risk = f"Risk over {_short(network.period)}" if network.period else "Risk"
+    axes.set_xlabel(f"{risk if network.calibrated else 'Score (not a probability)'}, with one factor known")
+    if len(shown) < len(by_swing):
+        axes.set_title(f"The {len(shown)} widest of {len(by_swing)} factors", fontsize=10)
+    return figure
+
+
+@house_style()
+def top_variables_figure(top: TopVariables, simulated: str) -> Figure:
+    figure = Figure(figsize=(5.2, 3.8), layout="constrained")
+    axes = figure.add_subplot()
+    reach = [
+        (at.auc - at.lower, at.upper - at.auc) if at.lower is not None and at.upper else (0, 0) for at in top.steps
+    ]
+    counts, areas = [at.variables for at in top.steps], [at.auc for at in top.steps]
+    axes.errorbar(counts, areas, list(zip(*reach, strict=True)), color=COLOURS[0], marker="o", elinewidth=1, capsize=3)
+    axes.axhline(0.5, color="#56616d", linewidth=0.8, linestyle="--")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.set(xlabel=f"Variables known, in order of {top.order}", ylabel="AUC (95% interval)")
+    axes.set_title(simulated, fontsize=9, color=COLOURS[1])
+    return figure
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _MOST_LETTERS else text[: _MOST_LETTERS - 1] + "…"

@@ -29,14 +29,6 @@ class _Column:
     """Its header without the word for the analysis."""
 
 
-def one_analysis(table: Table, log: Log) -> Table:
-    """The table with one set of results, where it had univariable and adjusted ones side by side."""
-    crude, adjusted = _by_analysis(table, log)
-    if crude or any(column.plain != fold(table.headers[column.name]) for column in adjusted.values()):
-        table = _merged(table, crude, adjusted, log)
-    return table
-
-
 def _is_crude(text: str) -> bool:
     return bool(_CRUDE.search(fold(text))) and not _ADJUSTED.search(fold(text))
 
@@ -79,7 +71,12 @@ def _clash(table: Table, first: str, second: str, log: Log) -> None:
     log.error("which-column", message, table.place(column=second), fix)
 
 
-def _merged(table: Table, crude: dict[str, _Column], adjusted: dict[str, _Column], log: Log) -> Table:
+def one_analysis(table: Table, log: Log) -> Table:
+    """The table with one set of results, where it had univariable and adjusted ones side by side."""
+    crude, adjusted = _by_analysis(table, log)
+    if not crude and all(column.plain == fold(table.headers[column.name]) for column in adjusted.values()):
+        return table
+
     def is_filled(columns: dict[str, _Column], i: int) -> bool:
         return any(not is_missing(table.cells(column.name)[i]) for column in columns.values())
 

@@ -69,7 +69,7 @@ def _unsettled(table: Table, by: dict[str, list[int]], reviewer: str, names: lis
     name, place = names[first[0]], table.place(first[0], reviewer)
     differing = [
         column
-        for column in (table.headers if others else ())
+        for column in table.headers
         if column != reviewer and len({tuple(map(fold, table.cells(column)[rows])) for rows in by.values()}) > 1
     ]
     if differing:

@@ -18,12 +18,8 @@ def from_lists(table: Table, log: Log) -> Table | None:
     tested, hits, misses = (column_called(table, LISTS[name]) for name in ("tested", "significant", "not significant"))
     if not hits:
         return None
-    if (
-        key(hits) == "significant"
-        and not tested
-        and not misses
-        and not any(kind_of(text, "") == "text" for text in table.cells(hits))
-    ):
+    is_alone = key(hits) == "significant" and not tested and not misses
+    if is_alone and not any(kind_of(text, "") == "text" for text in table.cells(hits)):
         return None  # These are verdicts, not names.
     tested = tested or column_called(table, ["variables", "factors", "risk factors", "predictors"])
     if not tested and not misses:
@@ -69,13 +65,9 @@ def _study(table: Table, i: int, tested: str | None, hits: str, misses: str | No
         message = "The list is blank, and was read as none significant."
         log.warn("blank-list", message, place, 'type "none", or NR if not reported.')
     is_unreported = bool(typed) and is_missing(typed) and not _NONE.fullmatch(fold(typed))
-    return [
-        (
-            i,
-            {
-                "variable": (name, table.place(i, tested or (misses if k in no else hits) or "")),
-                "significant": ("yes" if k in yes else "" if is_unreported and k not in no else "no", place),
-            },
-        )
-        for k, name in (listed or yes | no).items()
-    ]
+    entries = []
+    for k, name in (listed or yes | no).items():
+        named_in = tested or (misses if k in no else hits) or ""
+        verdict = "yes" if k in yes else "" if is_unreported and k not in no else "no"
+        entries.append((i, {"variable": (name, table.place(i, named_in)), "significant": (verdict, place)}))
+    return entries

@@ -19,7 +19,7 @@ _FIELDS = (*SPELLINGS, "tested", "id")
 
 
 def read_long(path: Path, log: Log, sheet: str | None, model: Model | None) -> Table:
-    mapped = _column_map(model, log)
+    mapped = _column_map(model, log) if model else {}
     expect = [name for field, others in SPELLINGS.items() for name in (field, *others)]
     expect += [*mapped.values(), *REVIEWER, "variables tested", "significant variables"]
     table, joined = _read_sheets(path, log, sheet, expect, mapped)
@@ -40,9 +40,7 @@ def read_long(path: Path, log: Log, sheet: str | None, model: Model | None) -> T
     return mark_univariable(from_wide(table, model, log) if listed is None else listed, log)
 
 
-def _column_map(model: Model | None, log: Log) -> dict[str, str]:
-    if model is None:
-        return {}
+def _column_map(model: Model, log: Log) -> dict[str, str]:
     for field, names in model.spec.columns.items():
         if field not in (*_FIELDS, *_WIDE_KEYS):
             fix = suggest(field, (*_WIDE_KEYS, *_FIELDS))

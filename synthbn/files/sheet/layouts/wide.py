@@ -67,17 +67,14 @@ def _groups(table: Table, spare: list[str], log: Log) -> dict[str, dict[str, tup
                     fix = "keep one, or give each result a row."
                     log.error("which-column", message, table.place(column=column), fix)
                 break
-    # "Resting HR" with yes and no under it is a variable's whole name.
-    return {
-        name: group
-        for name, group in groups.items()
-        if group.keys() & _RESULTS
-        and (
-            len(group) > 1
-            or "significant" in group
-            or _kinds(table, next(iter(group.values()))[0]).keys() - {"word", "verdict", "plus", "minus", "blank"}
-        )
-    }
+    return {name: group for name, group in groups.items() if _is_group(table, group)}
+
+
+def _is_group(table: Table, group: dict[str, tuple[str, str]]) -> bool:
+    """A lone "Resting HR" with yes and no under it is a variable's whole name."""
+    (first, _), *others = group.values()
+    beyond_verdicts = _kinds(table, first).keys() - {"word", "verdict", "plus", "minus", "blank"}
+    return bool(group.keys() & _RESULTS and (others or "significant" in group or beyond_verdicts))
 
 
 def _is_doubtful(table: Table, column: str, candidates: Kinds) -> bool:
@@ -113,13 +110,7 @@ def _choose(table: Table, kinds: Kinds, grouped: list[str], model: Model | None,
     known = {key(name) for v in model.variables.values() for name in (v.name, *v.aliases)} if model else set()
     candidates = {column: held for column, held in kinds.items() if _looks_like_results(held)}
     described = [c for c in candidates if ABOUT_STUDY.search(words(c)) and key(c) not in known]
-    doubtful = [
-        c
-        for c in described
-        if candidates[c].keys() & {"verdict", "p", "ratio"}
-        and not candidates[c]["text"]
-        and not _is_unstated(candidates[c])
-    ]
+    doubtful = [column for column in described if _holds_only_results(candidates[column])]
     candidates = {column: held for column, held in candidates.items() if column not in described}
     for column, held in candidates.items():
         is_mostly_text = held["text"] * 2 > held.total() - held["blank"]
@@ -140,9 +131,9 @@ def _choose(table: Table, kinds: Kinds, grouped: list[str], model: Model | None,
     return [*grouped, *(column for column in candidates if column not in doubtful)]
 
 
-def _is_unstated(kinds: Counter[Kind]) -> bool:
-    """Beside a study's own features, NS may be "not stated"."""
-    return bool(kinds["number"] or kinds["interval"])
+def _holds_only_results(kinds: Counter[Kind]) -> bool:
+    """Beside a study's own features, such as numbers, NS may be "not stated"."""
+    return bool(kinds.keys() & {"verdict", "p", "ratio"}) and not kinds.keys() & {"text", "number", "interval"}
 
 
 @dataclass(frozen=True)

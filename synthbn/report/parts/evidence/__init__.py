@@ -41,9 +41,8 @@ def _effects(network: Network, evidence: Evidence, factors: list[str]) -> Sectio
     effects, updated, fit = network.current_effects, bool(network.updates), evidence.fit
     values = {"fit": fit, "effects": effects, "forest": forest(effects), "updated": updated, "factors": factors}
     earlier = tables.effect_rows(fit.effects) if fit and updated else []
-    return Section(
-        "effects", "Effects", values, tables={"effects": tables.effect_rows(effects), "literature_effects": earlier}
-    )
+    behind = {"effects": tables.effect_rows(effects), "literature_effects": earlier}
+    return Section("effects", "Effects", values, tables=behind)
 
 
 def _ranking(evidence: Evidence, ranking: Ranking, factors: list[str]) -> Section:

@@ -1,8 +1,6 @@
 """The summary of findings, and a forest plot of each contrast that several studies share."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
-from typing import Any
 
 from synthbn.evidence.pooling import pool_findings
 from synthbn.model.evidence import Evidence
@@ -10,9 +8,9 @@ from synthbn.model.pooled import Pooled
 from synthbn.model.problems import Log
 from synthbn.model.variable import Variable
 from synthbn.report import tables
-from synthbn.report.forest import forest
-from synthbn.report.parts.evidence.forest_figure import forest_figure, result, title
+from synthbn.report.forest import forest, forest_figure, result, title
 from synthbn.report.parts.evidence.trail import share_of_rows
+from synthbn.report.pooling import name_cells, summary_row
 from synthbn.report.section import Section
 from synthbn.report.tables import Rows
 
@@ -44,7 +42,7 @@ def sections(evidence: Evidence, factors: Sequence[Variable]) -> Iterator[Sectio
         "warnings": [problem.message for problem in log.problems if problem.level == "warning"],
     }
     behind = {
-        "pooled": [_name(one) | {"studies": len(one.members)} | asdict(one.summary) for one in contrasts],
+        "pooled": [summary_row(one) for one in contrasts],
         "pooled_studies": _member_rows(shared),
         "not_pooled": tables.left_out_rows(pooling.left_out),
     }
@@ -54,13 +52,9 @@ def sections(evidence: Evidence, factors: Sequence[Variable]) -> Iterator[Sectio
         )
 
 
-def _name(one: Pooled) -> dict[str, Any]:
-    return {"variable": one.variable, "comparison": one.comparison, "measure": one.measure}
-
-
 def _member_rows(contrasts: Sequence[Pooled]) -> Rows:
     return [
-        _name(one)
+        name_cells(one)
         | {"study": m.study, "row": m.place.row, "estimate": m.estimate, "lower": m.lower, "upper": m.upper}
         | {"weight_percent": m.weight}
         for one in contrasts

@@ -21,7 +21,7 @@ def sections(subject: Subject) -> Iterator[Section]:
     tables = {"learned_variables": variables, "columns_left_out": left_out}
     yield Section("learned-from", "The cohort", {"learned": learned, "variables": variables}, tables=tables)
     if learned.performance:
-        tables = {"cross_validation": [asdict(outcome) for outcome in learned.performance]}
+        tables = {"cross_validation": list(map(asdict, learned.performance))}
         yield Section("held-out", "Cross-validation", {"learned": learned}, tables=tables)
     if learned.analyses and (check := learned.analyses.literature):
         tables = {"against_literature": rows.agreement(check)}
@@ -36,7 +36,7 @@ def _probabilities(network: Network, learned: Learned, analyses: Analyses) -> It
     lines = {counts.outcome: rows.table_lines(network, counts) for counts in analyses.counts}
     tables = {"outcome_tables": rows.outcome_tables(network, lines)}
     yield Section("outcome-tables", "Outcome tables", {"learned": learned, "lines": lines}, tables=tables)
-    values = {"learned": learned, "found": analyses}
+    values = {"learned": learned, "analyses": analyses}
     yield Section("profiles", "Hypothetical patients", values, tables={"patients": rows.chances(analyses.profiles)})
     if sweep := analyses.sweep:
         figures = {"sweep": sweep_figure(network, sweep)}
@@ -44,21 +44,18 @@ def _probabilities(network: Network, learned: Learned, analyses: Analyses) -> It
 
 
 def _associations(network: Network, analyses: Analyses) -> Iterator[Section]:
-    values = {"found": analyses, "blankets": {node.name: blanket(network, node.name) for node in network.outcomes}}
+    values = {"analyses": analyses, "blankets": {node.name: blanket(network, node.name) for node in network.outcomes}}
     tables = {
-        "predictive_index": [asdict(index) for index in analyses.indices],
+        "predictive_index": list(map(asdict, analyses.indices)),
         "markov_blankets": rows.blankets(network),
     }
-    figures = (
-        {"predictive_index": index_figure(analyses.indices)} if any(index.value for index in analyses.indices) else {}
-    )
+    indices = analyses.indices
+    figures = {"predictive_index": index_figure(indices)} if any(index.value for index in indices) else {}
     yield Section("predictors", "What predicts each outcome", values, figures, tables)
     if analyses.gains:
-        yield Section(
-            "layers", "Layer by layer", values, tables={"layer_gains": [asdict(gain) for gain in analyses.gains]}
-        )
+        yield Section("layers", "Layer by layer", values, tables={"layer_gains": list(map(asdict, analyses.gains))})
     if analyses.modifiers:
-        tables = {"effect_modification": [asdict(modifier) for modifier in analyses.modifiers]}
+        tables = {"effect_modification": list(map(asdict, analyses.modifiers))}
         yield Section("modification", "Effect modification", values, tables=tables)
     if analyses.odds_ratios:
         yield Section("odds-ratios", "Odds ratios", values, tables={"odds_ratios": rows.odds_ratios(analyses)})

@@ -93,16 +93,10 @@ def blankets(network: Network) -> Rows:
 
 def odds_ratios(analyses: Analyses) -> Rows:
     return [
-        {
-            "outcome": odds.outcome,
-            "variable": odds.variable,
-            "state": odds.state,
-            "reference": odds.reference,
-            "model": model,
-        }
-        | _ratio(ratio)
-        for odds in analyses.odds_ratios
-        for model, ratio in (("unadjusted", odds.unadjusted), ("adjusted", odds.adjusted))
+        {"outcome": row.outcome, "variable": row.variable, "state": row.state, "reference": row.reference}
+        | {"model": model, **_ratio(ratio)}
+        for row in analyses.odds_ratios
+        for model, ratio in (("unadjusted", row.unadjusted), ("adjusted", row.adjusted))
         if ratio
     ]
 

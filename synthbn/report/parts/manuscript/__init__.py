@@ -6,7 +6,7 @@ from itertools import count
 from platform import python_version
 
 from synthbn.evidence import stability
-from synthbn.inference import explain_patient
+from synthbn.inference import explain
 from synthbn.model.provenance import Input
 from synthbn.model.version import __version__
 from synthbn.report.parts.manuscript.methods import methods
@@ -25,9 +25,7 @@ def sections(subject: Subject) -> Iterator[Section]:
     yield Section("tripod", "TRIPOD+AI", {"items": items}, tables={"tripod_ai": items})
     yield Section("files", "Figures and tables")
     record = _record(subject)
-    rows = [
-        {"kind": kind, "name": name, "value": value} for kind, each in record.items() for name, value in each.items()
-    ]
+    rows = [{"kind": kind, "name": name, "value": text} for kind, each in record.items() for name, text in each.items()]
     yield Section("inputs", "Versions, options and inputs", {"record": record}, tables={"run": rows})
 
 
@@ -66,7 +64,7 @@ def _seeds(subject: Subject) -> dict[str, str]:
         "the update’s cross-validation": subject.update.seed if subject.update else None,
         "resampling the studies": stability.SEED if evidence and evidence.ranking else None,
         "the top variables": top_variables.SEED if validated and validated.top_variables else None,
-        "a risk’s breakdown, if sampled": explain_patient.SEED,
+        "a risk’s breakdown, if sampled": explain.SEED,
         "the build": "fixed in each version of synthbn",
     }
     return {name: str(seed) for name, seed in seeds.items() if seed is not None}

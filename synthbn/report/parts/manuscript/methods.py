@@ -34,7 +34,7 @@ def methods(subject: Subject) -> tuple[list[str], list[str]]:
     """The paragraphs, and the references that they number."""
     network, cite = subject.network, Citations()
     account = method_named(network.method).account(network, cite)
-    parts = [[*_model(network, account), *_scoring(network)], list(_update(subject, account))]
+    parts = [list(_model(network, account)), list(_update(subject, account))]
     if subject.validated:
         parts.append(list(_validation(subject.validated, cite)))
     if subject.validated_on_reference:
@@ -50,9 +50,6 @@ def _model(network: Network, account: Account) -> Iterator[str]:
     factors = plural(len(network.factors), "factor")
     yield f"A Bayesian network for “{network.outcome.name}”, with {factors}, was {account.verb}."
     yield from account.methods
-
-
-def _scoring(network: Network) -> Iterator[str]:
     if not network.calibrated:
         yield "The output is a score that orders patients, not a probability of the event."
     yield "Unknown factors were averaged over, given the known ones."
