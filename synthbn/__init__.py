@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from synthbn.model.version import __version__
 
 if TYPE_CHECKING:
-    from synthbn.api.answering import answer as answer
     from synthbn.api.building import build as build
     from synthbn.api.building import export as export
     from synthbn.api.comparing import compare as compare
@@ -23,9 +22,10 @@ if TYPE_CHECKING:
     from synthbn.api.predicting import predict as predict
     from synthbn.api.result import Result as Result
     from synthbn.api.scenarios import scenario as scenario
+    from synthbn.api.starting import answer as answer
     from synthbn.api.starting import demo as demo
     from synthbn.api.starting import init as init
-    from synthbn.api.updating import update as update
+    from synthbn.api.validating import update as update
     from synthbn.api.validating import validate as validate
     from synthbn.inference.agrum import to_pyagrum as to_pyagrum
     from synthbn.model.network import Network as Network
@@ -36,7 +36,7 @@ _HOMES = {
     "InputError": "model.problems",
     "Network": "model.network",
     "Result": "api.result",
-    "answer": "api.answering",
+    "answer": "api.starting",
     "build": "api.building",
     "compare": "api.comparing",
     "cox": "api.cox",
@@ -52,7 +52,7 @@ _HOMES = {
     "rank": "api.evidence",
     "scenario": "api.scenarios",
     "to_pyagrum": "inference.agrum",
-    "update": "api.updating",
+    "update": "api.validating",
     "validate": "api.validating",
 }
 

@@ -11,8 +11,7 @@ from synthbn.api.result import File, Result
 from synthbn.api.writing import write_results
 from synthbn.files.cohort.dates import Order
 from synthbn.files.cohort.follow_up import TimeColumns
-from synthbn.files.cohort.opening import CohortSource, open_cohort
-from synthbn.files.cohort.origin import is_simulated, warn_if_simulated
+from synthbn.files.cohort.origin import CohortSource, is_simulated, open_cohort, warn_if_simulated
 from synthbn.files.model_file import read_variables
 from synthbn.files.model_text import check_new_model_file
 from synthbn.methods.cox.fitting.cohort import read_cohort

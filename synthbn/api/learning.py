@@ -9,8 +9,7 @@ from synthbn.api.loading import Loaded, open_model
 from synthbn.api.result import File, Result, Rows
 from synthbn.api.writing import Content, table_files, write_results
 from synthbn.files.cohort.ids import check_ids
-from synthbn.files.cohort.opening import CohortSource, open_cohort
-from synthbn.files.cohort.origin import cohort_input
+from synthbn.files.cohort.origin import CohortSource, cohort_input, open_cohort
 from synthbn.files.model_file import beside
 from synthbn.files.source import file_input
 from synthbn.methods.learned.from_cohort import learn_network

@@ -3,25 +3,22 @@
 from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from synthbn.api.loading import ModelSource, open_model
 from synthbn.api.result import File, Result
 from synthbn.api.writing import write_results
-from synthbn.files.cohort.opening import CohortSource, open_parts, unknown_factors
-from synthbn.files.cohort.origin import warn_if_simulated
+from synthbn.files.cohort.origin import CohortSource, open_parts, unknown_factors, warn_if_simulated
 from synthbn.files.cohort.reader import PatientReader
 from synthbn.files.cohort.scoring import Scoring
 from synthbn.files.table.writing import table_writer
 from synthbn.inference.horizon import for_scoring
 from synthbn.model.problems import Log
+from synthbn.model.progress import Progress
 from synthbn.model.text import listed, plural
 from synthbn.model.timeline import Horizon
-
-if TYPE_CHECKING:
-    from synthbn.model.progress import Progress
 
 
 def predict(
@@ -33,7 +30,7 @@ def predict(
     unknown: Collection[str] = (),
     ids: Sequence[str] = (),
     sheet: str | None = None,
-    progress: "Progress | None" = None,
+    progress: Progress | None = None,
     target: str | None = None,
 ) -> Result[Any]:
     """The cohort's rows as typed, plus `risk` and, where known, its 95% interval `risk_lower` to `risk_upper`.

@@ -1,4 +1,4 @@
-"""init and demo: a project to start from."""
+"""init, demo and answer: a project's own files, started and amended."""
 
 import tomllib
 from pathlib import Path
@@ -8,6 +8,7 @@ import synthbn
 from synthbn.api.result import File, Result
 from synthbn.files.bundled import LITERATURE, SCENARIOS, STARTER_MODEL
 from synthbn.files.output import write_files
+from synthbn.model.answers import Edit
 from synthbn.model.problems import Log, Place, refusal, suggest
 
 
@@ -70,3 +71,12 @@ def demo(folder: File, *, example: str = "barretts") -> Result[dict[str, Result[
 
 def _within(folder: Path, names: str | list[str]) -> Path | list[Path]:
     return folder / names if isinstance(names, str) else [folder / name for name in names]
+
+
+def answer(model: File, *edits: Edit) -> None:
+    """Make these edits, each one of a problem's `answers`, in the model file. Its comments are kept."""
+    from synthbn.files.model_file import read_toml
+    from synthbn.files.model_text import edited
+
+    path = Path(model)
+    write_files({path: edited(read_toml(path).text, edits)}, inputs=())

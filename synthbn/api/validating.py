@@ -1,19 +1,21 @@
-"""validate: how well models do on a cohort whose outcomes are known."""
+"""validate and update: models set against a cohort whose outcomes are known."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from synthbn.api.loading import ModelSource, open_models, short_names
+from synthbn.api.loading import ModelSource, open_model, open_models, short_names
 from synthbn.api.result import File, Result
 from synthbn.api.writing import write_results
 from synthbn.files.cohort.observed import read_cohort
-from synthbn.files.cohort.opening import CohortSource
-from synthbn.files.cohort.options import CohortOptions
-from synthbn.files.cohort.origin import warn_if_simulated
+from synthbn.files.cohort.options import VALIDATION_ONLY, CohortOptions
+from synthbn.files.cohort.origin import CohortSource, warn_if_simulated
 from synthbn.files.exchange.target import about_column
+from synthbn.inference.horizon import at_horizon
 from synthbn.methods.validating import judge
+from synthbn.model.network import Network
 from synthbn.model.problems import Log
+from synthbn.report.tables import change_rows
 from synthbn.validation.summary import Assessment
 
 
@@ -44,3 +46,33 @@ def validate(
     warn_if_simulated(read.table, "these figures say", log)
     details = assessment.details() | ({"Subgroups": assessment.subgroup_rows()} if options.subgroup else {})
     return Result(assessment, assessment.summary_rows(), log.problems, written, details)
+
+
+def update(
+    model: ModelSource,
+    cohort: CohortSource,
+    out: File | None = None,
+    *,
+    seed: int = 0,
+    target: str | None = None,
+    **keywords: Any,
+) -> Result[Network]:
+    """Update a model with a cohort. The rows are cross-validated performance; `out` gets a folder as from `build`.
+
+    The other keywords are as for `validate`, less those that only a validation has.
+    """
+    from synthbn.api.building import network_files
+    from synthbn.methods.updating.update import update_on
+
+    if misplaced := keywords.keys() & VALIDATION_ONLY:
+        raise TypeError(f"update() got an unexpected keyword argument {min(misplaced)!r}")
+    options = CohortOptions.from_keywords(keywords)
+    log = Log()
+    loaded = open_model(model, log, target)
+    read = read_cohort(cohort, [loaded.network], options, log)
+    result = update_on(loaded.network, read, seed, log)
+    updated = result.network
+    files = network_files(updated, Path(out), log, result.performance) if out is not None else {}
+    written = write_results(files, [loaded], read.paths)
+    log.note("risk-meaning", at_horizon(updated, read.outcomes.horizon, Log()).risk_meaning)
+    return Result(updated, change_rows(result.performance), log.problems, written)

@@ -1,7 +1,7 @@
 """The commands that work on a cohort's patients."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from time import monotonic
@@ -12,11 +12,12 @@ import click
 import synthbn
 from synthbn.cli import options
 from synthbn.cli.printing import show
+from synthbn.model.progress import Progress
 
 QUIET_SECONDS = 3.0
 
 
-def progress_lines() -> Callable[[str, int, int], None]:
+def progress_lines() -> Progress:
     """A line every few seconds, so that a short run prints none."""
     last = monotonic()
 
@@ -30,7 +31,7 @@ def progress_lines() -> Callable[[str, int, int], None]:
 
 
 @contextmanager
-def _bars() -> Iterator[Callable[[str, int, int], None]]:
+def _bars() -> Iterator[Progress]:
     """On a terminal, a bar for each stage that takes more than one step."""
     bars: dict[str, Any] = {}
     with ExitStack() as stack:
@@ -79,7 +80,7 @@ def predict(model: Path, cohort: Path, out: Path, style: str, **choices: Any) ->
 )
 @click.option(
     "--se",
-    type=click.Choice(["delong", "hanley-mcneil", "hanley-mcneil-exponential"], case_sensitive=False),
+    type=options.choice("delong", "hanley-mcneil", "hanley-mcneil-exponential"),
     default="delong",
     show_default=True,
     help="The method for the AUC's standard error.",

@@ -75,7 +75,7 @@ def rank(source: Path, alpha: float | None, top: int | None, votes: bool, sheet:
 @click.argument("source", metavar="SHEET-or-MODEL", type=options.FILE)
 @click.option(
     "--method",
-    type=click.Choice(["reml", "dl", "fixed"], case_sensitive=False),
+    type=options.choice("reml", "dl", "fixed"),
     default="reml",
     show_default=True,
     help="Random effects by REML or DerSimonian-Laird, or a fixed effect.",

@@ -28,7 +28,7 @@ def _numbers(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]
 @click.option("--survival", metavar="S,...", multiple=True, callback=_numbers, help="Draft: the survival at each.")
 @click.option(
     "--baseline",
-    type=click.Choice(["reference", "centre", "overall"], case_sensitive=False),
+    type=options.choice("reference", "centre", "overall"),
     help="Draft: whose survival that is. A patient with no factor, one at --centre, or the whole population.",
 )
 @click.option("--centre", type=float, help="Draft: the linear predictor at which the survival was taken.")
@@ -39,7 +39,7 @@ def _numbers(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]
 @click.option("--positive", metavar="VALUE", help="Fit: the value that means the event, unless it is 1, Yes or true.")
 @click.option(
     "--competing",
-    type=click.Choice(["censor", "event"], case_sensitive=False),
+    type=options.choice("censor", "event"),
     help="Fit: whether another kind of event ends follow-up, or counts as the event.",
 )
 @click.option("--censored", metavar="VALUE", multiple=True, help="Fit: a value that means no event so far.")
@@ -107,7 +107,7 @@ def scenario(model: Path, file: Path | None, style: str, **choices: Any) -> None
 @options.horizon
 @click.option(
     "--table",
-    type=click.Choice(["factors", "contributions", "measure_next", "ranks", "alpha", "variance"], case_sensitive=False),
+    type=options.choice("factors", "contributions", "measure_next", "ranks", "alpha", "variance"),
     help="Print only this table.",
 )
 @options.style

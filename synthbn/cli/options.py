@@ -23,16 +23,14 @@ class Number(click.FloatRange):
         return number
 
 
-class Time(click.ParamType[Any]):
-    name = "time"
+def time(typed: str) -> object:
+    from synthbn.model.timeline import Duration
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        from synthbn.model.timeline import Duration
+    return Duration.parse(typed)
 
-        try:
-            return Duration.parse(value)
-        except ValueError as error:
-            self.fail(str(error), param, ctx)
+
+def choice(*words: str) -> click.Choice[str]:
+    return click.Choice(words, case_sensitive=False)
 
 
 def _settings(_context: click.Context, _option: click.Parameter, typed: tuple[str, ...]) -> dict[str, str] | None:
@@ -49,7 +47,7 @@ def _settings(_context: click.Context, _option: click.Parameter, typed: tuple[st
 FILE = click.Path(path_type=Path, readable=False)
 
 sheet = click.option("--sheet", metavar="NAME", help="The worksheet to read, in a workbook with several.")
-horizon = click.option("--horizon", type=Time(), help='The time by which the risk is wanted, such as 5 or "5 years".')
+horizon = click.option("--horizon", type=time, help='The time by which the risk is wanted, such as 5 or "5 years".')
 given = click.option(
     "--set",
     "given",
@@ -64,7 +62,7 @@ unknown = click.option(
 style = click.option(
     "--format",
     "style",
-    type=click.Choice(["table", "csv", "json"], case_sensitive=False),
+    type=choice("table", "csv", "json"),
     default="table",
     help="How to print the results.",
 )
@@ -88,7 +86,7 @@ dates = together(
     click.option("--end", metavar="COLUMN", help="With --start: the date of the event, or of last contact."),
     click.option(
         "--dates",
-        type=click.Choice(["dmy", "mdy"], case_sensitive=False),
+        type=choice("dmy", "mdy"),
         help="Whether 01/02/2020 has the day or the month first, if the column does not show it.",
     ),
 )
@@ -112,7 +110,7 @@ outcomes = together(
     horizon,
     click.option(
         "--competing",
-        type=click.Choice(["censor", "compete", "event"], case_sensitive=False),
+        type=choice("censor", "compete", "event"),
         help="How to treat a third value of the outcome, such as death from another cause.",
     ),
     click.option(

@@ -1,14 +1,13 @@
 """Whether risks are the right size. Only a calibrated model's risks can be judged so."""
 
 from dataclasses import dataclass
-from math import exp, sqrt
+from math import sqrt
 
 import numpy as np
 from scipy.special import logit
 
 from synthbn.model.arrays import Flags, Floats
-from synthbn.model.finding import Z95
-from synthbn.validation.estimate import UNDEFINED, Estimate, mean, proportion, wald_interval
+from synthbn.validation.estimate import UNDEFINED, Estimate, mean, proportion, wald, wald_ratio
 from synthbn.validation.logistic_regression import fit_logistic
 from synthbn.validation.ties import DECIMALS, settled
 
@@ -46,8 +45,7 @@ def observed_expected(risk: Floats, event: Flags) -> Estimate:
     observed, expected = int(event.sum()), float(risk.sum())
     if not observed or not expected:
         return UNDEFINED
-    ratio, reach = observed / expected, exp(Z95 * sqrt((1 - observed / len(event)) / observed))
-    return Estimate(ratio, ratio / reach, ratio * reach)
+    return wald_ratio(observed / expected, sqrt((1 - observed / len(event)) / observed))
 
 
 def slope(risk: Floats, event: Flags) -> Estimate:
@@ -58,7 +56,7 @@ def slope(risk: Floats, event: Flags) -> Estimate:
     if (fit := calibration_line(risk, event, np.ones(len(risk)))) is None:
         return UNDEFINED
     _, beta, covariance = fit
-    return Estimate(float(beta[1]), *wald_interval(float(beta[1]), sqrt(covariance[1, 1]), -np.inf, np.inf))
+    return wald(float(beta[1]), sqrt(covariance[1, 1]))
 
 
 def calibration_line(risk: Floats, event: Flags, weight: Floats) -> tuple[Floats, Floats, Floats] | None:

@@ -1,18 +1,17 @@
 """The measures at a horizon. Patients whose outcome is known by then are weighted to stand for those censored."""
 
 from dataclasses import dataclass
-from math import exp, sqrt
+from math import sqrt
 
 import numpy as np
 from scipy.special import expit
 
 from synthbn.model.arrays import Floats
 from synthbn.model.equation import to_predictor
-from synthbn.model.finding import Z95
 from synthbn.validation.calibration import Calibration, RiskGroup, calibration_line, risk_groups
 from synthbn.validation.concordance import Concordance, harrell_c
 from synthbn.validation.cox_regression import NoFit, fit_cox
-from synthbn.validation.estimate import UNDEFINED, Estimate, wald_interval
+from synthbn.validation.estimate import UNDEFINED, Estimate, wald, wald_interval, wald_ratio
 from synthbn.validation.follow_up import FollowUp, observed_risk
 from synthbn.validation.risk_curves import RiskCurve, risk_curves
 from synthbn.validation.roc import Auc, PairedTest, area_under, difference_test, placements, tally, two_sided
@@ -85,13 +84,17 @@ def censored_paired_test(names: tuple[str, str], first: Floats, second: Floats, 
     return difference_test(names, one - other, _se(of_one - of_other, follow_up))
 
 
-def censored_two_by_two(risk: Floats, follow_up: FollowUp, threshold: float) -> tuple[TwoByTwo, list[Estimate]]:
-    """The estimated table, and its sensitivity, specificity, PPV and NPV."""
+def censored_two_by_two(risk: Floats, follow_up: FollowUp, threshold: float) -> tuple[TwoByTwo, dict[str, Estimate]]:
+    """The estimated table, and its measures."""
     called, case = is_positive(risk, threshold), follow_up.case
     cells = (called & case, ~called & case, called & ~case, ~called & ~case)
-    shares = ((called, case), (~called, ~case), (case, called), (~case, ~called))
     table = TwoByTwo(*(float(follow_up.weight[cell].sum()) for cell in cells))
-    return table, [follow_up.share(flags, among) for flags, among in shares]
+    return table, {
+        "sensitivity": follow_up.share(called, among=case),
+        "specificity": follow_up.share(~called, among=~case),
+        "ppv": follow_up.share(case, among=called),
+        "npv": follow_up.share(~case, among=~called),
+    }
 
 
 def censored_calibration(risk: Floats, follow_up: FollowUp) -> Calibration:
@@ -106,16 +109,13 @@ def censored_calibration(risk: Floats, follow_up: FollowUp) -> Calibration:
         else (_slope_at_horizon if follow_up.competing.any() else _cox_slope)(risk, follow_up)
     )
     ratio = censored_observed_expected(risk, follow_up)
-    return Calibration(Estimate(brier, *wald_interval(brier, se, 0.0, 1.0)), slope, ratio, groups)
+    return Calibration(wald(brier, se, 0.0, 1.0), slope, ratio, groups)
 
 
 def censored_observed_expected(risk: Floats, follow_up: FollowUp) -> Estimate:
     """Observed over mean predicted risk, with SE(ln O/E) = SE(O) / O (Debray et al., BMJ 2017;356:i6460)."""
     (observed, se), expected = follow_up.mean(follow_up.case), float(settled(risk).mean())
-    if not expected:
-        return UNDEFINED
-    ratio, reach = observed / expected, exp(Z95 * se / observed)
-    return Estimate(ratio, ratio / reach, ratio * reach)
+    return wald_ratio(observed / expected, se / observed) if expected else UNDEFINED
 
 
 def _cox_slope(risk: Floats, follow_up: FollowUp) -> Estimate:
@@ -128,8 +128,7 @@ def _cox_slope(risk: Floats, follow_up: FollowUp) -> Estimate:
         fit = fit_cox(x[:, None], follow_up.time, follow_up.event)
     except NoFit:
         return UNDEFINED
-    slope = float(fit.coefficients[0])
-    return Estimate(slope, *wald_interval(slope, sqrt(fit.covariance[0, 0]), -np.inf, np.inf))
+    return wald(float(fit.coefficients[0]), sqrt(fit.covariance[0, 0]))
 
 
 def _slope_at_horizon(risk: Floats, follow_up: FollowUp) -> Estimate:
@@ -138,4 +137,4 @@ def _slope_at_horizon(risk: Floats, follow_up: FollowUp) -> Estimate:
         return UNDEFINED
     design, beta, covariance = fit
     se = float(np.linalg.norm(follow_up.influence(design @ covariance[1] * (follow_up.case - expit(design @ beta)))))
-    return Estimate(float(beta[1]), *wald_interval(float(beta[1]), se, -np.inf, np.inf))
+    return wald(float(beta[1]), se)

@@ -1,7 +1,7 @@
 """A measure with its 95% interval."""
 
 from dataclasses import dataclass
-from math import sqrt
+from math import exp, inf, sqrt
 
 import numpy as np
 
@@ -28,10 +28,19 @@ def wald_interval(estimate: float, se: float | None, least: float, most: float) 
     return max(least, estimate - Z95 * se), min(most, estimate + Z95 * se)
 
 
+def wald(estimate: float, se: float, least: float = -inf, most: float = inf) -> Estimate:
+    return Estimate(estimate, *wald_interval(estimate, se, least, most))
+
+
+def wald_ratio(ratio: float, se_of_log: float) -> Estimate:
+    reach = exp(Z95 * se_of_log)
+    return Estimate(ratio, ratio / reach, ratio * reach)
+
+
 def mean(values: Floats, least: float, most: float) -> Estimate:
     """The mean of two or more patients' values, with SE = SD / √n."""
     centre, se = float(values.mean()), float(values.std(ddof=1)) / sqrt(len(values))
-    return Estimate(centre, *wald_interval(centre, se, least, most))
+    return wald(centre, se, least, most)
 
 
 def proportion(count: float, total: float) -> Estimate:
@@ -57,4 +66,4 @@ def weighted_mean(values: Floats, weight: Floats) -> Estimate:
     """With the weights taken as fixed. Where they are equal, SE = SD / √n."""
     centre, n = float(np.average(values, weights=weight)), len(values)
     se = float(np.linalg.norm(weight * (values - centre)) / weight.sum()) * sqrt(n / (n - 1))
-    return Estimate(centre, *wald_interval(centre, se, -np.inf, np.inf))
+    return wald(centre, se)

@@ -63,10 +63,7 @@ class Validation:
     threshold: float
     table: TwoByTwo
     auc: Auc
-    sensitivity: Estimate
-    specificity: Estimate
-    ppv: Estimate
-    npv: Estimate
+    at_threshold: dict[str, Estimate]
     roc: RocCurve
     calibration: Calibration | None
     decision: DecisionCurve | None
@@ -76,7 +73,7 @@ class Validation:
 
     @property
     def measures(self) -> dict[str, Estimate]:
-        measures = {name: getattr(self, name) for name in ("auc", "sensitivity", "specificity", "ppv", "npv")}
+        measures = {"auc": self.auc, **self.at_threshold}
         measures = ({"c_index": self.over_time.c_index} if self.over_time else {}) | measures
         of_size = ("brier", "calibration_slope", "observed_expected") if self.calibration else ()
         return measures | {name: getattr(self.calibration, name) for name in of_size}
@@ -254,7 +251,7 @@ def assess(
             of_size = censored_calibration(risk, follow_up) if prediction.calibrated else None
         else:
             counts, table = tally(risk, event), two_by_two(risk, event, cut)
-            area, shares = auc(counts, se), [table.sensitivity, table.specificity, table.ppv, table.npv]
+            area, shares = auc(counts, se), table.measures()
             of_size = calibration(risk, event) if prediction.calibrated else None
         roc, rate = roc_curve(counts), counts.sizes[0] / sum(counts.sizes)
         model = Validation(
@@ -269,10 +266,7 @@ def assess(
             threshold=float(cut),
             table=table,
             auc=area,
-            sensitivity=shares[0],
-            specificity=shares[1],
-            ppv=shares[2],
-            npv=shares[3],
+            at_threshold=shares,
             roc=roc,
             calibration=of_size,
             decision=decision_curve(roc, rate) if prediction.calibrated else None,
@@ -374,10 +368,5 @@ def _check_threshold(model: Validation, log: Log) -> None:
             f'{who} patient reaches the threshold of {model.threshold:g} under "{model.name}", so its {undefined} '
             "predictive value is undefined. The AUC does not depend on the threshold."
         )
-        log.warn(
-            "idle-threshold",
-            message,
-            NOWHERE,
-            f"choose a {'higher' if positives else 'lower'} one.",
-            Option("threshold"),
-        )
+        fix = f"choose a {'higher' if positives else 'lower'} one."
+        log.warn("idle-threshold", message, NOWHERE, fix, Option("threshold"))

@@ -27,21 +27,13 @@ class TwoByTwo:
     fp: float
     tn: float
 
-    @property
-    def sensitivity(self) -> Estimate:
-        return proportion(self.tp, self.tp + self.fn)
-
-    @property
-    def specificity(self) -> Estimate:
-        return proportion(self.tn, self.tn + self.fp)
-
-    @property
-    def ppv(self) -> Estimate:
-        return proportion(self.tp, self.tp + self.fp)
-
-    @property
-    def npv(self) -> Estimate:
-        return proportion(self.tn, self.tn + self.fn)
+    def measures(self) -> dict[str, Estimate]:
+        return {
+            "sensitivity": proportion(self.tp, self.tp + self.fn),
+            "specificity": proportion(self.tn, self.tn + self.fp),
+            "ppv": proportion(self.tp, self.tp + self.fp),
+            "npv": proportion(self.tn, self.tn + self.fn),
+        }
 
 
 def is_positive(risk: Floats, threshold: float) -> Flags:

@@ -54,7 +54,8 @@ def test_without_censoring_the_measures_are_the_plain_ones():
     assert censored_auc(risk, it).se == pytest.approx(plain.se, rel=0.02)  # DeLong divides by n - 1
     found, shares = censored_two_by_two(risk, it, 0.5)
     assert found == table
-    assert vars(shares[2]) == pytest.approx(vars(table.ppv))
+    for name, measure in table.measures().items():
+        assert vars(shares[name]) == pytest.approx(vars(measure))
 
 
 def test_standard_errors_agree_with_the_jackknife():

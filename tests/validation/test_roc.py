@@ -43,7 +43,7 @@ def test_the_tables_at_thresholds_equal_r(name):
     for point in expected["at_thresholds"] + expected["best_youden"]:
         table = two_by_two(MARKERS[name], POOR, point["threshold"])
         assert vars(table) == {cell: point[cell] for cell in ("tp", "fn", "fp", "tn")}
-        assert [getattr(table, m).estimate for m in MEASURES] == close([point[m] for m in MEASURES])
+        assert [table.measures()[m].estimate for m in MEASURES] == close([point[m] for m in MEASURES])
     curve = roc_curve(tally(MARKERS[name], POOR))
     best = np.argmax(curve.sensitivity + curve.specificity)
     assert curve.thresholds[best : best + 2].mean() == close(expected["best_youden"][0]["threshold"])
@@ -73,7 +73,7 @@ def test_models_that_order_patients_alike_do_not_differ():
 def printed(tp, fn, fp, tn):
     cells = [tp, fn, fp, tn]
     table = two_by_two(np.repeat([0.5, 0.49, 0.5, 0.49], cells), np.repeat([True, True, False, False], cells), 0.5)
-    return [round(getattr(table, measure).estimate, 2) for measure in MEASURES]
+    return [round(table.measures()[measure].estimate, 2) for measure in MEASURES]
 
 
 def test_the_barretts_papers_version_2_table_gives_its_printed_measures():

@@ -5,21 +5,37 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from synthbn.files.cohort.follow_up import Competing, read_endings, read_follow_up
 from synthbn.files.cohort.groupings import named_groupings
+from synthbn.files.cohort.header import is_follow_up
 from synthbn.files.cohort.ids import check_ids
-from synthbn.files.cohort.opening import CohortSource, impossible, open_cohort, rows_hash, unknown_factors
 from synthbn.files.cohort.options import CohortOptions
-from synthbn.files.cohort.outcomes import Outcomes, read_outcomes
-from synthbn.files.cohort.reader import read_patients
+from synthbn.files.cohort.origin import CohortSource, impossible, open_cohort, rows_hash, unknown_factors
+from synthbn.files.cohort.reader import read_outcome, read_patients
 from synthbn.files.table.reader import Table
 from synthbn.inference.horizon import at_horizon
 from synthbn.inference.risk import risks
 from synthbn.inference.score import ImpossibleEvidence
+from synthbn.model.answers import Option
 from synthbn.model.arrays import Floats
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
-from synthbn.model.problems import Log
+from synthbn.model.problems import NOWHERE, Log, Place, refusal
+from synthbn.model.text import fold
+from synthbn.model.timeline import HORIZON, Duration
+from synthbn.model.units import time_unit
 from synthbn.validation.characteristics import Grouping
+from synthbn.validation.follow_up import FollowUp
+from synthbn.validation.horizon import common_horizon, in_unit_of
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """Outcomes at one time, which is that of the models' risks. `observed` is 1, 0 or NaN."""
+
+    observed: Floats
+    horizon: Duration | None = None
+    follow_up: FollowUp | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +77,7 @@ def read_cohort(source: CohortSource, networks: Sequence[Network], options: Coho
     unknown = unknown_factors(options.unknown, networks, log)
     read = [read_patients(table, network.factors, log, unknown=unknown, reserved=reserved) for network in networks]
     subgroups = named_groupings(options.subgroup, table, networks[0], read[0], log)
+    read_outcomes = _with_follow_up if options.times.names else _without_follow_up
     outcomes = read_outcomes(table, options, networks, log)
     scored = tuple(
         _scored(at_horizon(network, outcomes.horizon, log), patients, table)
@@ -75,3 +92,80 @@ def _scored(network: Network, patients: Patients, table: Table) -> Scored:
         return Scored(network, patients, risks(network, patients).risk)
     except ImpossibleEvidence as error:
         raise impossible(table.rows[error.rows].tolist(), table) from error
+
+
+def _without_follow_up(table: Table, options: CohortOptions, networks: Sequence[Network], log: Log) -> Outcomes:
+    observed = read_outcome(table, options.outcome, options.positive, log)
+    is_timed = any(network.timeline for network in networks)
+    needing = {"follow_up_unit": options.follow_up_unit, "competing": options.competing, "censored": options.censored}
+    for name, value in (needing | {"horizon": not is_timed and options.horizon}).items():
+        if value:
+            message = "This option needs each patient's follow-up time."
+            fix = "name that column, or leave the option out."
+            log.error("needs-follow-up", message, Place(option=name), fix, Option("follow_up"))
+    if is_timed:
+        _check_unused_follow_up(table, networks, log)
+    log.stop_on_errors()
+    if not is_timed:
+        return Outcomes(observed)
+    horizon = common_horizon(options.horizon, networks, "", log)
+    message = (
+        f'With no follow-up times, "{options.outcome}" is taken as the outcome at {horizon} for every patient. '
+        "That is wrong if anyone was followed for less, or had the event later."
+    )
+    fix = "if follow-up differs between patients, name its column."
+    log.warn("no-follow-up", message, NOWHERE, fix, Option("follow_up"))
+    return Outcomes(observed, horizon)
+
+
+def _check_unused_follow_up(table: Table, networks: Sequence[Network], log: Log) -> None:
+    variables = [node.variable for network in networks for node in network.nodes if node.role != "time"]
+    in_models = {fold(name) for variable in variables for name in (variable.name, *variable.aliases)}
+    column = next((name for name in table.frame.columns if is_follow_up(name) and fold(name) not in in_models), None)
+    if column:
+        message = (
+            f'The cohort seems to have follow-up times, in "{column}". Without them, a patient who left before the '
+            "horizon would count as free of the event."
+        )
+        fix = "name that column as the follow-up. If it is something else, rename it."
+        log.error("unused-follow-up", message, table.place(column=column), fix, Option("follow_up", column))
+
+
+def _with_follow_up(table: Table, options: CohortOptions, networks: Sequence[Network], log: Log) -> Outcomes:
+    observed, competing = read_endings(
+        table, options.outcome, options.positive, options.competing, options.censored, log
+    )
+    times, unit = read_follow_up(table, options.times, options.follow_up_unit, log)
+    log.stop_on_errors()
+    horizon = common_horizon(options.horizon, networks, "" if options.start else unit, log)
+    if options.start and not time_unit(horizon.unit):
+        message = "With follow-up from dates, the horizon needs a unit of time."
+        raise refusal("horizon-unit", message, HORIZON, 'write it as "5 years".')
+    _check_competing(options.competing, networks, log)
+    times = in_unit_of(horizon, times, unit, options.times.names[-1], networks, log)
+    log.stop_on_errors()
+    return Outcomes(observed, horizon, FollowUp(times, observed == 1, competing, horizon))
+
+
+def _check_competing(choice: Competing | None, networks: Sequence[Network], log: Log) -> None:
+    if choice in ("censor", "event"):
+        log.note("competing", f"Any competing event counts as {'censoring' if choice == 'censor' else 'the event'}.")
+    for network in networks:
+        if network.timeline is None:
+            continue
+        allows = f'"{network.title}" allows for a competing risk, so its risk is a cumulative incidence'
+        if network.timeline.competing and choice is None:
+            log.error(
+                "no-competing",
+                f"{allows}, but the outcome records no competing event. 1 - Kaplan-Meier would overstate the risk.",
+                NOWHERE,
+                "give competing events a value of their own, or go on without knowing them.",
+                Option("competing", "compete", "they have a value of their own, or there were none"),
+                Option("competing", "censor", "they are not known"),
+            )
+        elif network.timeline.competing and choice != "compete":
+            message = f"{allows}. Against 1 - Kaplan-Meier it will look too low."
+            log.warn("competing", message, NOWHERE, "let such events compete.", Option("competing", "compete"))
+        elif not network.timeline.competing and choice == "compete":
+            message = f'"{network.title}" does not allow for a competing risk, so expect its risks to be too high.'
+            log.note("competing", message)

@@ -1,14 +1,67 @@
-"""Which cohort this is, and whether its patients are made up."""
+"""Where a cohort's rows come from, which cohort they are, and whether its patients are made up."""
 
-from collections.abc import Sequence
+import hashlib
+import json
+from collections.abc import Callable, Collection, Iterable, Sequence
+from os import PathLike
 from pathlib import Path
 
-from synthbn.files.source import fingerprint
-from synthbn.files.table.reader import Table
-from synthbn.model.problems import Log
-from synthbn.model.provenance import Input, InputRole, named_simulated
+import pandas as pd
 
+from synthbn.files.source import fingerprint
+from synthbn.files.table.parts import Parts, one_part, read_parts
+from synthbn.files.table.reader import Table, read_table, table_from_frame
+from synthbn.model.network import Network
+from synthbn.model.problems import InputError, Log, Place, refusal, suggest
+from synthbn.model.provenance import Input, InputRole, named_simulated
+from synthbn.model.text import fold
+
+CohortSource = str | PathLike[str] | pd.DataFrame
 SIMULATED_COLUMN = "simulated"
+
+
+def open_cohort(
+    cohort: CohortSource, networks: Sequence[Network], log: Log, sheet: str | None, also: Iterable[str] = ()
+) -> tuple[Table, tuple[Path, ...]]:
+    if isinstance(cohort, pd.DataFrame):
+        return table_from_frame(cohort, "the data frame"), ()
+    path = Path(cohort)
+    return read_table(path, log.private, sheet=sheet, expect=[*also, *_factor_columns(networks)]), (path,)
+
+
+def open_parts(
+    cohort: CohortSource, network: Network, log: Log, sheet: str | None, progress: Callable[[int, int], None]
+) -> tuple[Parts, tuple[Path, ...]]:
+    """`open_cohort` for one that may not fit in memory."""
+    if isinstance(cohort, pd.DataFrame):
+        return one_part(table_from_frame(cohort, "the data frame", keep_numbers=True)), ()
+    path = Path(cohort)
+    return read_parts(path, log.private, sheet=sheet, expect=_factor_columns([network]), progress=progress), (path,)
+
+
+def _factor_columns(networks: Sequence[Network]) -> list[str]:
+    return [v.column or v.name for network in networks for v in network.factors]
+
+
+def rows_hash(table: Table) -> str:
+    """A SHA-256 that survives sorting the rows or saving them in another format, and tells worksheets apart."""
+    return hashlib.sha256(json.dumps(sorted(table.frame.to_numpy().tolist())).encode()).hexdigest()
+
+
+def unknown_factors(names: Collection[str], networks: Sequence[Network], log: Log) -> set[str]:
+    """The factors that the user asked to treat as unknown for everyone."""
+    factors = {fold(v.name): v.name for network in networks for v in network.factors}
+    for name in names:
+        if fold(name) not in factors:
+            message = f'"{name}" is not a factor of the model.'
+            log.error("not-a-factor", message, Place(option="unknown"), suggest(name, factors.values()))
+    return {factors[fold(name)] for name in names if fold(name) in factors}
+
+
+def impossible(rows: Sequence[int], table: Table) -> InputError:
+    message = f"The network gives no chance to the combination of states in rows {', '.join(map(str, rows[:20]))}."
+    fix = "check those rows, or leave one of their factors blank."
+    return refusal("impossible-patient", message, Place(table.name), fix)
 
 
 def is_simulated(table: Table) -> bool:

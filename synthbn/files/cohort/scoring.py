@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from synthbn.files.cohort.ids import IdCheck
-from synthbn.files.cohort.opening import impossible
+from synthbn.files.cohort.origin import impossible
 from synthbn.files.cohort.reader import PatientReader
 from synthbn.files.output import Writer
 from synthbn.files.table.parts import Part, Parts, part_rows
@@ -60,7 +60,7 @@ class Scoring:
             self._log.warn("column-renamed", f'The cohort has its own column "{column}", which is kept as "{kept}".')
 
     def _risks(self, patients: Patients, table: Table) -> dict[str, Floats]:
-        """In the same batches however the table came: a risk's last digit can depend on who is scored with batch."""
+        """In the same batches however the table came: a risk's last digit can depend on who else is in its batch."""
         batches = []
         step = part_rows(len(table.headers))
         for start in range(0, max(patients.size, 1), step):

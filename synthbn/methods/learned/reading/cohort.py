@@ -9,8 +9,7 @@ import numpy as np
 
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.header import is_follow_up
-from synthbn.files.cohort.opening import rows_hash
-from synthbn.files.cohort.origin import SIMULATED_COLUMN, warn_if_simulated
+from synthbn.files.cohort.origin import SIMULATED_COLUMN, rows_hash, warn_if_simulated
 from synthbn.files.table.reader import Table
 from synthbn.methods.learned.literature import Literature, match_literature
 from synthbn.methods.learned.plan import ColumnPlan, OutcomePlan, Plan
