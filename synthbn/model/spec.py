@@ -102,6 +102,7 @@ class Correction(Section):
 class ModelSpec(Section):
     title: str = ""
     description: str = ""
+    simulated: bool = False
     evidence: str = ""
     sheet: str = ""
     columns: dict[Label, Annotated[Labels, Field(min_length=1)]] = {}

@@ -74,10 +74,8 @@ def _roc(axes: Axes, series: Series) -> Keys:
     for model, look in series:
         curve = model.roc.thinned()
         axes.plot(1 - curve.specificity, curve.sensitivity, **_with(look, marker=""))
-        at_threshold = (
-            model.table.fp / (model.table.fp + model.table.tn),
-            model.table.tp / (model.table.tp + model.table.fn),
-        )
+        table = model.table
+        at_threshold = table.fp / (table.fp + table.tn), table.tp / (table.tp + table.fn)
         axes.plot(*at_threshold, **look, markersize=8, markeredgecolor="white", zorder=3)
     return [(f"{_name(m)}\nAUC {share(m.auc.estimate)} ({interval(m.auc)})", look) for m, look in series]
 
@@ -85,13 +83,13 @@ def _roc(axes: Axes, series: Series) -> Keys:
 def _calibration(axes: Axes, series: Series) -> Keys:
     keys, top = [], 0.0
     for model, look in series:
-        if found := model.calibration:
-            points = [(g.predicted, g.observed.estimate, g.observed.lower, g.observed.upper) for g in found.groups]
+        if fit := model.calibration:
+            points = [(g.predicted, g.observed.estimate, g.observed.lower, g.observed.upper) for g in fit.groups]
             predicted, observed, lower, upper = np.array(points, dtype=np.float64).T
             axes.vlines(predicted, lower, upper, color=look["color"], linewidth=1, alpha=0.6)
             axes.plot(predicted, observed, **look, markeredgecolor="white", markersize=7)
             top = max(top, predicted.max(), np.nanmax(upper))
-            slope, ratio = (decimal(it.estimate, 2) for it in (found.calibration_slope, found.observed_expected))
+            slope, ratio = (decimal(each.estimate, 2) for each in (fit.calibration_slope, fit.observed_expected))
             keys.append((f"{_name(model)}\nslope {slope}, observed/expected {ratio}", look))
     limits = (-0.02 * top, 1.04 * top)
     axes.plot([0, 1], [0, 1], **GUIDE)
@@ -131,7 +129,7 @@ def _curves(axes: Axes, series: Series) -> Keys:
 
     beneath("Number at risk", 0, 0, fontweight="bold")
     for number, (curve, colour, dashes) in enumerate(zip(timed.curves, COLOURS, DASHES, strict=False), 1):
-        values = np.array([(it.estimate, it.lower, it.upper) for it in curve.observed], dtype=np.float64).T
+        values = np.array([(point.estimate, point.lower, point.upper) for point in curve.observed], dtype=np.float64).T
         middle, lower, upper = values if timed.competing else 1 - values
         look: dict[str, Any] = {"color": colour, "linestyle": dashes, "linewidth": 1.8}
         axes.plot(times, middle, **look)

@@ -2,7 +2,7 @@
 
 import hashlib
 from base64 import b32decode, b32encode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
@@ -29,23 +29,30 @@ class About:
 
 @dataclass(frozen=True)
 class Extras:
-    """`about` is on the outcome."""
+    """`about` and `simulated` are on the outcome."""
 
     variable: Variable | None = None
     about: About | None = None
+    simulated: bool = False
 
 
 _EXTRAS = TypeAdapter(Extras)
+_PIECE = 8_000  # pyAgrum cannot read a property of over 16,000 letters
 
 
-def packed(network: Network, node: Node) -> str:
-    """JSON in base 32, since readers trip over signs and keywords even between quotes. Empty if there is nothing."""
+def packed(network: Network, node: Node) -> dict[str, str]:
+    """Properties that hold JSON in base 32, since readers trip over signs and keywords even between quotes."""
     plain = node.role == "helper" or node.variable == Variable(node.name, node.states)
-    extras = Extras(None if plain else node.variable, _about(network) if node is network.outcome else None)
-    return "" if extras == Extras() else b32encode(_json(extras)).decode().rstrip("=")
+    extras = Extras(None if plain else node.variable)
+    if node is network.outcome:
+        extras = replace(extras, about=_about(network), simulated=network.simulated)
+    text = "" if extras == Extras() else b32encode(_EXTRAS.dump_json(extras)).decode().rstrip("=")
+    starts = range(0, len(text), _PIECE)
+    return {_piece_name(number): text[start : start + _PIECE] for number, start in enumerate(starts, 1)}
 
 
-def unpacked(text: str, place: Place) -> Extras:
+def unpacked(properties: Mapping[str, str], place: Place) -> Extras:
+    text = "".join(properties.get(_piece_name(number), "") for number in range(1, len(properties) + 1))
     try:
         return _EXTRAS.validate_json(b32decode(text + "=" * (-len(text) % 8))) if text else Extras()
     except ValueError as error:
@@ -54,11 +61,13 @@ def unpacked(text: str, place: Place) -> Extras:
 
 def digest(nodes: Sequence[Node], about: About) -> str:
     """Of all that the equation stands for, in any order of the nodes. Digits past the ninth do not count."""
-    found = hashlib.sha256(_json(Extras(about=replace(about, digest=""))))
+    # Only these keys, so that the digest in a file exported by an earlier release still holds.
+    described = _EXTRAS.dump_json(Extras(about=replace(about, digest="")), include={"variable", "about"})
+    hashed = hashlib.sha256(described)
     for node in sorted(nodes, key=lambda node: node.name):
-        found.update(repr((node.name, node.role, node.states, node.parents)).encode())
-        found.update((node.table * 1e9).round().astype("<i8").tobytes())
-    return found.hexdigest()
+        hashed.update(repr((node.name, node.role, node.states, node.parents)).encode())
+        hashed.update((node.table * 1e9).round().astype("<i8").tobytes())
+    return hashed.hexdigest()
 
 
 def _about(network: Network) -> About:
@@ -71,5 +80,5 @@ def _about(network: Network) -> About:
     return replace(about, digest=digest(network.nodes, about))
 
 
-def _json(extras: Extras) -> bytes:
-    return _EXTRAS.dump_json(extras)
+def _piece_name(number: int) -> str:
+    return "extras" if number == 1 else f"extras_{number}"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from synthbn.methods.updating.record import current_effects
 from synthbn.model.evidence import Evidence, Ranking
 from synthbn.model.network import Network
 from synthbn.report import tables
@@ -39,12 +38,11 @@ def sections(subject: Subject) -> Iterator[Section]:
 
 
 def _effects(network: Network, evidence: Evidence, factors: list[str]) -> Section:
-    effects, updated, fit = current_effects(network), bool(network.updates), evidence.fit
+    effects, updated, fit = network.current_effects, bool(network.updates), evidence.fit
     values = {"fit": fit, "effects": effects, "forest": forest(effects), "updated": updated, "factors": factors}
     earlier = tables.effect_rows(fit.effects) if fit and updated else []
-    return Section(
-        "effects", "Effects", values, tables={"effects": tables.effect_rows(effects), "literature_effects": earlier}
-    )
+    behind = {"effects": tables.effect_rows(effects), "literature_effects": earlier}
+    return Section("effects", "Effects", values, tables=behind)
 
 
 def _ranking(evidence: Evidence, ranking: Ranking, factors: list[str]) -> Section:

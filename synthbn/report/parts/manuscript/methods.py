@@ -35,7 +35,7 @@ def methods(subject: Subject) -> tuple[list[str], list[str]]:
     """The paragraphs, and the references that they number."""
     network, cite = subject.network, Citations()
     account = method_named(network.method).account(network, cite)
-    parts = [[*_model(network, account), *_scoring(network)], list(_update(subject, account))]
+    parts = [list(_model(network, account)), list(_update(subject, account))]
     if subject.validated:
         parts.append(list(_validation(subject.validated, cite)))
     if subject.validated_on_reference:
