@@ -1,0 +1,56 @@
+"""Which column of a sheet holds which field."""
+
+import re
+
+from synthbn.files.headers import COUNTS, SPELLINGS, field_of
+from synthbn.files.sheet.row import RESULTS
+from synthbn.files.table.reader import Table
+from synthbn.model.problems import Log, nearest, quoted
+from synthbn.model.text import fold
+
+_INTERVAL = re.compile(r"(?<![a-z])(?:ci|confidence (?:interval|limit)s?)(?![a-z])")
+
+
+def find_columns(table: Table, log: Log) -> dict[str, str]:
+    """The column of each field that the sheet has."""
+    ranked = sorted((fit[1], fit[0], column) for column in table.headers if (fit := field_of(column)))
+    columns: dict[str, str] = {}
+    for _, field, column in ranked:
+        if field not in columns:
+            columns[field] = table.claim(column, log) or column
+        elif field_of(column) == field_of(first := columns[field]) and any(table.cells(column) != table.cells(first)):
+            message = f'Both "{first}" and "{column}" look like the column "{field}".'
+            fix = "put their values in one column, or rename one."
+            log.error("which-column", message, table.place(column=column), fix)
+    spare = [column for column in table.headers if column not in columns.values()]
+    _check_unused_intervals(table, columns, spare, log)
+    # "Reference" is a citation or a level, not a slip for "reference_n".
+    spare = [column for column in spare if fold(column) not in ("reference", "references")]
+    needed = ["study", "variable", *(COUNTS if columns.keys() & set(COUNTS) else ())]
+    for field in SPELLINGS:
+        if field in needed and field not in columns:
+            guess = nearest(field, spare)
+            fix = f"add it, or name it under [columns] in the model file. The columns are {quoted(table.headers)}."
+            fix = f'rename "{guess}" to "{field}".' if guess else fix
+            log.error("no-column", f'There is no column "{field}".', table.place(), fix)
+        elif field not in columns and (guess := nearest(field, spare, cutoff=0.85)):
+            message = f'The column "{guess}" is nearly "{field}", and would not be used.'
+            fix = f'rename it to "{field}", or to something plainly different.'
+            log.error("similar-header", message, table.place(column=guess), fix)
+    if not columns.keys() & set(RESULTS):
+        fix = 'add a column "significant", "p" or "estimate".'
+        log.error("no-column", "No column holds a result.", table.place(), fix)
+    return columns
+
+
+def _check_unused_intervals(table: Table, columns: dict[str, str], spare: list[str], log: Log) -> None:
+    """Without its interval, an estimate would lose its vote or take its precision from a rounded p."""
+    if "estimate" not in columns or columns.keys() & {"interval", "lower", "upper", "se"}:
+        return
+    if _INTERVAL.search(fold(columns["estimate"])):
+        return
+    for column in spare:
+        if _INTERVAL.search(fold(column)) and any(text.strip(" ([")[:1].isdigit() for text in table.cells(column)):
+            fix = 'if it is the 95% interval, name it "95% CI", "lower" or "upper". If not, leave "CI" out of its name.'
+            message = f'"{column}" looks like an interval, and would not be used.'
+            log.error("similar-header", message, table.place(column=column), fix)
