@@ -7,12 +7,13 @@ from typing import get_args
 from synthbn.api.evidence import read_studies
 from synthbn.api.loading import ModelSource
 from synthbn.api.result import Result
-from synthbn.evidence.outcomes import ask_of_blanks
+from synthbn.evidence.outcomes import ask_of_blanks, outcomes_of
 from synthbn.evidence.pooling import pool_findings
 from synthbn.model.answers import Option
 from synthbn.model.finding import Finding
+from synthbn.model.outcome_names import is_good_event
 from synthbn.model.pooled import Method, Pooling
-from synthbn.model.problems import Log, Place
+from synthbn.model.problems import Log, Place, quoted
 from synthbn.report.pooling import leave_one_out_rows, note_method, pooled_rows
 from synthbn.report.tables import left_out_rows
 
@@ -36,7 +37,9 @@ def pool(
         raise ValueError('method must be "reml", "dl" or "fixed", and hartung_knapp needs random effects')
     log = Log()
     studies = read_studies(source, sheet, log)
-    if not mix_outcomes and not studies.is_of_model:
+    if mix_outcomes and not studies.is_of_model:
+        _ask_of_good_events(studies.findings, log)
+    elif not studies.is_of_model:
         _ask_of_blank_outcomes(studies.findings, log)
     pooling = pool_findings(
         studies.findings,
@@ -66,3 +69,13 @@ def _ask_of_blank_outcomes(findings: Sequence[Finding], log: Log) -> None:
     named = {f.variable for f in estimates if f.outcome}
     blank = [f for f in estimates if not f.outcome and f.variable in named]
     ask_of_blanks(blank, log, Option("mix_outcomes", True, "if every row is on one outcome"))
+
+
+def _ask_of_good_events(findings: Sequence[Finding], log: Log) -> None:
+    """A ratio above 1 is benefit for remission and harm for death, so their mean is neither."""
+    estimates = [f for f in findings if f.adjusted and f.standard_error and f.outcome]
+    harms = {f.variable for f in estimates if not is_good_event(f.outcome)}
+    if good := outcomes_of(f for f in estimates if is_good_event(f.outcome) and f.variable in harms):
+        message = f"Ratios for {quoted(one.label for one in good)} run the other way from those for a bad event."
+        fix = "pool a model file that lists it under opposite, or keep the outcomes apart."
+        log.error("opposite-outcome", message, good[0].findings[0].place, fix)

@@ -8,6 +8,7 @@ from typing import Literal
 from synthbn.evidence.columns import CORE, TRUTH, core_cell
 from synthbn.evidence.outcomes import outcomes_of
 from synthbn.evidence.selection import left_out
+from synthbn.evidence.study_details import with_study_details
 from synthbn.model.evidence import FailedCondition, LeftOut
 from synthbn.model.finding import Finding
 from synthbn.model.outcome_names import outcome_key
@@ -49,7 +50,7 @@ def filter_findings(
     if not findings:
         log.error("no-sheet", "There is no sheet of studies to filter.", conditions[0].place, 'add evidence = "FILE".')
         log.stop_on_errors()
-    findings = _with_study_details(findings, log)
+    findings = with_study_details(findings, log)
     failed: dict[int, list[FailedCondition]] = {}
     for condition in conditions:
         if (cells := _column(condition, findings, field_name, log)) is not None:
@@ -63,31 +64,6 @@ def filter_findings(
     log.note("filtered", f"The filter keeps {len(findings) - len(failed):,} of {plural(len(findings), 'row')}.")
     kept = tuple(finding for i, finding in enumerate(findings) if i not in failed)
     return kept, tuple(replace(left_out(findings[i], "filtered"), failed=tuple(failed[i])) for i in sorted(failed))
-
-
-def _with_study_details(findings: Sequence[Finding], log: Log) -> list[Finding]:
-    """What is typed once holds for the whole study, and must outlive the row that it was typed on.
-
-    That is a year, a cohort, and any further column filled only on studies' first rows, as risk of bias often is.
-    """
-    years = {f.study: f.year for f in findings if f.year}
-    cohorts = {f.study: f.cohort for f in findings if f.cohort}
-    first = {f.study: f for f in reversed(findings)}
-    later = [f for f in findings if f is not first[f.study]]
-    once = {name for f in later for name, text in first[f.study].extra.items() if text}
-    once -= {name for f in later for name, text in f.extra.items() if text}
-    if once:
-        message = f"Typed only on studies' first rows, so taken to hold for all their rows: {quoted(sorted(once))}."
-        log.note("filled-down", message)
-    return [
-        replace(
-            f,
-            year=f.year or years.get(f.study),
-            cohort=f.cohort or cohorts.get(f.study, ""),
-            extra=f.extra | {name: first[f.study].extra.get(name, "") for name in sorted(once)},
-        )
-        for f in findings
-    ]
 
 
 def _with_aliases(

@@ -99,15 +99,17 @@ def _own_labels(model: Model, used: Sequence[Finding], log: Log, is_filtered: bo
     return [one.label for one in groups[0]]
 
 
-def _is_opposite(label: str, name: str) -> bool:
+def _opposites(labels: Sequence[str], name: str) -> list[str]:
+    """Under a name that says nothing, good events are opposite only beside others."""
     if is_good_event(name):
-        return is_bad_event(label)
-    return is_good_event(label) and fold(name) not in _SAYS_NOTHING
+        return list(filter(is_bad_event, labels))
+    good = list(filter(is_good_event, labels))
+    return [] if fold(name) in _SAYS_NOTHING and len(good) == len(labels) else good
 
 
 def _choice(model: Model, labels: Sequence[str], meaning: str) -> Edit:
     outcome = model.spec.outcome
-    opposite = [label for label in labels if _is_opposite(label, outcome.name)]
+    opposite = _opposites(labels, outcome.name)
     keys = {"studied_as": [label for label in labels if label not in opposite]}
     return Edit(("outcome",), keys | ({"opposite": [*outcome.opposite, *opposite]} if opposite else {}), meaning)
 
@@ -129,7 +131,7 @@ def _ask_which(model: Model, groups: Sequence[Sequence[Studied]], namesakes: Seq
 
 def _ask_if_opposite(model: Model, labels: Sequence[str], log: Log) -> None:
     name = model.spec.outcome.name
-    if opposite := [label for label in labels if _is_opposite(label, name)]:
+    if opposite := _opposites(labels, name):
         log.error(
             "opposite-outcome",
             f'The model is of "{name}", but rows are on {quoted(opposite)}, which sounds like its opposite.',

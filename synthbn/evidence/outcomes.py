@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from synthbn.evidence.selection import left_out
+from synthbn.evidence.study_details import with_study_details
 from synthbn.model.answers import Answer
 from synthbn.model.evidence import LeftOut
 from synthbn.model.finding import Finding
@@ -107,6 +108,7 @@ def keep_outcomes(
     keys = set(map(outcome_key, labels))
     others = [f for f in findings if outcome_key(f.outcome) not in keys]
     if others:
+        findings = with_study_details(findings, log)
         message = f"Left out: {plural(len(others), 'row')} of other outcomes: {counted(outcomes_of(others))}."
         log.note("other-outcomes", message)
     kept = tuple(f for f in findings if outcome_key(f.outcome) in keys)

@@ -185,3 +185,19 @@ def test_only_an_effects_model_takes_related(tmp_path):
     sheet(tmp_path, TWO)
     [error] = questions(synthbn.load, model(tmp_path, 'related = "PFS"', method="ranked"))
     assert "related" in str(error)
+
+
+def test_a_good_event_is_never_mixed_with_a_bad_one(tmp_path):
+    path = sheet(tmp_path, [*five("death", 2), *five("response", 0.5)], "OR")
+    assert [error.code for error in questions(synthbn.pool, path, mix_outcomes=True)] == ["opposite-outcome"]
+    [question] = questions(synthbn.load, path := model(tmp_path, name="outcome"))
+    synthbn.answer(path, question.answers[-1])
+    assert [row["estimate"] for row in synthbn.pool(path).rows] == pytest.approx([2])
+
+
+def test_what_is_typed_once_outlives_a_row_of_another_outcome(tmp_path):
+    (tmp_path / "studies.csv").write_text(
+        "study,n,risk of bias,variable,outcome,significant\nExample A,200,low,marker,PFS,no\nExample A,,,marker,OS,yes\n"
+    )
+    [finding] = synthbn.load(model(tmp_path, 'studied_as = "OS"', method="ranked")).evidence.findings
+    assert (finding.n, finding.extra["risk of bias"]) == (200, "low")
