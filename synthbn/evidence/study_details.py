@@ -11,7 +11,7 @@ from synthbn.model.problems import Log, quoted
 def with_study_details(findings: Sequence[Finding], log: Log) -> list[Finding]:
     """What is typed once holds for the whole study, and must outlive the row that it was typed on.
 
-    That is a year, a cohort, a lone n, and any further column filled only on studies' first rows, as risk of bias often is.
+    That is a year, a cohort, a lone n, and any further column filled only on studies' first rows, such as risk of bias.
     """
     years = {f.study: f.year for f in findings if f.year}
     cohorts = {f.study: f.cohort for f in findings if f.cohort}

@@ -197,7 +197,8 @@ def test_a_good_event_is_never_mixed_with_a_bad_one(tmp_path):
 
 def test_what_is_typed_once_outlives_a_row_of_another_outcome(tmp_path):
     (tmp_path / "studies.csv").write_text(
-        "study,n,risk of bias,variable,outcome,significant\nExample A,200,low,marker,PFS,no\nExample A,,,marker,OS,yes\n"
+        "study,n,risk of bias,variable,outcome,significant\n"
+        "Example A,200,low,marker,PFS,no\nExample A,,,marker,OS,yes\n"
     )
     [finding] = synthbn.load(model(tmp_path, 'studied_as = "OS"', method="ranked")).evidence.findings
     assert (finding.n, finding.extra["risk of bias"]) == (200, "low")
