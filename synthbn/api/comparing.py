@@ -8,6 +8,7 @@ from synthbn.api.result import File, Result
 from synthbn.api.writing import write_results
 from synthbn.evidence.agreement import Agreement, match, warn_of_similar_names
 from synthbn.files.sheet.extraction import read_both
+from synthbn.files.sheet.options import Columns, SheetOptions
 from synthbn.files.table.writing import table_writer
 from synthbn.model.answers import Option
 from synthbn.model.problems import NOWHERE, Log
@@ -16,11 +17,16 @@ from synthbn.report.disagreements import HEADERS, disagreement_rows, rate_tables
 
 
 def compare(
-    first: File, second: File, out: File | None = None, *, sheets: tuple[str | None, str | None] = (None, None)
+    first: File,
+    second: File,
+    out: File | None = None,
+    *,
+    sheets: tuple[str | None, str | None] = (None, None),
+    columns: Columns | None = None,
 ) -> Result[Agreement]:
     """Match two reviewers' findings. The rows are their disagreements, which `out` gets; `details` has the rates."""
     log = Log()
-    ours, theirs = read_both((first, second), sheets, log)
+    ours, theirs = read_both((first, second), [SheetOptions(sheet, columns or {}) for sheet in sheets], log)
     if ours.path.samefile(theirs.path) and sheets[0] == sheets[1]:
         fix = "give each reviewer's own file, or name each one's worksheet."
         log.warn("same-sheet", "A sheet was compared with itself.", NOWHERE, fix, Option("sheets"))

@@ -9,6 +9,7 @@ from synthbn.api.result import File, Result
 from synthbn.api.writing import Content, table_files, write_results
 from synthbn.evidence.outcomes import ask_of_blanks, check_labels, counted, keep_outcomes, outcomes_of
 from synthbn.evidence.weights import warn_of_disputes, weigh
+from synthbn.files.sheet.options import Columns, SheetOptions
 from synthbn.files.sheet.reader import read_findings
 from synthbn.methods.reading import read_review
 from synthbn.model.answers import Option
@@ -32,7 +33,7 @@ class Studies:
     is_of_model: bool = False
 
 
-def read_studies(source: ModelSource, sheet: str | None, log: Log) -> Studies:
+def read_studies(source: ModelSource, options: SheetOptions, log: Log) -> Studies:
     """The findings of a sheet, a model file or a built network."""
     if isinstance(source, Network) or Path(source).suffix.lower() == ".json":
         loaded = open_model(source, Log())
@@ -50,7 +51,10 @@ def read_studies(source: ModelSource, sheet: str | None, log: Log) -> Studies:
             is_of_model=True,
         )
     else:
-        studies = Studies(read_findings(path, log, sheet=sheet), (path,))
+        studies = Studies(read_findings(path, log, options), (path,))
+    if options.columns and studies.is_of_model:
+        message = "A model names its sheet's columns itself."
+        log.error("not-a-sheet", message, Place(option="columns"), "put these under [columns] in the model file.")
     log.stop_on_errors()
     if not studies.findings:
         fix = 'give the sheet, or a model with evidence = "FILE".'
@@ -59,7 +63,12 @@ def read_studies(source: ModelSource, sheet: str | None, log: Log) -> Studies:
 
 
 def ingest(
-    source: File, out: File | None = None, *, sheet: str | None = None, mark: File | None = None
+    source: File,
+    out: File | None = None,
+    *,
+    sheet: str | None = None,
+    mark: File | None = None,
+    columns: Columns | None = None,
 ) -> Result[tuple[Finding, ...]]:
     """Read and check a sheet of studies. `out` gets the tidy table.
 
@@ -69,7 +78,7 @@ def ingest(
     if mark:
         _check_marking(Path(source), Path(mark), out)
     try:
-        studies = read_studies(source, sheet, log)
+        studies = read_studies(source, SheetOptions(sheet, columns or {}), log)
     except InputError as error:
         if not mark:
             raise
@@ -119,6 +128,7 @@ def rank(
     votes: bool = False,
     outcome: str | Sequence[str] = (),
     sheet: str | None = None,
+    columns: Columns | None = None,
 ) -> Result[tuple[Weight, ...]]:
     """Rank the variables of a sheet, or of a model's sheet, by their two-stage weights.
 
@@ -127,7 +137,7 @@ def rank(
     if not (alpha is None or 0 < alpha < 1) or not (top is None or top >= 1):
         raise ValueError("alpha must be between 0 and 1, and top at least 1")
     log = Log()
-    studies = read_studies(source, sheet, log)
+    studies = read_studies(source, SheetOptions(sheet, columns or {}), log)
     findings = _of_outcomes(studies, listed(outcome), log)
     ranking = weigh(findings, studies.variables, alpha or studies.alpha, log).ranking
     assert ranking

@@ -9,6 +9,7 @@ from synthbn.api.loading import ModelSource
 from synthbn.api.result import Result
 from synthbn.evidence.outcomes import ask_of_blanks, outcomes_of
 from synthbn.evidence.pooling import pool_findings
+from synthbn.files.sheet.options import Columns, SheetOptions
 from synthbn.model.answers import Option
 from synthbn.model.finding import Finding
 from synthbn.model.outcome_names import is_good_event
@@ -27,6 +28,7 @@ def pool(
     mix_outcomes: bool = False,
     leave_one_out: bool = False,
     sheet: str | None = None,
+    columns: Columns | None = None,
 ) -> Result[Pooling]:
     """Pool each contrast of a sheet, or of a model's sheet.
 
@@ -36,7 +38,7 @@ def pool(
     if method not in get_args(Method) or (hartung_knapp and method == "fixed"):
         raise ValueError('method must be "reml", "dl" or "fixed", and hartung_knapp needs random effects')
     log = Log()
-    studies = read_studies(source, sheet, log)
+    studies = read_studies(source, SheetOptions(sheet, columns or {}), log)
     if mix_outcomes and not studies.is_of_model:
         _ask_of_good_events(studies.findings, log)
     elif not studies.is_of_model:

@@ -8,6 +8,7 @@ import synthbn
 from synthbn.api.result import File, Result
 from synthbn.files.bundled import LITERATURE, SCENARIOS, STARTER_MODEL
 from synthbn.files.output import write_files
+from synthbn.files.sheet.options import Columns, SheetOptions
 from synthbn.model.answers import Edit
 from synthbn.model.problems import Log, Place, refusal, suggest
 
@@ -31,7 +32,12 @@ def _blank(folder: Path) -> dict[Path, bytes]:
 
 
 def init(
-    folder: File, *, example: str | None = None, source: File | None = None, sheet: str | None = None
+    folder: File,
+    *,
+    example: str | None = None,
+    source: File | None = None,
+    sheet: str | None = None,
+    columns: Columns | None = None,
 ) -> Result[Path]:
     """Write a blank workbook with a model file, a bundled example, or a model file drafted from the sheet `source`.
 
@@ -44,7 +50,9 @@ def init(
     if source:
         from synthbn.files.sheet.draft import draft_model
 
-        files = {folder / "model.toml": draft_model(Path(source), sheet, folder, log).encode()}
+        files = {
+            folder / "model.toml": draft_model(Path(source), SheetOptions(sheet, columns or {}), folder, log).encode()
+        }
     else:
         files = _example(example, folder) if example else _blank(folder)
     for path, content in files.items():

@@ -34,10 +34,11 @@ _POOLED_COLUMNS = (
 @options.out("FILE", "Write the tidy table, as .csv or .xlsx.")
 @click.option("--mark", type=options.FILE, metavar="FILE", help="Write an .xlsx copy with the problem cells marked.")
 @options.sheet
+@options.columns
 @options.style
-def ingest(source: Path, out: Path | None, mark: Path | None, sheet: str | None, style: str) -> None:
+def ingest(source: Path, out: Path | None, style: str, **choices: Any) -> None:
     """Check a sheet of studies, and show how each row was understood."""
-    show(synthbn.ingest(source, out, sheet=sheet, mark=mark), style, columns=_ROW_COLUMNS)
+    show(synthbn.ingest(source, out, **choices), style, columns=_ROW_COLUMNS)
 
 
 @click.command("compare", epilog=options.example("compare first.xlsx second.xlsx -o disagreements.xlsx"))
@@ -45,12 +46,13 @@ def ingest(source: Path, out: Path | None, mark: Path | None, sheet: str | None,
 @click.argument("second", type=options.FILE)
 @options.out("FILE", "Write the disagreements, as .csv or .xlsx.")
 @click.option("--sheet", "sheets", metavar="NAME", multiple=True, help="The worksheet of both; or twice, of each.")
+@options.columns
 @options.style
-def compare(first: Path, second: Path, out: Path | None, sheets: tuple[str, ...], style: str) -> None:
+def compare(first: Path, second: Path, out: Path | None, sheets: tuple[str, ...], style: str, **choices: Any) -> None:
     """Compare two reviewers' sheets, and measure their agreement."""
     if len(sheets) > 2:
         raise click.UsageError("Give --sheet once for both workbooks, or once for each.")
-    result = synthbn.compare(first, second, out, sheets=(sheets[0], sheets[-1]) if sheets else (None, None))
+    result = synthbn.compare(first, second, out, sheets=(sheets[0], sheets[-1]) if sheets else (None, None), **choices)
     data = result.details["Agreement"][0] | {"by_column": result.details["By column"], "disagreements": result.rows}
     show(result, style, data=data)
 
@@ -66,6 +68,7 @@ def compare(first: Path, second: Path, out: Path | None, sheets: tuple[str, ...]
 @click.option("--votes", is_flag=True, help="List each study's vote, with its rows in the sheet.")
 @click.option("--outcome", multiple=True, metavar="NAME", help="Count only the rows on this outcome. May be repeated.")
 @options.sheet
+@options.columns
 @options.style
 def rank(source: Path, style: str, **choices: Any) -> None:
     """Rank the variables by how much evidence supports them."""
@@ -86,6 +89,7 @@ def rank(source: Path, style: str, **choices: Any) -> None:
 @click.option("--mix-outcomes", is_flag=True, help="Pool all outcomes as one, with one row for each cohort.")
 @click.option("--leave-one-out", is_flag=True, help="Show each pooled value without each of its studies in turn.")
 @options.sheet
+@options.columns
 @options.style
 def pool(source: Path, style: str, **choices: Any) -> None:
     """Run a meta-analysis of each comparison."""

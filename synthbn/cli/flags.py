@@ -2,12 +2,14 @@
 
 import re
 import shlex
+from collections.abc import Mapping
 from dataclasses import replace
 
 import click
 
 from synthbn.model.answers import Answer, Option, explained
 from synthbn.model.problems import Place
+from synthbn.model.text import listed
 
 
 def _parameter(keyword: str, command: str = "") -> click.Parameter | None:
@@ -37,6 +39,9 @@ def _typed(option: Option) -> str:
     assert parameter, option
     is_elsewhere = option.command not in ("", click.get_current_context().find_root().invoked_subcommand)
     words = ["synthbn", option.command, "..."] if is_elsewhere else []
+    if isinstance(option.value, Mapping):
+        settings = (f"{name}={value}" for name, values in option.value.items() for value in listed(values))
+        return " ".join([*words, *(f"{parameter.opts[0]} {_word(setting)}" for setting in settings)])
     words.append(parameter.opts[0])
     if option.value is None:
         words.append(parameter.make_metavar(click.get_current_context()))

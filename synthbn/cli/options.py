@@ -43,10 +43,28 @@ def _settings(_context: click.Context, _option: click.Parameter, typed: tuple[st
     return given or None
 
 
+def _columns(_context: click.Context, _option: click.Parameter, typed: tuple[str, ...]) -> dict[str, list[str]]:
+    headers: dict[str, list[str]] = {}
+    for setting in typed:
+        field, _, header = (part.strip() for part in setting.partition("="))
+        if not field or not header:
+            raise click.BadParameter(f'"{setting}" must be FIELD=HEADER, as in --column study=Paper.')
+        headers.setdefault(field, []).append(header)
+    return headers
+
+
 # The API says what is wrong with a file, so that a missing one is a problem in the files (exit 1), not a wrong call.
 FILE = click.Path(path_type=Path, readable=False)
 
 sheet = click.option("--sheet", metavar="NAME", help="The worksheet to read, in a workbook with several.")
+columns = click.option(
+    "--column",
+    "columns",
+    metavar="FIELD=HEADER",
+    multiple=True,
+    callback=_columns,
+    help="Which of the sheet's columns holds a field, as in study=Paper. May be repeated.",
+)
 horizon = click.option("--horizon", type=time, help='The time by which the risk is wanted, such as 5 or "5 years".')
 given = click.option(
     "--set",

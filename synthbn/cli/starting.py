@@ -31,7 +31,10 @@ def demo(folder: Path, example: str) -> None:
 @click.option("--example", metavar="NAME", help="Copy a bundled review, such as barretts.")
 @click.option("--from", "source", type=options.FILE, metavar="SHEET", help="Draft a model file from your own sheet.")
 @options.sheet
-def init(folder: Path, example: str | None, source: Path | None, sheet: str | None) -> None:
+@options.columns
+def init(
+    folder: Path, example: str | None, source: Path | None, sheet: str | None, columns: dict[str, list[str]]
+) -> None:
     """Start a project, or draft a model file from your sheet.
 
     FOLDER gets a blank workbook, a bundled example, or a model file drafted from the sheet in --from.
@@ -40,7 +43,9 @@ def init(folder: Path, example: str | None, source: Path | None, sheet: str | No
         raise click.UsageError("Give --example or --from, not both.")
     if sheet and not source:
         raise click.UsageError("--sheet names a worksheet of --from.")
-    show_outcome(synthbn.init(folder, example=example, source=source, sheet=sheet))
+    if columns and not source:
+        raise click.UsageError("--column names a column of --from.")
+    show_outcome(synthbn.init(folder, example=example, source=source, sheet=sheet, columns=columns))
     if source:
         click.echo(f"Next: read {folder / 'model.toml'} in a text editor, and settle what it marks.", err=True)
         click.echo("Then, in its folder: synthbn build model.toml -o results", err=True)

@@ -12,6 +12,7 @@ from synthbn.files.cohort.origin import SIMULATED_COLUMN, cohort_input, warn_if_
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.headers import field_of, key
 from synthbn.files.model_file import beside
+from synthbn.files.sheet.options import SheetOptions
 from synthbn.files.sheet.reader import read_findings
 from synthbn.files.source import file_input
 from synthbn.files.table.reader import read_table
@@ -74,7 +75,7 @@ def review_of(path: Path, model: Model, log: Log) -> Review:
     log.stop_on_errors()
     findings: tuple[Finding, ...] = ()
     if model.spec.evidence:
-        findings = read_findings(beside(path, model.spec.evidence), log, sheet=model.spec.sheet or None, model=model)
+        findings = read_findings(beside(path, model.spec.evidence), log, SheetOptions.of(model), model)
         findings = named_as_in(model, findings, log)
     check_outcome_labels(model, findings, log)
     if not model.spec.outcome.relations.keys() <= {outcome_key(finding.outcome) for finding in findings}:

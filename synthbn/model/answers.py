@@ -1,5 +1,6 @@
 """How a user settles a problem: by an option, or by an edit to the model file."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,10 +12,11 @@ class Option:
     """Run again with this keyword argument. With no `value`, the user supplies one.
 
     `meaning` tells one answer from the others. `command` is named only if it is not the one that was run.
+    A mapping is added to what the argument already holds.
     """
 
     name: str
-    value: bool | float | str | None = None
+    value: bool | float | str | Mapping[str, str | Sequence[str]] | None = None
     meaning: str = ""
     command: str = ""
 

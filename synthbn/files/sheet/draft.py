@@ -8,17 +8,18 @@ from pathlib import Path
 from synthbn.evidence.drafting.proposal import Proposal, propose
 from synthbn.evidence.weights import weigh
 from synthbn.files.model_text import comment, render, section
+from synthbn.files.sheet.options import SheetOptions
 from synthbn.files.sheet.reader import read_findings
 from synthbn.model.problems import Log, Place, quoted
-from synthbn.model.text import fold, plural
+from synthbn.model.text import fold, listed, plural
 from synthbn.model.toml_text import toml_value
 
 _ENDING = re.compile(r"(?<=\w{3})(ing|ers?|ity|ic|es?|s)$")
 
 
-def draft_model(source: Path, sheet: str | None, folder: Path, log: Log) -> str:
+def draft_model(source: Path, options: SheetOptions, folder: Path, log: Log) -> str:
     """The text of a model file that is to stand in `folder`."""
-    findings = read_findings(source, log, sheet=sheet)
+    findings = read_findings(source, log, options)
     ranking = weigh(findings, {}, None, log).ranking
     assert ranking
     proposals = propose(findings, ranking.weights)
@@ -42,7 +43,11 @@ def draft_model(source: Path, sheet: str | None, folder: Path, log: Log) -> str:
         "review.toml.j2",
         title=f"Draft from {source.name}",
         evidence=_path_from(folder, source),
-        sheet=sheet,
+        sheet=options.sheet,
+        columns={
+            field: names if len(names := listed(headers)) > 1 else names[0]
+            for field, headers in options.columns.items()
+        },
         outcome="predicted outcome" if is_taken else "outcome",
         sections=[_section(proposal, twins.get(proposal.variable.name)) for proposal in proposals],
     )

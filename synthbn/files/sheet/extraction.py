@@ -8,6 +8,7 @@ from pathlib import Path
 from synthbn.files.headers import COUNTS, SPELLINGS
 from synthbn.files.sheet.layouts.recognise import read_long
 from synthbn.files.sheet.layouts.reshaping import column_for
+from synthbn.files.sheet.options import SheetOptions
 from synthbn.files.sheet.reader import findings_in
 from synthbn.model.finding import Finding
 from synthbn.model.problems import InputError, Log
@@ -26,9 +27,9 @@ _HELD_IN = {
 class Extraction:
     """One reviewer's findings, and the cells that they came from."""
 
-    def __init__(self, path: Path, sheet: str | None, log: Log) -> None:
+    def __init__(self, path: Path, options: SheetOptions, log: Log) -> None:
         self.path = path
-        self.table = read_long(path, log, sheet, None)
+        self.table = read_long(path, log, options, None)
         self.findings = findings_in(self.table, log)
         self._columns = {field: column for field in SPELLINGS if (column := column_for(self.table, field))}
         # Where a row holds several findings, only the variable's cell tells them apart.
@@ -58,13 +59,13 @@ class Extraction:
         return i
 
 
-def read_both(paths: Sequence[str | PathLike[str]], sheets: Sequence[str | None], log: Log) -> list[Extraction]:
+def read_both(paths: Sequence[str | PathLike[str]], options: Sequence[SheetOptions], log: Log) -> list[Extraction]:
     """Both sheets, or the problems of both."""
     read = []
-    for path, sheet in zip(paths, sheets, strict=True):
+    for path, own_options in zip(paths, options, strict=True):
         own = Log()  # an error in the first sheet must not stop the reading of the second
         try:
-            read.append(Extraction(Path(path), sheet, own))
+            read.append(Extraction(Path(path), own_options, own))
         except InputError as error:
             own.extend(error.problems)
         log.extend(own.problems)

@@ -14,6 +14,7 @@ from synthbn.files.sheet.columns import find_columns
 from synthbn.files.sheet.correcting import corrected
 from synthbn.files.sheet.layouts.recognise import read_long
 from synthbn.files.sheet.layouts.reshaping import DITTO
+from synthbn.files.sheet.options import AS_IT_IS, SheetOptions
 from synthbn.files.sheet.row import RESULTS, Row, read_finding
 from synthbn.files.sheet.slips import check_together
 from synthbn.files.table.reader import Table
@@ -25,9 +26,11 @@ from synthbn.model.text import fold
 _LETTERED_YEAR = re.compile(r"\d{4}[a-z]")
 
 
-def read_findings(path: Path, log: Log, *, sheet: str | None = None, model: Model | None = None) -> tuple[Finding, ...]:
+def read_findings(
+    path: Path, log: Log, options: SheetOptions = AS_IT_IS, model: Model | None = None
+) -> tuple[Finding, ...]:
     """Read and check a sheet in any layout. Raises InputError with every problem in it."""
-    return findings_in(read_long(path, log, sheet, model), log, model)
+    return findings_in(read_long(path, log, options, model), log, model)
 
 
 def findings_in(table: Table, log: Log, model: Model | None = None) -> tuple[Finding, ...]:

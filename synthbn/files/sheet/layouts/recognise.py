@@ -10,19 +10,21 @@ from synthbn.files.sheet.layouts.lists import from_lists
 from synthbn.files.sheet.layouts.reshaping import column_for, renamed
 from synthbn.files.sheet.layouts.two_rows import join_header_rows
 from synthbn.files.sheet.layouts.wide import from_wide
+from synthbn.files.sheet.options import SheetOptions
 from synthbn.files.table.reader import Table, read_table, sheet_names
 from synthbn.model.problems import InputError, Log, suggest
 from synthbn.model.spec import Model
+from synthbn.model.text import listed
 
 _WIDE_KEYS = ("variables", "minus")
 _FIELDS = (*SPELLINGS, "tested", "id")
 
 
-def read_long(path: Path, log: Log, sheet: str | None, model: Model | None) -> Table:
-    mapped = _column_map(model, log) if model else {}
+def read_long(path: Path, log: Log, options: SheetOptions, model: Model | None) -> Table:
+    mapped = _column_map(model, log) if model else {field: listed(names)[0] for field, names in options.columns.items()}
     expect = [name for field, others in SPELLINGS.items() for name in (field, *others)]
     expect += [*mapped.values(), *REVIEWER, "variables tested", "significant variables"]
-    table, joined = _read_sheets(path, log, sheet, expect, mapped)
+    table, joined = _read_sheets(path, log, options.sheet, expect, mapped)
     for field, name in mapped.items():
         if model and not any(t.find(name) for t in joined):
             message = f'The sheet has no column "{name}".'
@@ -36,8 +38,8 @@ def read_long(path: Path, log: Log, sheet: str | None, model: Model | None) -> T
         return mark_univariable(one_analysis(table, log), log)
     if not column_for(table, "study"):
         return table
-    listed = from_lists(table, log)
-    return mark_univariable(from_wide(table, model, log) if listed is None else listed, log)
+    lists = from_lists(table, log)
+    return mark_univariable(from_wide(table, model, log) if lists is None else lists, log)
 
 
 def _column_map(model: Model, log: Log) -> dict[str, str]:

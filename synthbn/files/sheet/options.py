@@ -1,0 +1,32 @@
+"""What the user says about how a sheet is to be read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from synthbn.model.answers import Answer, Edit, Option
+from synthbn.model.spec import Model
+
+Columns = Mapping[str, str | Sequence[str]]
+
+
+@dataclass(frozen=True)
+class SheetOptions:
+    """A bare sheet has these from the command's options, and a model's sheet from the model file."""
+
+    sheet: str | None = None
+    columns: Columns = field(default_factory=dict)
+    """By field, the header of its column."""
+
+    @classmethod
+    def of(cls, model: Model) -> "SheetOptions":
+        return cls(model.spec.sheet or None, model.spec.columns)
+
+
+AS_IT_IS = SheetOptions()
+
+
+def column_answer(model: Model | None, columns: Columns, meaning: str) -> Answer:
+    """The answer that says which column holds each of these fields."""
+    if model:
+        return Edit(("columns",), dict(columns), meaning, is_new=not model.spec.columns)
+    return Option("columns", columns, meaning)
