@@ -140,6 +140,7 @@ def rank(
     studies = read_studies(source, SheetOptions(sheet, columns or {}), log)
     findings = _of_outcomes(studies, listed(outcome), log)
     ranking = weigh(findings, studies.variables, alpha or studies.alpha, log).ranking
+    log.stop_on_errors()
     assert ranking
     weights = ranking.weights[:top]
     warn_of_disputes(weights, log)

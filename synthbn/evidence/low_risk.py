@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from synthbn.evidence.selection import cohort_keys
+from synthbn.evidence.speakers.cohorts import Cohorts
 from synthbn.evidence.weights import can_weigh, weigh
 from synthbn.model.appraisal import Appraisal
 from synthbn.model.effects import JointFit
@@ -21,11 +21,11 @@ def rerun_on_low_risk(
     refit: Callable[[Sequence[Finding]], JointFit] | None,
 ) -> LowRisk:
     """The effects by `refit`, or else the weights. Its own remarks would only repeat those of the main analysis."""
-    low, cohorts = appraisal.low_risk, cohort_keys(findings)
+    low, cohorts = appraisal.low_risk, Cohorts(findings)
     kept = [f for f in findings if f.study in low]
     if len(kept) == len(findings):
         return LowRisk(not_run="Every study is at low risk of bias, so the result would be the same.")
-    if len({cohorts[f.study] for f in kept if f.adjusted and f.variable in model.variables}) < 2:
+    if len({cohorts.of(f) for f in kept if f.adjusted and f.variable in model.variables}) < 2:
         return LowRisk(not_run=_TOO_FEW)
     if refit is None:
         ranking = weigh(kept, model.variables, model.spec.alpha, Log()).ranking if can_weigh(kept) else None
@@ -35,5 +35,6 @@ def rerun_on_low_risk(
     except InputError as error:
         cause = next(problem.message for problem in error.problems if problem.level == "error")
         return LowRisk(not_run=f"The studies at low risk of bias could not be fitted alone. {cause}")
-    enough = len({cohorts[f.study] for f in fit.findings}) > 1
+    fitted = {(row.study, row.place) for row in fit.findings}
+    enough = len({cohorts.of(f) for f in kept if (f.study, f.place) in fitted}) > 1
     return LowRisk(effects=fit.effects) if enough else LowRisk(not_run=_TOO_FEW)

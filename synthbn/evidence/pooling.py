@@ -9,7 +9,10 @@ import numpy as np
 
 from synthbn.evidence.meta_analysis import egger, ratio, summarise
 from synthbn.evidence.outcomes import outcomes_of
-from synthbn.evidence.selection import adjusted_only, cohort_keys, left_out
+from synthbn.evidence.selection import adjusted_only, left_out
+from synthbn.evidence.speakers.choice import Speakers
+from synthbn.evidence.speakers.cohorts import is_everybody, with_speakers
+from synthbn.evidence.speakers.subgroups import parts_of
 from synthbn.evidence.spelling import Reading, Spellings
 from synthbn.model.answers import Option
 from synthbn.model.evidence import LEFT_OUT_REASONS, LeftOut
@@ -28,6 +31,8 @@ class _Effect:
     reading: Reading
     log_ratio: float
     se: float
+    study: str
+    """With its cohort, where the paper has several."""
 
     @property
     def measure(self) -> str:
@@ -37,10 +42,11 @@ class _Effect:
         return f.measure
 
     @property
-    def precedence(self) -> tuple[float, int, int, str, float]:
+    def precedence(self) -> tuple[bool, float, int, int, str, float]:
         """The most precise row speaks for its cohort; of two as precise, the larger, then the later."""
         f, size = self.finding, self.reading.size
-        return round(self.se / abs(size), 12), -(f.n or 0), -(f.year or 0), fold(f.study), abs(self.log_ratio / size)
+        error, strength = round(self.se / abs(size), 12), abs(self.log_ratio / size)
+        return not f.preferred, error, -(f.n or 0), -(f.year or 0), fold(f.study), strength
 
 
 def pool_findings(
@@ -59,23 +65,25 @@ def pool_findings(
     `variables` lends spellings and units.
     """
     adjusted, univariable = adjusted_only(findings, log)
-    cohorts = cohort_keys(findings)
+    speakers = Speakers(findings, variables, log)
     labels = {outcome_key(outcome.label): outcome.label for outcome in outcomes_of(findings)}
     unusable: list[LeftOut] = []
     repeats: list[LeftOut] = []
     pooled = []
-    for effects in _contrasts(adjusted, variables, mix_outcomes, unusable):
+    for effects in _contrasts(adjusted, variables, speakers, mix_outcomes, unusable):
         form = _commonest_form(effects)
         for alike in _by_measure(effects, form, mix_measures, log):
-            members = _independent(alike, cohorts, repeats)
+            members = _independent(alike, speakers, repeats)
             _note_assumed_units(members, form, log)
             one = _pool(members, form, method, hartung_knapp, leave_one_out and len(members) > 1, log)
             outcomes = {labels[outcome_key(member.finding.outcome)] for member in members}
             pooled.append(replace(one, outcome=" + ".join(sorted(outcomes - {""}))))
     for code, count in Counter(row.code for row in unusable).items():
         log.note("rows-left-out", f"Left out: {plural(count, 'row')} with {LEFT_OUT_REASONS[code]}.")
-    if repeats:
-        message = f"Left out: {plural(len(repeats), 'row')} on the same contrast and patients as a more precise row."
+    if repeats := [*repeats, *speakers.left_out]:
+        message = (
+            f"Left out: {plural(len(repeats), 'row')} on the same contrast and patients as a row that speaks for them."
+        )
         log.note("repeated-row", message)
     pooled.sort(key=lambda one: (fold(one.variable), -len(one.members), fold(one.comparison), one.outcome, one.measure))
     dropped = sorted(univariable + unusable + repeats, key=lambda row: row.place.row or 0)
@@ -83,7 +91,11 @@ def pool_findings(
 
 
 def _contrasts(
-    findings: Sequence[Finding], variables: Mapping[str, Variable], mix_outcomes: bool, unusable: list[LeftOut]
+    findings: Sequence[Finding],
+    variables: Mapping[str, Variable],
+    speakers: Speakers,
+    mix_outcomes: bool,
+    unusable: list[LeftOut],
 ) -> Iterator[list[_Effect]]:
     by_variable: dict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
@@ -104,13 +116,15 @@ def _contrasts(
                 unusable.append(left_out(f, "uncertain-comparison"))
             else:
                 outcome = "" if mix_outcomes else outcome_key(f.outcome)
-                contrasts[reading.key, outcome].append(_Effect(f, reading, f.log_ratio, f.standard_error))
+                contrasts[reading.key, outcome].append(
+                    _Effect(f, reading, f.log_ratio, f.standard_error, speakers.name(f))
+                )
         yield from contrasts.values()
 
 
 def _commonest_form(effects: Sequence[_Effect]) -> Reading:
     """The direction or step that most studies typed, in its commonest spelling. A tie looks up the scale."""
-    studies = Counter(size for size, _ in {(round(e.reading.size, 9), e.finding.study) for e in effects})
+    studies = Counter(size for size, _ in {(round(e.reading.size, 9), e.study) for e in effects})
     labels = Counter(e.reading.label for e in effects)
 
     def commonness(effect: _Effect) -> tuple[int, bool, float, int]:
@@ -136,15 +150,23 @@ def _by_measure(effects: list[_Effect], form: Reading, mix: bool, log: Log) -> l
     return list(groups.values())
 
 
-def _independent(effects: Sequence[_Effect], cohorts: Mapping[str, str], repeats: list[LeftOut]) -> list[_Effect]:
-    speakers: dict[str, _Effect] = {}
-    for effect in sorted(effects, key=lambda e: e.precedence):
-        speaker = speakers.setdefault(cohorts[effect.finding.study], effect)
-        if speaker is not effect:
-            kept = speaker.finding
-            code = "same-study" if kept.study == effect.finding.study else "same-cohort"
-            repeats.append(left_out(effect.finding, code, kept))
-    return [effect for effect in effects if speakers[cohorts[effect.finding.study]] is effect]
+def _independent(effects: Sequence[_Effect], speakers: Speakers, repeats: list[LeftOut]) -> list[_Effect]:
+    """One result for each paper's cohort, and of those on the same patients, one."""
+    readings = {effect.finding.contrast: effect.reading for effect in effects}
+    chosen = []
+    for f in speakers.choose([effect.finding for effect in effects]):
+        assert f.log_ratio is not None and f.standard_error
+        chosen.append(_Effect(f, readings[f.contrast], f.log_ratio, f.standard_error, speakers.name(f)))
+    best_first = sorted(chosen, key=lambda effect: effect.precedence)
+    kept = set()
+    for effect, speaker in with_speakers(best_first, lambda effect: speakers.cohorts.of(effect.finding)):
+        if speaker is effect:
+            kept.add(id(effect))
+        else:
+            code = "same-study" if speaker.finding.study == effect.finding.study else "same-cohort"
+            code = "not-preferred" if speaker.finding.preferred > effect.finding.preferred else code
+            repeats += [left_out(part, code, speaker.finding) for part in parts_of(effect.finding)]
+    return [effect for effect in chosen if id(effect) in kept]
 
 
 def _note_assumed_units(effects: Sequence[_Effect], form: Reading, log: Log) -> None:
@@ -174,7 +196,7 @@ def _pool(
     weights = 1 / (v + (summary.tau2 or 0.0))
     members = tuple(
         Member(
-            study=effect.finding.study,
+            study=effect.study,
             place=effect.finding.place,
             typed=effect.finding.comparison,
             measure=effect.measure,
@@ -185,6 +207,8 @@ def _pool(
             inverted=bool(scale[i] < 0),
             rescaled=not isclose(abs(scale[i]), 1),
             without=summarise(np.delete(y, i), np.delete(v, i), method, hartung_knapp) if refit else None,
+            subgroup="" if is_everybody(effect.finding.subgroup) else effect.finding.subgroup,
+            rows=tuple(part.place.row for part in parts_of(effect.finding)),
         )
         for i, effect in enumerate(effects)
     )

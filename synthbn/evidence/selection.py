@@ -77,20 +77,3 @@ def adjusted_only(findings: Iterable[Finding], log: Log) -> tuple[list[Finding],
         message = f"Left out: {plural(len(dropped), 'univariable result')} (adjusted = no)."
         log.note("univariable", message, Place(dropped[0].place.file))
     return kept, dropped
-
-
-def cohort_keys(findings: Iterable[Finding]) -> dict[str, str]:
-    """For each study, a key that it shares with every other report on the same patients."""
-    merged: dict[str, str] = {}
-
-    def root(key: str) -> str:
-        while (above := merged.setdefault(key, key)) != key:
-            merged[key] = merged[above]
-            key = above
-        return key
-
-    links = dict.fromkeys((f.study, f.cohort) for f in findings)
-    for study, cohort in links:
-        if cohort:
-            merged[root(fold(study))] = root(fold(cohort))
-    return {study: root(fold(study)) for study, _ in links}

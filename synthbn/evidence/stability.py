@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
 
-from synthbn.evidence.selection import cohort_keys
-from synthbn.evidence.weights import verdict, weigh
+from synthbn.evidence.speakers.cohorts import Cohorts, Sample
+from synthbn.evidence.weights import verdict, voting_rows, weigh
 from synthbn.model.arrays import Floats
 from synthbn.model.evidence import Evidence, Ranking
 from synthbn.model.problems import Log
@@ -102,17 +101,17 @@ def rank_stability(evidence: Evidence) -> RankStability | None:
 
 def _votes_by_cohort(evidence: Evidence, ranking: Ranking) -> tuple[list[str], Floats]:
     """Cohorts, named for their largest reports; and tested, significant and patients, as cohorts by variables."""
-    keys = {vote.study: vote.study for w in ranking.weights for vote in w.votes} | cohort_keys(evidence.findings)
+    cohorts = Cohorts(evidence.findings)
     counted = [(i, vote) for i, weight in enumerate(ranking.weights) for vote in weight.votes if vote.is_counted]
-    studies: dict[str, set[tuple[int, str]]] = defaultdict(set)
+    studies: dict[Sample, set[tuple[int, str]]] = defaultdict(set)
     for _, vote in counted:
-        studies[keys[vote.study]].add((vote.n or 0, vote.study))
+        studies[cohorts.sample(vote.study, vote.cohort)].add((vote.n or 0, cohorts.name(vote.study, vote.cohort)))
     names = {key: max(reports)[1] + "’s cohort" * (len(reports) > 1) for key, reports in studies.items()}
     # By name, so that the order of the sheet's rows does not change the draws.
     row_of = {key: row for row, key in enumerate(sorted(names, key=names.__getitem__))}
     votes = np.zeros((3, len(row_of), len(ranking.weights)))
     for column, vote in counted:
-        votes[:, row_of[keys[vote.study]], column] = 1, vote.significant, vote.n or 0
+        votes[:, row_of[cohorts.sample(vote.study, vote.cohort)], column] = 1, vote.significant, vote.n or 0
     return [names[key] for key in row_of], votes
 
 
@@ -130,6 +129,7 @@ def alpha_sensitivity(evidence: Evidence) -> list[AtAlpha]:
     sized = {f.study for f in evidence.findings if f.n}
     rows = [f for f in evidence.findings if f.adjusted and f.study in sized]
     own, voted = [f.verdict for f in rows], [verdict(f, built.alpha) is not None for f in rows]
+    speaking, _ = voting_rows(evidence.findings, {}, built.alpha, Log())
     results = []
     for alpha in ALPHAS:
         decided = [f.verdict_at(alpha) for f in rows]
@@ -138,7 +138,7 @@ def alpha_sensitivity(evidence: Evidence) -> list[AtAlpha]:
             continue
         # A bound such as p < 0.1 votes at only some alphas, which can change who speaks for a cohort.
         ranking = (
-            _recounted(built, {(f.study, f.variable) for f in compress(rows, verdicts)})
+            _recounted(built, {(f.study, f.cohort, f.variable) for f in speaking if verdict(f, alpha)})
             if voting == voted
             else weigh(evidence.findings, {}, alpha, Log()).ranking
         )
@@ -148,11 +148,11 @@ def alpha_sensitivity(evidence: Evidence) -> list[AtAlpha]:
     return results
 
 
-def _recounted(ranking: Ranking, significant: set[tuple[str, str]]) -> Ranking:
+def _recounted(ranking: Ranking, significant: set[tuple[str, str, str]]) -> Ranking:
     """The same voters, of whom these studies found these variables significant. Far quicker than weighing afresh."""
     weights = []
     for w in ranking.weights:
-        count = sum((vote.study, w.variable) in significant for vote in w.votes if vote.is_counted)
+        count = sum((vote.study, vote.cohort, w.variable) in significant for vote in w.votes if vote.is_counted)
         weights.append(replace(w, significant=count, weight=count / w.tested * w.patients / ranking.patients))
     sums = np.array([(w.tested, w.significant, w.patients) for w in weights], dtype=np.float64).T[:, None]
     order = _ranks(sums, ranking)[0].argsort()

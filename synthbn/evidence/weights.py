@@ -5,12 +5,15 @@ weight          = original weight x patients in those studies / patients in all 
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from synthbn.evidence.direction import Leaning, in_words, leanings
-from synthbn.evidence.selection import adjusted_only, cohort_keys, left_out
+from synthbn.evidence.selection import adjusted_only, left_out
+from synthbn.evidence.speakers.choice import Speakers, has_estimate
+from synthbn.evidence.speakers.cohorts import Cohorts, Sample, is_everybody, with_speakers
+from synthbn.evidence.speakers.subgroups import parts_of
 from synthbn.model.answers import Option
 from synthbn.model.evidence import Evidence, LeftOut, Ranking, Vote, Weight
 from synthbn.model.finding import Finding
@@ -21,8 +24,11 @@ from synthbn.model.variable import Variable
 
 @dataclass(frozen=True)
 class _Report:
+    """A paper's account of one cohort."""
+
     study: str
     cohort: str
+    sample: Sample
     n: int
     year: int
 
@@ -38,27 +44,37 @@ def verdict(finding: Finding, alpha: float | None) -> bool | None:
     return finding.verdict if decided is None else decided
 
 
-def weigh(findings: Sequence[Finding], variables: Mapping[str, Variable], alpha: float | None, log: Log) -> Evidence:
-    """Rank every variable of the sheet. `variables` only lends states, to tell which way a finding points."""
-    adjusted, dropped = adjusted_only(findings, log)
-    voting = _voting(adjusted, alpha, dropped, log)
-    reports = _reports(voting, findings)
-    rows: dict[str, dict[str, list[Finding]]] = defaultdict(lambda: defaultdict(list))
+def weigh(
+    findings: Sequence[Finding],
+    variables: Mapping[str, Variable],
+    alpha: float | None,
+    log: Log,
+    needed: Container[str] | None = None,
+) -> Evidence:
+    """Rank every variable of the sheet. `variables` only lends states, to tell which way a finding points.
+
+    `needed` names the variables worth a question, if not all are.
+    """
+    voting, dropped = voting_rows(findings, variables, alpha, log, needed)
+    cohorts = Cohorts(findings)
+    reports = _reports(voting, findings, cohorts)
+    rows: dict[str, dict[_Report, list[Finding]]] = defaultdict(lambda: defaultdict(list))
     for finding in voting:
-        rows[finding.variable][finding.study].append(finding)
-        if not reports[finding.study].n:
+        report = reports[finding.study, cohorts.of(finding)]
+        rows[finding.variable][report].append(finding)
+        if not report.n:
             dropped.append(left_out(finding, "no-n"))
-    if unsized := [report.study for report in reports.values() if not report.n]:
+    if unsized := [cohorts.name(report.study, report.cohort) for report in reports.values() if not report.n]:
         message = f"{plural(len(unsized), 'study', 'studies')} with no n cannot be weighted: {quoted(unsized)}."
         log.warn("no-size", message, fix="fill in the column n.")
-    speakers = _speakers(list(reports.values()))
+    speakers = _independent([report for report in reports.values() if report.n])
     if not speakers:
         fix = "give at least one adjusted row an n, and a verdict, p value or interval."
         message = "No study can be weighted."
         log.error("no-findings", message, Place(findings[0].place.file) if findings else Place(), fix)
         log.stop_on_errors()
-    total = sum(report.n for report in speakers.values())
-    weights = [_weight(name, by_study, reports, variables.get(name), alpha, total) for name, by_study in rows.items()]
+    total = sum(report.n for report in speakers)
+    weights = [_weight(name, by_report, variables.get(name), alpha, total) for name, by_report in rows.items()]
     ranked = sorted(
         (w for w in weights if w.tested),
         key=lambda w: (-Fraction(w.significant * w.patients, w.tested), -w.patients, fold(w.variable)),
@@ -78,7 +94,21 @@ def warn_of_disputes(weights: Sequence[Weight], log: Log) -> None:
         log.warn("disputed", message, NOWHERE, "look at each study's vote.", Option("votes", True, command="rank"))
 
 
-def _voting(findings: Sequence[Finding], alpha: float | None, dropped: list[LeftOut], log: Log) -> list[Finding]:
+def voting_rows(
+    findings: Sequence[Finding],
+    variables: Mapping[str, Variable],
+    alpha: float | None,
+    log: Log,
+    needed: Container[str] | None = None,
+) -> tuple[list[Finding], list[LeftOut]]:
+    """The rows that speak for their study and have a verdict, and the others."""
+    adjusted, dropped = adjusted_only(findings, log)
+    speakers = Speakers(findings, variables, log, vote=lambda f: verdict(f, alpha), needed=needed)
+    voting = speakers.choose(_with_verdicts(adjusted, alpha, dropped, log))
+    return voting, [*dropped, *speakers.left_out]
+
+
+def _with_verdicts(findings: Sequence[Finding], alpha: float | None, dropped: list[LeftOut], log: Log) -> list[Finding]:
     voting = [f for f in findings if verdict(f, alpha) is not None]
     silent = [left_out(f, "no-vote") for f in findings if verdict(f, alpha) is None]
     dropped += silent
@@ -91,45 +121,62 @@ def _voting(findings: Sequence[Finding], alpha: float | None, dropped: list[Left
     return voting
 
 
-def _reports(voting: Sequence[Finding], findings: Sequence[Finding]) -> dict[str, _Report]:
-    cohorts = cohort_keys(findings)
-    sizes: dict[str, tuple[bool, int]] = defaultdict(lambda: (False, 0))
+def _reports(
+    voting: Sequence[Finding], findings: Sequence[Finding], cohorts: Cohorts
+) -> dict[tuple[str, Sample], _Report]:
+    sizes: dict[tuple[str, Sample], tuple[bool, int]] = defaultdict(lambda: (False, 0))
     years: dict[str, int] = defaultdict(int)
-    for f in findings:
+    for f in (*findings, *voting):  # joined subgroups are larger than any row
         years[f.study] = max(years[f.study], f.year or 0)
         if f.n:  # a univariable row's n is used only where the study has no other
-            sizes[f.study] = max(sizes[f.study], (f.adjusted, f.n))
-    return {f.study: _Report(f.study, cohorts[f.study], sizes[f.study][1], years[f.study]) for f in voting}
+            key = f.study, cohorts.of(f)
+            sizes[key] = max(sizes[key], (f.adjusted, f.n))
+    labels = {(f.study, cohorts.of(f)): f.cohort for f in voting}
+    return {
+        (study, sample): _Report(study, label, sample, sizes[study, sample][1], years[study])
+        for (study, sample), label in labels.items()
+    }
 
 
-def _speakers(reports: Sequence[_Report]) -> dict[str, _Report]:
-    """The report that counts for each cohort."""
-    return {r.cohort: r for r in sorted(reports, key=lambda r: r.precedence, reverse=True) if r.n}
+def _independent(reports: Sequence[_Report]) -> list[_Report]:
+    """Reports that hold each patient once. One on several cohorts stands in only if their own have fewer patients."""
+    largest = sorted(reports, key=lambda report: report.precedence)
+    orders = sorted(largest, key=lambda report: len(report.sample)), largest
+    choices = (
+        [report for report, speaker in with_speakers(order, lambda report: report.sample) if speaker is report]
+        for order in orders
+    )
+    return max(choices, key=lambda chosen: sum(report.n for report in chosen))
 
 
 def _weight(
-    name: str,
-    rows: Mapping[str, list[Finding]],
-    reports: Mapping[str, _Report],
-    variable: Variable | None,
-    alpha: float | None,
-    total: int,
+    name: str, rows: Mapping[_Report, list[Finding]], variable: Variable | None, alpha: float | None, total: int
 ) -> Weight:
-    speakers = _speakers([reports[study] for study in rows])
+    def precedence(report: _Report) -> tuple[bool, bool, tuple[int, int, str]]:
+        own = rows[report]
+        return not any(f.preferred for f in own), not any(map(has_estimate, own)), report.precedence
+
+    sized = sorted((report for report in rows if report.n), key=precedence)
+    speakers = dict(with_speakers(sized, lambda report: report.sample))
     votes = []
-    leaners: dict[Leaning, set[str]] = defaultdict(set)
-    for study, findings in rows.items():
-        report = reports[study]
+    leaners: dict[Leaning, set[_Report]] = defaultdict(set)
+    for report, findings in rows.items():
         significant = [f for f in findings if verdict(f, alpha)]
         leaning = leanings(significant, variable)
         for way in leaning:
-            leaners[way].add(study)
-        speaker = speakers[report.cohort] if report.n else report
-        same_cohort_as = "" if speaker is report else speaker.study
-        cohort = next((f.cohort for f in findings if f.cohort), "")
-        places = tuple(f.place for f in findings)
-        direction = in_words(leaning, variable)
-        votes.append(Vote(study, cohort, report.n or None, bool(significant), direction, places, same_cohort_as))
+            leaners[way].add(report)
+        speaker = speakers.get(report, report)
+        vote = Vote(
+            study=report.study,
+            cohort=report.cohort,
+            n=report.n or None,
+            significant=bool(significant),
+            direction=in_words(leaning, variable),
+            rows=tuple(part.place for f in findings for part in parts_of(f)),
+            same_cohort_as="" if speaker is report else speaker.study,
+            subgroup=" + ".join(dict.fromkeys(f.subgroup for f in findings if not is_everybody(f.subgroup))),
+        )
+        votes.append(vote)
     counted = [vote for vote in votes if vote.is_counted]
     tested, agreed, patients = len(counted), sum(v.significant for v in counted), sum(v.n or 0 for v in counted)
     disagree = any(

@@ -22,6 +22,8 @@ class Vote:
     rows: tuple[Place, ...]
     same_cohort_as: str = ""
     """The study that speaks for these patients, if it is another."""
+    subgroup: str = ""
+    """The part of the study's patients that the vote rests on, if not all."""
 
     @property
     def is_counted(self) -> bool:
@@ -82,6 +84,14 @@ LEFT_OUT_REASONS = {
     "same-study": "same study: row {kept_row} is at least as precise",
     "same-cohort": "same cohort as {kept_study}: row {kept_row} is at least as precise",
     "same-patients": "the same patients and variable as row {kept_row} ({kept_study})",
+    "less-adjusted": "a less adjusted model than that of row {kept_row}",
+    "not-preferred": "row {kept_row} is preferred",
+    "subgroup": "a subgroup of the patients of row {kept_row}",
+    "joined": "its subgroup counts together with that of row {kept_row}",
+    "cohorts-apart": "several cohorts together, which each count on their own, as in row {kept_row}",
+    "cohorts-together": "its cohort is part of row {kept_row}",
+    "bare-verdict": "a bare verdict, where row {kept_row} has an estimate on the same patients",
+    "multivariable": "an adjusted result",
     "same-verdict": "one verdict with row {kept_row}",
 }
 

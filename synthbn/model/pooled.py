@@ -53,6 +53,9 @@ class Member:
     rescaled: bool
     without: Summary | None
     """The pooled result with this study left out."""
+    subgroup: str = ""
+    """The study's only subgroup, or those that were joined. Empty for all its patients."""
+    rows: tuple[int | None, ...] = ()
 
 
 @dataclass(frozen=True)

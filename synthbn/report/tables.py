@@ -92,11 +92,13 @@ def weight_rows(weights: Sequence[Weight], findings: Sequence[Finding] = ()) -> 
 
 
 def vote_rows(weights: Sequence[Weight]) -> Rows:
+    has_subgroups = any(vote.subgroup for weight in weights for vote in weight.votes)
     return [
         {
             "variable": weight.variable,
             "study": vote.study,
             "cohort": vote.cohort,
+            **({"subgroup": vote.subgroup} if has_subgroups else {}),
             "n": vote.n,
             "significant": _YES_NO[vote.significant],
             "direction": vote.direction,

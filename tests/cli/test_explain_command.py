@@ -13,7 +13,7 @@ from support import BARRETTS, ROOT, write
 
 import synthbn
 from synthbn.api import reporting
-from synthbn.evidence.selection import cohort_keys
+from synthbn.evidence.speakers.cohorts import Cohorts
 from synthbn.evidence.stability import alpha_sensitivity, rank_stability
 from synthbn.evidence.weights import weigh
 from synthbn.files.network_file import network_text
@@ -76,7 +76,7 @@ def test_cohorts_and_not_reports_are_resampled(run_json, model):
 
 def test_leaving_one_out_equals_ranking_the_sheet_without_it():
     evidence = synthbn.load(BARRETTS / "version2.toml").evidence
-    keys, found = cohort_keys(evidence.findings), rank_stability(evidence)
+    keys, found = {f.study: Cohorts(evidence.findings).of(f) for f in evidence.findings}, rank_stability(evidence)
     voters = {keys[v.study] for w in evidence.ranking.weights for v in w.votes if not v.not_counted}
     others = (weigh([f for f in evidence.findings if keys[f.study] != key], {}, None, Log()) for key in voters)
     ranks = [{w.variable: w.rank for w in other.ranking.weights} for other in others]

@@ -1,7 +1,7 @@
 """Each study's own regression, set up on the population."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from math import exp, inf
 from statistics import median
@@ -9,6 +9,8 @@ from statistics import median
 import numpy as np
 
 from synthbn.evidence.selection import left_out
+from synthbn.evidence.speakers.choice import Speakers
+from synthbn.evidence.speakers.cohorts import Cohorts, Sample, with_speakers
 from synthbn.methods.effects.observations import Observation
 from synthbn.methods.effects.population import RARE, Population
 from synthbn.model.arrays import Flags, Floats
@@ -38,23 +40,53 @@ class Analysis:
     sizes: Floats
 
 
+@dataclass(frozen=True)
+class StudyRegression:
+    """The rows of one of a paper's regressions, and those of the model's variables that it had as `terms`."""
+
+    name: str
+    observations: list[Observation]
+    terms: tuple[str, ...]
+
+
 def independent(
-    observations: Sequence[Observation], cohorts: Mapping[str, str], population: Population
+    observations: Sequence[Observation], cohorts: Cohorts, population: Population
 ) -> tuple[list[Observation], list[LeftOut]]:
     """Without the rows that say again, of the same patients, what another row says."""
-    groups: dict[tuple[str, str], list[Observation]] = defaultdict(list)
+    groups: dict[str, dict[Sample, list[Observation]]] = defaultdict(lambda: defaultdict(list))
     for observation in observations:
-        groups[cohorts[observation.finding.study], observation.variable].append(observation)
+        groups[observation.variable][cohorts.of(observation.finding)].append(observation)
     kept, dropped = [], []
-    for _, group in sorted(groups.items()):
-        chosen: list[Observation] = []
-        for observation in _in_order_of_use(group, population):
-            if not chosen or _adds_to(observation, chosen, population):
-                chosen.append(observation)
-            else:
-                dropped.append(left_out(observation.finding, "same-patients", chosen[0].finding))
-        kept += chosen
+    for _, samples in sorted(groups.items()):
+        in_order = [_in_order_of_use(samples[sample], population) for sample in sorted(samples, key=sorted)]
+        in_order.sort(key=lambda group: (group[0].estimate is None, -len(cohorts.of(group[0].finding))))
+        for group, speaker in with_speakers(in_order, lambda group: cohorts.of(group[0].finding)):
+            chosen: list[Observation] = []
+            for observation in group:
+                if speaker is group and (not chosen or _adds_to(observation, chosen, population)):
+                    chosen.append(observation)
+                else:
+                    dropped.append(left_out(observation.finding, "same-patients", speaker[0].finding))
+            kept += chosen
     return kept, dropped
+
+
+def by_regression(
+    observations: Sequence[Observation], speakers: Speakers, variables: Iterable[str], assumed: Sequence[str]
+) -> list[StudyRegression]:
+    """Each is named for its study, with what tells it from that study's others."""
+    analyses: dict[Hashable, list[Observation]] = defaultdict(list)
+    for observation in observations:
+        analyses[speakers.analysis(observation.finding)].append(observation)
+    counts = Counter(speakers.name(rows[0].finding) for rows in analyses.values())
+    regressions = []
+    for rows in analyses.values():
+        first = rows[0].finding
+        name, terms = speakers.name(first), speakers.regression(first).terms
+        if counts[name] > 1:
+            name = ", ".join(filter(None, [name, first.subgroup, first.outcome, first.model or first.variable]))
+        regressions.append(StudyRegression(name, rows, tuple(v for v in variables if fold(v) in terms or v in assumed)))
+    return sorted(regressions, key=lambda regression: regression.name)
 
 
 def _split(observation: Observation, population: Population) -> list[Flags]:
@@ -79,6 +111,7 @@ def _in_order_of_use(group: Sequence[Observation], population: Population) -> li
     return sorted(
         group,
         key=lambda o: (
+            not o.finding.preferred,
             o.estimate is None,
             precision(o) > best[contrast(o)],
             o.is_unsigned,
@@ -110,27 +143,26 @@ def main_measure(observations: Sequence[Observation]) -> str:
 
 
 def set_up(
-    observations: Sequence[Observation],
+    regressions: Sequence[StudyRegression],
     findings: Sequence[Finding],
-    adjustments: Mapping[str, Sequence[str]],
+    cohorts: Cohorts,
     variables: Mapping[str, Variable],
     population: Population,
     risk: float,
 ) -> list[Analysis]:
-    """One analysis for each study and measure. A study with no n or events is taken to be like the sheet's others."""
+    """One analysis for each regression and measure. A study with no n or events is taken to be like the others."""
     sizes, rates = {}, {}
     for f in sorted(findings, key=lambda f: (f.n or 0, f.events or 0)):
         if f.n:
-            sizes[f.study] = f.n
+            sizes[f.study, cohorts.of(f)] = f.n
             if f.events:
-                rates[f.study] = min(f.events / f.n, 0.9)
+                rates[f.study, cohorts.of(f)] = min(f.events / f.n, 0.9)
     usual_size, usual_rate = median(sizes.values() or [inf]), median([*rates.values(), risk])
-    studies: dict[str, list[Observation]] = defaultdict(list)
-    for observation in observations:
-        studies[observation.finding.study].append(observation)
     states = {name: indicators(variable, population) for name, variable in variables.items()}
     analyses = []
-    for study, rows in sorted(studies.items()):
+    for regression in regressions:
+        rows = regression.observations
+        study = rows[0].finding.study, cohorts.of(rows[0].finding)
         parts: dict[tuple[str, str], list[Observation]] = defaultdict(list)
         usual = main_measure(rows) or "OR"
         for o in rows:
@@ -138,9 +170,7 @@ def set_up(
             is_crude = o.finding.counts is not None and o.finding.estimate is None
             parts[o.finding.measure or ("OR" if is_crude else usual), o.variable if is_crude else ""].append(o)
         for (measure, alone), part in sorted(parts.items()):
-            others = [
-                states[name] for name in adjustments[study] if not alone and all(o.variable != name for o in part)
-            ]
+            others = [states[name] for name in regression.terms if not alone and all(o.variable != name for o in part)]
             size = np.array([o.finding.n or sizes.get(study, usual_size) for o in part], dtype=np.float64)
             rate = rates.get(study, min(usual_rate, _highest_rate(part) if measure == "RR" else 1))
             analyses.append(_analysis(part, others, population, LINKS[measure], rate, size))

@@ -1,13 +1,15 @@
 """From findings to a risk equation on the model's states."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from synthbn.evidence.selection import adjusted_only, cohort_keys, left_out
+from synthbn.evidence.selection import adjusted_only, left_out
+from synthbn.evidence.speakers.choice import Speakers, has_estimate
+from synthbn.evidence.speakers.subgroups import parts_of
 from synthbn.inference.equation import average_risk
-from synthbn.methods.effects.analyses import independent, indicators, main_measure, set_up
+from synthbn.methods.effects.analyses import by_regression, independent, indicators, main_measure, set_up
 from synthbn.methods.effects.fit import FullModel
 from synthbn.methods.effects.keys import EffectsOutcome
 from synthbn.methods.effects.monotone import is_monotone, rises
@@ -60,20 +62,20 @@ def fit_effects(
     variables = {name: model.variables[name] for name in sorted(node.name for node in factors)}
     adjusted, dropped = adjusted_only(findings, log)
     dropped += [left_out(f, "other-variable") for f in adjusted if f.variable not in variables]
-    listed_rows, overlapping = own_outcome_first(
-        [f for f in adjusted if f.variable in variables], cohort_keys(findings)
-    )
+    speakers = Speakers(findings, model.variables, log)
+    cohorts = speakers.cohorts
+    listed_rows, overlapping = own_outcome_first([f for f in adjusted if f.variable in variables], cohorts)
+    speaking = _speaking(listed_rows, speakers, dropped)
     dropped += overlapping
-    observations = _usable(model, listed_rows, reference, dropped, log)
-    adjustments = _adjustments(adjusted, variables, outcome.assume_adjusted)
+    observations = _usable(model, speaking, reference, dropped, log)
     population = _population(model, factors, reference, observations, log)
-    cohorts = cohort_keys(findings)
     observations, repeated = independent(observations, cohorts, population)
+    regressions = by_regression(observations, speakers, variables, outcome.assume_adjusted)
     analyses = []
     for is_related in (False, True):
-        if own := [o for o in observations if o.finding.is_related == is_related]:
-            rows = [f for f in adjusted if f.is_related == is_related]
-            analyses += set_up(own, rows, adjustments, variables, population, risk)
+        own = [one for one in regressions if one.observations[0].finding.is_related == is_related]
+        rows = [f for f in (*adjusted, *speaking) if f.is_related == is_related]
+        analyses += set_up(own, rows, cohorts, variables, population, risk)
     # Whichever ratio most studies print is the one taken to hold at any rate of events.
     scale: Link = "cloglog" if main_measure(observations) in ("HR", "SHR") else "logit"
     curves = {name: shapes(variables[name], population) for name in population.names}
@@ -90,13 +92,20 @@ def fit_effects(
         if reference and is_enough(reference)
         else "independent factors at their prevalences"
     )
-    fit = summarise(
-        full, equation, listed, {o.finding.study: adjustments[o.finding.study] for o in observations}, who, log
-    )
+    fit = summarise(full, equation, listed, {one.name: one.terms for one in regressions}, who, log)
     if repeated:
         message = f"{plural(len(repeated), 'row')} repeated another's evidence on the same patients, and counted once."
         log.note("repeated-row", message)
     return Fitted(equation, fit, [*dropped, *repeated])
+
+
+def _speaking(findings: Sequence[Finding], speakers: Speakers, dropped: list[LeftOut]) -> list[Finding]:
+    """A row with no result has no rival. It goes on, to be left out for that reason."""
+    silent = [f for f in findings if not has_estimate(f) and f.verdict is None]
+    chosen = speakers.choose([f for f in findings if has_estimate(f) or f.verdict is not None])
+    dropped += speakers.left_out
+    dropped += [left_out(part, "joined", f) for f in chosen for part in parts_of(f)[1:]]
+    return [*chosen, *silent]
 
 
 def _usable(
@@ -156,15 +165,6 @@ def _check_units(model: Model, findings: Sequence[Finding], log: Log) -> None:
             log.error("no-unit", message, model.at("variables", name), fix)
         elif found:
             log.note("assumed-unit", f'The states of "{name}" are taken to be in the sheet\'s unit, "{min(found)}".')
-
-
-def _adjustments(
-    findings: Sequence[Finding], variables: Mapping[str, Variable], assumed: Sequence[str]
-) -> dict[str, tuple[str, ...]]:
-    named: dict[str, set[str]] = {}
-    for f in findings:
-        named.setdefault(f.study, set(assumed)).update((f.variable, *f.adjusted_for))
-    return {study: tuple(name for name in variables if name in names) for study, names in named.items()}
 
 
 def _population(

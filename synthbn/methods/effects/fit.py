@@ -5,6 +5,7 @@ from math import inf
 
 import numpy as np
 
+from synthbn.evidence.speakers.cohorts import Cohorts
 from synthbn.methods.effects.analyses import Analysis
 from synthbn.methods.effects.monotone import Rises
 from synthbn.methods.effects.projection import Projection, error_growth, intercept_for, project
@@ -50,13 +51,13 @@ class FullModel:
         self._null_errors: dict[int, Floats] = {}
         self._point = self.posterior.mean
 
-    def fit(self, cohorts: Mapping[str, str]) -> bool:
+    def fit(self, cohorts: Cohorts) -> bool:
         """Whether the fit settled."""
         variable = np.array([self.names.index(o.variable) for o in self.observations])
         # Studies of a related outcome cannot outvote one of ours.
         panel, panels = variable + len(self.names) * self._is_related, 2 * len(self.names)
         voices = {
-            (cohorts[o.finding.study], k) for o, k in zip(self.observations, panel, strict=True) if not o.is_unsigned
+            (cohorts.of(o.finding), k) for o, k in zip(self.observations, panel, strict=True) if not o.is_unsigned
         }
         quorate = np.bincount([k for _, k in voices] or [0], minlength=panels) >= _QUORUM
         rows, stride, last = np.bincount(panel, minlength=panels), 1.0, np.zeros(len(self._point))

@@ -50,13 +50,13 @@ def observe(
 ) -> tuple[list[Observation], list[LeftOut]]:
     """`scaled` names the variables whose spread is known, without which a per-unit ratio means nothing."""
     observations, dropped = [], []
-    trends: dict[tuple[str, str], list[Observation]] = defaultdict(list)
+    trends: dict[tuple[str, str, str], list[Observation]] = defaultdict(list)
     for finding in findings:
         observed = _observe(finding, variables[finding.variable], finding.variable in scaled)
         if isinstance(observed, str):
             dropped.append(left_out(finding, observed))
         elif observed.is_trend:
-            trends[finding.study, finding.variable].append(observed)
+            trends[finding.study, finding.cohort, finding.variable].append(observed)
         else:
             observations.append(observed)
     for rows in trends.values():

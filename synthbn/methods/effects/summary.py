@@ -65,7 +65,7 @@ def _effects(full: FullModel, equation: Equation, variable: Variable) -> Iterato
                 exp(ratio),
                 exp(ratio - margin),
                 exp(ratio + margin),
-                len({o.finding.study for o in bearing}),
+                len({(o.finding.study, o.finding.cohort) for o in bearing}),
                 _basis(bearing),
                 between,
             )

@@ -28,7 +28,7 @@ class Ranked(FileMethod):
 
     def build(self, model: Model, findings: Sequence[Finding], reference: Patients | None, log: Log) -> Network:
         appraisal = read_appraisal(findings, log)
-        evidence = weigh(findings, model.variables, model.spec.alpha, log) if findings else None
+        evidence = weigh(findings, model.variables, model.spec.alpha, log, model.variables) if findings else None
         if evidence and appraisal:
             low_risk = rerun_on_low_risk(model, findings, appraisal, None)
             evidence = replace(evidence, appraisal=appraisal, low_risk=low_risk)

@@ -5,8 +5,9 @@ from graphlib import TopologicalSorter
 from typing import Literal
 
 from synthbn.evidence.direction import along_states
-from synthbn.evidence.selection import best_ranked, cohort_keys, earned_weights
-from synthbn.evidence.weights import verdict
+from synthbn.evidence.selection import best_ranked, earned_weights
+from synthbn.evidence.speakers.cohorts import Cohorts, Sample
+from synthbn.evidence.weights import verdict, voting_rows
 from synthbn.methods.ranked.keys import RankedKeys, RankedSpec
 from synthbn.methods.ranked.table import TooLarge, ranked_table
 from synthbn.methods.shared.factors import independent_factors
@@ -45,13 +46,12 @@ def ranked_nodes(model: Model, evidence: Evidence | None, reference: Patients | 
 
 def check_order(model: Model, names: Sequence[str], evidence: Evidence, log: Log) -> None:
     """Refuse states listed against the evidence: weights have no sign, so the network would be backwards."""
-    cohorts = cohort_keys(evidence.findings)
-    leaning: dict[tuple[str, int], dict[str, str]] = {}
-    for f in evidence.findings:
-        if f.variable in names and f.adjusted and verdict(f, model.spec.alpha):
-            leaning.setdefault((f.variable, along_states(f, model.variables[f.variable])), {})[cohorts[f.study]] = (
-                f.study
-            )
+    cohorts = Cohorts(evidence.findings)
+    leaning: dict[tuple[str, int], dict[Sample, str]] = {}
+    voting, _ = voting_rows(evidence.findings, model.variables, model.spec.alpha, Log())
+    for f in voting:
+        if f.variable in names and verdict(f, model.spec.alpha):
+            leaning.setdefault((f.variable, along_states(f, model.variables[f.variable])), {})[cohorts.of(f)] = f.study
     for name in names:
         against, states = leaning.get((name, -1), {}), model.variables[name].states
         if not against or (name, 1) in leaning:

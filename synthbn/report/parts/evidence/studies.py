@@ -75,7 +75,8 @@ def _cells(evidence: Evidence) -> dict[str, dict[str, str]]:
     for finding in evidence.findings:
         cells[finding.study][finding.variable] = "no vote"
     for weight in evidence.ranking.weights if evidence.ranking else ():
-        for vote in weight.votes:
+        # A paper with several cohorts shows as significant if any of them is.
+        for vote in sorted(weight.votes, key=lambda vote: (vote.is_counted, vote.significant)):
             verdict = "significant" if vote.significant else "not significant"
             cells[vote.study][weight.variable] = verdict if vote.is_counted else f"{verdict}, not counted"
     return cells
