@@ -1,6 +1,7 @@
 """Whether the ranking would survive other studies, or another alpha."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from synthbn.evidence.speakers.cohorts import Cohorts, Sample
 from synthbn.evidence.weights import verdict, voting_rows, weigh
 from synthbn.model.arrays import Floats
 from synthbn.model.evidence import Evidence, Ranking
+from synthbn.model.finding import Finding
 from synthbn.model.problems import Log
 from synthbn.model.text import fold
 
@@ -128,7 +130,10 @@ def alpha_sensitivity(evidence: Evidence) -> list[AtAlpha]:
         return []
     sized = {f.study for f in evidence.findings if f.n}
     rows = [f for f in evidence.findings if f.adjusted and f.study in sized]
+    # Where reports share patients, an alpha can change which of them speaks.
+    is_shared = any(vote.same_cohort_as for weight in built.weights for vote in weight.votes)
     own, voted = [f.verdict for f in rows], [verdict(f, built.alpha) is not None for f in rows]
+    cohorts = Cohorts(evidence.findings)
     speaking, _ = voting_rows(evidence.findings, {}, built.alpha, Log())
     results = []
     for alpha in ALPHAS:
@@ -138,8 +143,8 @@ def alpha_sensitivity(evidence: Evidence) -> list[AtAlpha]:
             continue
         # A bound such as p < 0.1 votes at only some alphas, which can change who speaks for a cohort.
         ranking = (
-            _recounted(built, {(f.study, f.cohort, f.variable) for f in speaking if verdict(f, alpha)})
-            if voting == voted
+            _recounted(built, [f for f in speaking if verdict(f, alpha)], cohorts)
+            if voting == voted and not is_shared
             else weigh(evidence.findings, {}, alpha, Log()).ranking
         )
         assert ranking
@@ -148,11 +153,13 @@ def alpha_sensitivity(evidence: Evidence) -> list[AtAlpha]:
     return results
 
 
-def _recounted(ranking: Ranking, significant: set[tuple[str, str, str]]) -> Ranking:
-    """The same voters, of whom these studies found these variables significant. Far quicker than weighing afresh."""
+def _recounted(ranking: Ranking, rows: Sequence[Finding], cohorts: Cohorts) -> Ranking:
+    """The same voters, with these as their significant rows. Far quicker than weighing afresh."""
+    significant = {(f.study, cohorts.of(f), f.variable) for f in rows}
     weights = []
     for w in ranking.weights:
-        count = sum((vote.study, vote.cohort, w.variable) in significant for vote in w.votes if vote.is_counted)
+        voters = [(vote.study, cohorts.sample(vote.study, vote.cohort)) for vote in w.votes if vote.is_counted]
+        count = sum((*voter, w.variable) in significant for voter in voters)
         weights.append(replace(w, significant=count, weight=count / w.tested * w.patients / ranking.patients))
     sums = np.array([(w.tested, w.significant, w.patients) for w in weights], dtype=np.float64).T[:, None]
     order = _ranks(sums, ranking)[0].argsort()

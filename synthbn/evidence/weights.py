@@ -149,14 +149,23 @@ def _independent(reports: Sequence[_Report]) -> list[_Report]:
     return max(choices, key=lambda chosen: sum(report.n for report in chosen))
 
 
+def _overruled(rows: Mapping[_Report, list[Finding]], alpha: float | None) -> set[_Report]:
+    """The reports with a bare verdict that another's estimate on the same patients contradicts."""
+    votes = {report: any(verdict(f, alpha) for f in own) for report, own in rows.items()}
+    estimated = {report for report, own in rows.items() if any(map(has_estimate, own))}
+    shown = {(cohort, votes[report]) for report in estimated for cohort in report.sample}
+    bare = rows.keys() - estimated
+    return {report for report in bare if any((cohort, not votes[report]) in shown for cohort in report.sample)}
+
+
 def _weight(
     name: str, rows: Mapping[_Report, list[Finding]], variable: Variable | None, alpha: float | None, total: int
 ) -> Weight:
-    def precedence(report: _Report) -> tuple[bool, bool, tuple[int, int, str]]:
-        own = rows[report]
-        return not any(f.preferred for f in own), not any(map(has_estimate, own)), report.precedence
-
-    sized = sorted((report for report in rows if report.n), key=precedence)
+    overruled = _overruled(rows, alpha)
+    sized = sorted(
+        (report for report in rows if report.n),
+        key=lambda report: (not any(f.preferred for f in rows[report]), report in overruled, report.precedence),
+    )
     speakers = dict(with_speakers(sized, lambda report: report.sample))
     votes = []
     leaners: dict[Leaning, set[_Report]] = defaultdict(set)

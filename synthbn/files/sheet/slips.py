@@ -19,13 +19,13 @@ _SLACK = 0.3
 
 
 def check_together(read: Read, model: Model | None, log: Log) -> None:
-    studies: dict[tuple[str, bool], list[tuple[Row, Finding]]] = defaultdict(list)
+    studies: dict[tuple[str, str, str, bool], list[tuple[Row, Finding]]] = defaultdict(list)
     analyses: dict[tuple[str, str, bool], list[tuple[Row, Finding]]] = defaultdict(list)
     variables: dict[str, list[tuple[Row, Finding]]] = defaultdict(list)
     for pair in read:
         f = pair[1]
         if f.n:
-            studies[f.study, f.adjusted].append(pair)
+            studies[f.study, f.cohort, f.subgroup, f.adjusted].append(pair)
         if f.lower and f.upper and f.lower < f.upper:
             analyses[f.study, f.variable, f.adjusted].append(pair)
         if f.estimate and f.estimate != 1:
