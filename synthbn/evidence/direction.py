@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from synthbn.model.comparison import orientation
+from synthbn.model.comparison import orientation, upwards
 from synthbn.model.finding import Finding
 from synthbn.model.variable import Variable
 from synthbn.model.wording import polarity
@@ -22,6 +22,14 @@ def along_states(finding: Finding, variable: Variable | None) -> int:
     if variable and (sign := sign_of(finding) * orientation(finding.contrast, variable)):
         return sign
     return -finding.direction if variable and variable.plus == variable.states[0] else finding.direction
+
+
+def needs_plus(findings: Iterable[Finding], variable: Variable) -> list[Finding]:
+    """The rows whose `direction` could be read either way: `+` is more of the variable, but its last state is less."""
+    if variable.plus or upwards(variable) >= 0:
+        return []
+    signed = (f for f in findings if f.variable == variable.name and f.adjusted and f.direction)
+    return [f for f in signed if not sign_of(f) * orientation(f.contrast, variable)]
 
 
 def leanings(findings: Iterable[Finding], variable: Variable | None) -> set[Leaning]:

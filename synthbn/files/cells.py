@@ -330,7 +330,7 @@ def parse_adjusted(text: str) -> bool | None:
 def parse_direction(text: str) -> Literal[-1, 0, 1] | None:
     # Word turns a typed minus into an en dash, but an em dash is how tables print "nothing".
     word = "" if text.strip() == "—" else _bare(text).lstrip("'")
-    return _choose(text, word, _DIRECTIONS, "a direction", "+ (its last state did worse) or - (better)")
+    return _choose(text, word, _DIRECTIONS, "a direction", "+ (more of the factor did worse) or - (better)")
 
 
 def parse_list(text: str) -> tuple[str, ...]:

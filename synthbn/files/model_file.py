@@ -13,8 +13,8 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from synthbn.files.model_text import FILL_IN
 from synthbn.files.source import read_source
+from synthbn.model.answers import FILL_IN
 from synthbn.model.problems import InputError, Log, Place, refusal, suggest
 from synthbn.model.spec import Model, ModelSpec, VariableSpec
 from synthbn.model.spec_checks import check_names, check_shared_keys

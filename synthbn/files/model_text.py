@@ -9,12 +9,9 @@ import tomlkit
 from tomlkit.items import InlineTable
 
 from synthbn.files.bundled import templates
-from synthbn.model.answers import Edit, Option
+from synthbn.model.answers import FILL_IN, Edit, Option
 from synthbn.model.problems import Place, refusal
 from synthbn.model.toml_text import WIDTH, toml_heading, toml_key, toml_value
-
-FILL_IN = "FILL IN"
-"""Stands where a draft lacks a value. A model file that still has one is refused, with the line."""
 
 
 def comment(text: str) -> str:

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from synthbn.evidence.filtering import filter_findings
+from synthbn.evidence.logarithms import with_logarithms
 from synthbn.evidence.outcome_choice import check_outcome_labels, choose_outcome
 from synthbn.evidence.selection import left_out, named_as_in
 from synthbn.files.cohort.header import find_column
@@ -76,7 +77,7 @@ def review_of(path: Path, model: Model, log: Log) -> Review:
     findings: tuple[Finding, ...] = ()
     if model.spec.evidence:
         findings = read_findings(beside(path, model.spec.evidence), log, SheetOptions.of(model), model)
-        findings = named_as_in(model, findings, log)
+        findings = named_as_in(model, with_logarithms(model, findings), log)
     check_outcome_labels(model, findings, log)
     if not model.spec.outcome.relations.keys() <= {outcome_key(finding.outcome) for finding in findings}:
         log.stop_on_errors()

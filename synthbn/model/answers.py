@@ -6,6 +6,9 @@ from typing import Any
 
 from synthbn.model.toml_text import toml_heading, toml_key, toml_value
 
+FILL_IN = "FILL IN"
+"""Stands where a draft or an answer lacks a value. A model file that still has one is refused, with the line."""
+
 
 @dataclass(frozen=True)
 class Option:

@@ -1,12 +1,12 @@
 """What a finding compared, and what that is in terms of a variable's states."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import e, inf
 from typing import Literal
 
 from synthbn.model import units
-from synthbn.model.levels import rank_of
+from synthbn.model.levels import amount_of, bare, other_numeral, presence, rank_of, way_of
 from synthbn.model.ranges import Range, parse_ranges, settle_edges
 from synthbn.model.text import fold
 from synthbn.model.variable import Variable
@@ -14,6 +14,7 @@ from synthbn.model.variable import Variable
 Kind = Literal["levels", "per", "sd", "iqr", "log", "quantiles", "per-quantile", "per-state", "rising", "text", "blank"]
 STEPS = ("per", "sd", "iqr", "log", "per-quantile", "per-state")
 QUANTILES = {2: "half", 3: "tertile", 4: "quartile", 5: "quintile", 6: "sextile", 8: "octile", 10: "decile"}
+_NO_REFERENCE = re.compile(r" ?[(,;] ?ref(?:erence)?(?: group)? (?:not (?:stated|reported|given)|unknown|unclear)\)?$")
 _LISTED = re.compile(r"\s*(?:/|,|&|\+|\bor\b|\band\b)\s*")
 
 
@@ -61,6 +62,11 @@ class Comparison:
             return (min(exposed) > max(reference)) - (max(exposed) < min(reference))
         return (self.amount > 0) - (self.amount < 0) if self.kind in (*STEPS, "rising") else 0
 
+    @property
+    def lacks_reference(self) -> bool:
+        """Whether it is a level of which the sheet says that the paper gives no reference."""
+        return self.kind == "text" and bool(_NO_REFERENCE.search(fold(self.exposed)))
+
     def __str__(self) -> str:
         if self.kind in ("levels", "quantiles"):
             return f"{self.exposed} vs {self.reference}"
@@ -89,21 +95,77 @@ class Side:
     ranges: tuple[Range, ...] = ()
 
 
+def _state(text: str, variable: Variable) -> int | None:
+    """The state that a level names, also as `stage 3` for `III`, or in everyday words such as `ever` and `never`."""
+    plain = bare(text, variable.name)
+    for spelling in (text, plain, other_numeral(plain)):
+        if (code := variable.named(spelling)) is not None:
+            return code
+    bared = [other_numeral(bare(state, variable.name)) for state in variable.states]
+    for spelling in (plain, other_numeral(plain)):
+        if bared.count(spelling) == 1:
+            return bared.index(spelling)
+    present = _presences(variable)
+    said = {"1": 1, "0": -1}.get(plain, 0) if not variable.number_codes else 0
+    said = said if presence("yes", variable.name) else 0
+    said = said or presence(text, variable.name)
+    return present.index(said) if said and sorted(present) == [-1, 1] else None
+
+
+def _presences(variable: Variable) -> list[int]:
+    if sorted(variable.states) == ["0", "1"]:
+        return [1 if state == "1" else -1 for state in variable.states]
+    return [presence(state, variable.name) for state in variable.states]
+
+
 def _named_states(text: str, variable: Variable) -> frozenset[int] | None:
-    if (code := variable.named(text)) is not None:
+    if (code := _state(text, variable)) is not None:
         return frozenset({code})
-    ends = [variable.named(end) for end in re.split(r"-| to ", fold(text))]
+    plain = bare(text, variable.name)
+    ends = [_state(end, variable) for end in re.split(r"-| to ", plain)]
     if len(ends) == 2 and ends[0] is not None and ends[1] is not None:
         return frozenset(range(min(ends[0], ends[1]), max(ends[0], ends[1]) + 1))
-    listed = [variable.named(part) for part in _LISTED.split(fold(text))]
+    listed = [_state(part, variable) for part in _LISTED.split(plain)]
     return None if None in listed else frozenset(code for code in listed if code is not None)
 
 
-def _side(text: str, variable: Variable) -> Side | None:
-    typed = [span.in_unit(variable.band_unit, variable.convert) for span in parse_ranges(text)]
-    ranges = tuple(span for span in typed if span)
+def is_state(level: str, variable: Variable) -> bool:
+    """Whether a level has a place among the variable's states."""
+    return _side(level, variable) is not None
+
+
+def _spans(comparison: Comparison, variable: Variable) -> list[tuple[Range, ...]]:
+    """The ranges on each side. In `<3 vs >=3 cm` the unit is typed once for both."""
+    both = [parse_ranges(bare(text, variable.name)) for text in (comparison.exposed, comparison.reference)]
+    both = [
+        parse_ranges(text) or spans
+        for text, spans in zip((comparison.exposed, comparison.reference), both, strict=True)
+    ]
+    shared = next((span.unit for spans in both for span in spans if span.unit), "")
+    return [tuple(replace(span, unit=span.unit or shared) for span in spans) for spans in both]
+
+
+def foreign_units(comparison: Comparison, variable: Variable) -> list[str]:
+    """Its units that do not convert to the variable's own."""
+    if comparison.kind == "per":
+        return [] if unit_factor(comparison.unit, variable) else [comparison.unit]
+    if comparison.kind != "levels" or sides(comparison, variable):
+        return []
+    typed = dict.fromkeys(span.unit for spans in _spans(comparison, variable) for span in spans)
+    return [unit for unit in typed if not unit_factor(unit, variable)]
+
+
+def _side(text: str, variable: Variable, spans: tuple[Range, ...] | None = None) -> Side | None:
+    spans = parse_ranges(text) if spans is None else spans
+    factors = [unit_factor(span.unit, variable) for span in spans]
+    ranges = tuple(
+        replace(span.times(factor), unit=variable.band_unit or span.unit)
+        for span, factor in zip(spans, factors, strict=True)
+        if factor
+    )
     is_code = len(ranges) == 1 and ranges[0].is_point and ranges[0].low in variable.number_codes
-    if variable.bands and ranges and len(ranges) == len(typed) and not is_code and variable.named(text) is None:
+    is_label = variable.named(text) is not None and (set(factors) <= {1} or spans == parse_ranges(text))
+    if variable.bands and ranges and len(ranges) == len(spans) and not is_code and not is_label:
         return Side(frozenset(), ranges)
     states = _named_states(text, variable)
     return Side(states) if states else None
@@ -112,11 +174,15 @@ def _side(text: str, variable: Variable) -> Side | None:
 def sides(comparison: Comparison, variable: Variable) -> tuple[Side, Side] | None:
     """The exposed and reference sides of a comparison, where both are certain."""
     if comparison.kind == "text" and len(variable.states) == 2:
-        code = variable.named(comparison.exposed)
+        code = _state(comparison.exposed, variable)
         return None if code is None else (Side(frozenset({code})), Side(frozenset({1 - code})))
-    if comparison.kind != "levels":
+    texts = comparison.exposed, comparison.reference
+    is_named = comparison.kind == "quantiles" and None not in map(variable.named, texts)
+    if comparison.kind != "levels" and not is_named:
         return None
-    exposed, reference = _side(comparison.exposed, variable), _side(comparison.reference, variable)
+    exposed, reference = (
+        _side(text, variable, spans) for text, spans in zip(texts, _spans(comparison, variable), strict=True)
+    )
     if not exposed or not reference:
         return None
     spans = [side.ranges or tuple(b for b, c in variable.bands if c in side.states) for side in (exposed, reference)]
@@ -150,15 +216,23 @@ def hinge(comparison: Comparison, variable: Variable) -> tuple[float, float]:
 def unit_factor(unit: str, variable: Variable) -> float | None:
     """What one of a step's units is in the variable's own, or None if that is not known."""
     factor = units.factor(unit, variable.band_unit, variable.convert)
-    # "per node" counts what the variable counts; only a real unit can be the wrong one.
-    return factor or (None if units.measures(unit) else 1.0)
+    # "per node" counts what the variable counts, unless that is measured in something else.
+    counted = unit.removesuffix("s")
+    is_own = counted == fold(variable.band_unit).removesuffix("s") or counted in fold(variable.name)
+    is_count = not units.measures(unit) and (is_own or not variable.band_unit)
+    return factor or (1.0 if is_count else None)
 
 
-def grading(variable: Variable) -> int:
-    """1 if named states run up a scale of stages or amounts, -1 if down, 0 if their names do not tell."""
+def upwards(variable: Variable) -> int:
+    """1 if the states run from less of the variable to more, -1 if from more to less, 0 if their names do not tell."""
+    if variable.bands and (variable.trend or variable.is_numeric):
+        return variable.trend
+    present = _presences(variable)
+    if present.count(-1) == 1 and -1 in (present[0], present[-1]):
+        return 1 if present[0] == -1 else -1
     ranks = [rank_of(state) for state in variable.states]
     known = [rank for rank in ranks if rank is not None]
-    if len(known) < len(ranks) or len(set(known)) < 2:
+    if len(known) < len(ranks):
         return 0
     return (known == sorted(known)) - (known == sorted(known, reverse=True))
 
@@ -167,15 +241,38 @@ def orientation(comparison: Comparison, variable: Variable) -> int:
     """1 if a comparison looks from earlier states to later ones, -1 if back, 0 if that is not certain."""
     if not variable.ordered and len(variable.states) > 2:
         return 0
-    if comparison.way:
-        return comparison.way * (variable.trend if variable.bands else grading(variable))
     if (both := sides(comparison, variable)) is None:
-        # Whatever ">75 (reference not stated)" was compared with lay below it.
-        alone = parse_ranges(comparison.exposed.partition("(")[0]) if comparison.kind == "text" else ()
-        return variable.trend * ((alone[0].high == inf) - (alone[0].low == -inf)) if len(alone) == 1 else 0
+        return _towards_end(comparison, variable) or _way(comparison, variable) * upwards(variable)
     exposed, reference = both
     if variable.trend and len(exposed.ranges) == len(reference.ranges) == 1:
         return variable.trend * (1 if reference.ranges[0].is_below(exposed.ranges[0]) else -1)
     if not exposed.states or not reference.states:
         return 0
     return (min(exposed.states) >= max(reference.states)) - (max(exposed.states) <= min(reference.states))
+
+
+def _alone(comparison: Comparison) -> str:
+    """A lone level, without what is said of it."""
+    return _NO_REFERENCE.sub("", fold(comparison.exposed)) if comparison.kind == "text" else ""
+
+
+def _towards_end(comparison: Comparison, variable: Variable) -> int:
+    """Whatever the last state was compared with lay before it."""
+    code = _state(_alone(comparison), variable) if comparison.kind == "text" else None
+    return (code == len(variable.states) - 1) - (code == 0)
+
+
+def _way(comparison: Comparison, variable: Variable) -> int:
+    """As `Comparison.way`, and also for levels that are no states but plainly more and less: `high vs low`."""
+    if comparison.kind == "text":
+        level = _alone(comparison).partition(" (")[0]
+        spans = parse_ranges(bare(level, variable.name))
+        return (spans[0].high == inf) - (spans[0].low == -inf) if len(spans) == 1 else way_of(level)
+    if comparison.kind != "levels":
+        return comparison.way
+    first, second = _spans(comparison, variable)
+    if len(first) == len(second) == 1 and first[0].unit == second[0].unit and variable.bands:
+        exposed, reference = settle_edges([*first, *second])
+        return reference.is_below(exposed) - exposed.is_below(reference)
+    more, less = (amount_of(bare(text, variable.name)) for text in (comparison.exposed, comparison.reference))
+    return 0 if more is None or less is None else (more > less) - (more < less)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from synthbn.model.comparison import Comparison
 from synthbn.model.problems import NOWHERE, Place
-from synthbn.model.wording import parse_comparison
+from synthbn.model.wording import log_base, of_logarithm, parse_comparison, unlogged
 
 Measure = Literal["OR", "HR", "RR", "SHR", ""]
 """SHR is a subdistribution hazard ratio (Fine and Gray)."""
@@ -100,6 +100,10 @@ class Finding:
     """Of the variable in the study's patients, for a ratio per SD."""
     check: str = ""
     """Why the row may be wrong."""
+    log_base: float | None = None
+    """The model file's, for a comparison that says only `log`."""
+    logged_as: str = ""
+    """The sheet's name, such as `log bilirubin`, where that is the logarithm of the model's variable."""
     corrections: tuple[Corrected, ...] = ()
     is_left_out: bool = False
     """By a correction. Such a row is not checked, and goes no further than the list of rows left out."""
@@ -116,11 +120,16 @@ class Finding:
     @property
     def contrast(self) -> Comparison:
         contrast = parse_comparison(self.comparison)
-        return (
-            replace(contrast, size=self.sd, unit="")
-            if contrast.kind == "sd" and self.sd and not contrast.size
-            else contrast
-        )
+        if self.logged_as:
+            contrast = of_logarithm(contrast, self.logged_as)
+        elif contrast.kind == "log" and unlogged(self.variable):  # the variable's own numbers are logarithms
+            is_its_unit = contrast.base != 2 or log_base(self.variable.casefold()) == 2
+            return Comparison("per" if is_its_unit else "rising", self.comparison, amount=contrast.amount)
+        if contrast.kind == "log" and contrast.base is None:
+            return replace(contrast, base=self.log_base)
+        if contrast.kind == "sd" and self.sd and not contrast.size:
+            return replace(contrast, size=self.sd)
+        return contrast
 
     @property
     def log_ratio(self) -> float | None:

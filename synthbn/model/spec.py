@@ -8,6 +8,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, StringConstraints
 
+from synthbn.model.answers import FILL_IN
 from synthbn.model.outcome_names import outcome_key
 from synthbn.model.prisma import Prisma
 from synthbn.model.problems import Place
@@ -20,7 +21,7 @@ def listed(value: object) -> object:
 
 
 def _cell(value: object) -> bool | str:
-    if not isinstance(value, str | int | float):
+    if value == FILL_IN or not isinstance(value, str | int | float):
         raise ValueError('give a value, a list of values, or a range such as ">=2010"')
     return value if isinstance(value, bool) else str(value)
 
@@ -109,6 +110,7 @@ class ModelSpec(Section):
     reference: str = ""
     top: Annotated[int, Field(ge=1, strict=True)] | None = None
     alpha: Probability | None = None
+    log_base: Annotated[Literal["e", "2", "10"] | None, BeforeValidator(str)] = None
     variables: Annotated[dict[Label, VariableSpec], Field(min_length=1, max_length=200)]
     filter: dict[Label, Wanted] = {}
     exclude: dict[Label, Wanted] = {}

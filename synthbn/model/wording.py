@@ -44,6 +44,9 @@ _BASE = re.compile(r"(?<![a-z])log[ _(-]?(10|2)(?![\d.])|\bbase[ -](10|2|e)\b")
 _FOLD = re.compile(rf"(?:({_NUMBER}|e)[ -]?(?:fold|times$|[x×]$)|(doubling|tripling|halving))")
 _FOLDS = {"doubling": 2.0, "tripling": 3.0, "halving": 0.5, "e": e}
 _STATE = re.compile(r"(?:stage|grade|categor(?:y|ie)|level|class(?:e)?)s?")
+_RISING = re.compile(r"(?:increasing|increase|higher|older|longer|larger)\b")
+_LOG_NAME = r"(?:natural )?(?:log(?:[ _]?(?:10|2|e))?|ln)(?:[ -](?:transformed|scale))?"
+_LOGGED = re.compile(rf"{_LOG_NAME}(?: of)?(?:[ _.-]+(?!rank|odds)(.+)| ?\((.+)\))|(.+?)[ ,_]+\(?{_LOG_NAME}\)?")
 _TREND = re.compile(r"(?:p[ -](?:value )?(?:for )?|test for )?(?:continuous|linear|trend)\b.*")
 _ABSENT = re.compile(r"(no|not|non|none|never|absent|negative|without|false)\b.*")
 
@@ -60,7 +63,7 @@ def parse_comparison(text: str) -> Comparison:
     words, says_per = _PER.subn("", folded)
     if step := _step(words, bool(says_per)):
         return step
-    if says_per or _TREND.fullmatch(folded) or _UP.match(folded) or folded.startswith("decreas"):
+    if says_per or _TREND.fullmatch(folded) or _RISING.match(folded) or folded.startswith("decreas"):
         return Comparison("rising", text, amount=-1.0 if _DOWN.search(folded) else 1.0)
     return Comparison("text", text)
 
@@ -130,6 +133,27 @@ def log_base(words: str) -> float | None:
     if base := _BASE.search(words):
         return _FOLDS.get(base[1] or base[2]) or float(base[1] or base[2])
     return e if any(log["natural"] for log in _LOG.finditer(words)) else None
+
+
+def unlogged(name: str) -> str:
+    """The folded `bilirubin` of `log bilirubin` or `ln(bilirubin)`, or "" if the name is not of a logarithm."""
+    # In capitals, LN is more often a lymph node.
+    logged = _LOGGED.fullmatch(fold(name)) if not re.search(r"\bLN\b(?!\()", name) else None
+    return next(filter(None, logged.groups())).strip("() ") if logged else ""
+
+
+def of_logarithm(comparison: Comparison, name: str) -> Comparison:
+    """A comparison of the variable `name`, such as `log bilirubin`, as one of bilirubin itself."""
+    base = log_base(fold(name))
+    if comparison.kind == "log":
+        return replace(comparison, base=comparison.base or base)
+    if comparison.kind == "per" and comparison.above is None and comparison.below is None:
+        return Comparison("log", amount=comparison.amount, base=base)
+    if comparison.kind in ("sd", "iqr"):
+        return replace(comparison, of_log=True)
+    if comparison.kind == "per" or (comparison.kind == "levels" and parse_ranges(comparison.exposed)):
+        return Comparison("text", f"{comparison} of {name}")  # its numbers are not the variable's own
+    return comparison
 
 
 def polarity(comparison: Comparison) -> tuple[tuple[str, ...], int]:

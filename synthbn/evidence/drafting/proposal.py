@@ -105,10 +105,8 @@ def _variable(name: str, findings: Sequence[Finding]) -> tuple[Variable, list[Re
 
 
 def _by_estimate(finding: Finding, variable: Variable) -> int:
-    """As `along_states`, from the estimate alone. Placeholder states still rise with a step such as `per year`."""
-    contrast = finding.contrast
-    is_step = variable.states == _PLACEHOLDER and contrast.kind in ("per", "rising")
-    return sign_of(finding) * (1 if is_step else orientation(contrast, variable))
+    """As `along_states`, from the estimate alone."""
+    return sign_of(finding) * orientation(finding.contrast, variable)
 
 
 def _against_reference(finding: Finding, variable: Variable) -> int:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from synthbn.evidence.appraisal import read_appraisal
+from synthbn.evidence.comparison_questions import ask_about_comparisons
 from synthbn.evidence.low_risk import rerun_on_low_risk
 from synthbn.evidence.outcome_choice import ask_of_inexact_inverses
 from synthbn.evidence.selection import best_ranked, earned_weights
@@ -43,6 +44,7 @@ class Effects(FileMethod):
         # The ranking serves `top` and the report. Its remarks are about votes, and would mislead here.
         ranking = weigh(findings, model.variables, model.spec.alpha, Log()).ranking if can_weigh(findings) else None
         factors = dependent_factors(model, best_ranked(model, earned_weights(model, ranking), log), reference, log)
+        ask_about_comparisons(model, [node.name for node in factors], findings, log, uses_sizes=True)
         risk = outcome.risk or 1 - outcome.survival[-1]
 
         def fit(rows: Sequence[Finding], log: Log) -> Fitted:

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from graphlib import TopologicalSorter
 from typing import Literal
 
-from synthbn.evidence.direction import along_states
+from synthbn.evidence.comparison_questions import ask_about_comparisons
+from synthbn.evidence.direction import along_states, needs_plus
 from synthbn.evidence.selection import best_ranked, earned_weights
 from synthbn.evidence.speakers.cohorts import Cohorts, Sample
 from synthbn.evidence.weights import verdict, voting_rows
@@ -29,6 +30,7 @@ def ranked_nodes(model: Model, evidence: Evidence | None, reference: Patients | 
     weights = dict(outcome.weights) or earned
     kept = best_ranked(model, weights, log)
     if evidence:
+        ask_about_comparisons(model, kept, evidence.findings, log, uses_sizes=False)
         check_order(model, kept, evidence, log)
     nodes = {node.name: node for node in independent_factors(model, kept, reference, log)}
     loose = list(kept)
@@ -54,15 +56,14 @@ def check_order(model: Model, names: Sequence[str], evidence: Evidence, log: Log
             leaning.setdefault((f.variable, along_states(f, model.variables[f.variable])), {})[cohorts.of(f)] = f.study
     for name in names:
         against, states = leaning.get((name, -1), {}), model.variables[name].states
-        if not against or (name, 1) in leaning:
+        if not against or (name, 1) in leaning or needs_plus(evidence.findings, model.variables[name]):
             continue
         message = (
             f'A ranked model lists states from lowest risk to highest, but in {quoted(against.values())} "{name}" '
             f'was significantly worse towards "{states[0]}", and no study found the opposite.'
         )
-        say = log.error if len(against) > 1 else log.warn
         fix = "if the studies are right, list the states the other way round."
-        say("state-order", message, model.at("variables", name, "states"), fix, _reversal(model, name, evidence))
+        log.error("state-order", message, model.at("variables", name, "states"), fix, _reversal(model, name, evidence))
 
 
 def _reversal(model: Model, name: str, evidence: Evidence) -> Edit:

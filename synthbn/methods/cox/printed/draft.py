@@ -7,12 +7,11 @@ from math import log as ln
 from typing import Any
 
 from synthbn.files.cells import CellError, shown
-from synthbn.files.model_text import FILL_IN
 from synthbn.methods.cox.printed import labels
 from synthbn.methods.cox.printed.labels import BY_HAND, Measurement
 from synthbn.methods.cox.printed.rows import Group, arrange
 from synthbn.methods.cox.printed.table import PrintedRow
-from synthbn.model.answers import Option
+from synthbn.model.answers import FILL_IN, Option
 from synthbn.model.problems import Log, Place, quoted
 from synthbn.model.text import fold
 from synthbn.model.toml_text import toml_key, toml_value

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from synthbn.files.model_text import FILL_IN, render
+from synthbn.files.model_text import render
 from synthbn.methods.cox.options import DraftOptions
 from synthbn.methods.cox.printed.draft import Draft
-from synthbn.model.answers import Option
+from synthbn.model.answers import FILL_IN, Option
 from synthbn.model.problems import Log, Place, quoted, refusal
 from synthbn.model.text import fold
 
