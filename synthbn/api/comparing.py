@@ -12,6 +12,7 @@ from synthbn.files.sheet.options import Columns, SheetOptions
 from synthbn.files.table.writing import table_writer
 from synthbn.model.answers import Option
 from synthbn.model.problems import NOWHERE, Log
+from synthbn.model.spec import SkipRows
 from synthbn.model.text import plural
 from synthbn.report.disagreements import HEADERS, disagreement_rows, rate_tables
 
@@ -23,10 +24,11 @@ def compare(
     *,
     sheets: tuple[str | None, str | None] = (None, None),
     columns: Columns | None = None,
+    skip_rows: SkipRows | None = None,
 ) -> Result[Agreement]:
     """Match two reviewers' findings. The rows are their disagreements, which `out` gets; `details` has the rates."""
     log = Log()
-    ours, theirs = read_both((first, second), [SheetOptions(sheet, columns or {}) for sheet in sheets], log)
+    ours, theirs = read_both((first, second), [SheetOptions(sheet, columns or {}, skip_rows) for sheet in sheets], log)
     if ours.path.samefile(theirs.path) and sheets[0] == sheets[1]:
         fix = "give each reviewer's own file, or name each one's worksheet."
         log.warn("same-sheet", "A sheet was compared with itself.", NOWHERE, fix, Option("sheets"))

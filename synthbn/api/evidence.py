@@ -7,16 +7,18 @@ from pathlib import Path
 from synthbn.api.loading import ModelSource, open_model
 from synthbn.api.result import File, Result
 from synthbn.api.writing import Content, table_files, write_results
+from synthbn.evidence.doubts import ask_of_doubts
 from synthbn.evidence.outcomes import ask_of_blanks, check_labels, counted, keep_outcomes, outcomes_of
 from synthbn.evidence.weights import warn_of_disputes, weigh
 from synthbn.files.sheet.options import Columns, SheetOptions
 from synthbn.files.sheet.reader import read_findings
 from synthbn.methods.reading import read_review
-from synthbn.model.answers import Option
+from synthbn.model.answers import Edit, Option
 from synthbn.model.evidence import LeftOut, Weight
 from synthbn.model.finding import Finding
 from synthbn.model.network import Network
 from synthbn.model.problems import NOWHERE, InputError, Log, Place, refusal
+from synthbn.model.spec import SkipRows
 from synthbn.model.text import listed
 from synthbn.model.variable import Variable
 from synthbn.report.tables import finding_rows, vote_rows, weight_rows
@@ -55,6 +57,9 @@ def read_studies(source: ModelSource, options: SheetOptions, log: Log) -> Studie
     if options.columns and studies.is_of_model:
         message = "A model names its sheet's columns itself."
         log.error("not-a-sheet", message, Place(option="columns"), "put these under [columns] in the model file.")
+    if options.skip_rows and studies.is_of_model:
+        answer = Edit((), {"skip_rows": options.skip_rows})
+        log.error("not-a-sheet", "A model says itself which rows it skips.", Place(option="skip_rows"), "", answer)
     log.stop_on_errors()
     if not studies.findings:
         fix = 'give the sheet, or a model with evidence = "FILE".'
@@ -69,6 +74,7 @@ def ingest(
     sheet: str | None = None,
     mark: File | None = None,
     columns: Columns | None = None,
+    skip_rows: SkipRows | None = None,
 ) -> Result[tuple[Finding, ...]]:
     """Read and check a sheet of studies. `out` gets the tidy table.
 
@@ -78,7 +84,9 @@ def ingest(
     if mark:
         _check_marking(Path(source), Path(mark), out)
     try:
-        studies = read_studies(source, SheetOptions(sheet, columns or {}), log)
+        studies = read_studies(source, SheetOptions(sheet, columns or {}, skip_rows), log)
+        ask_of_doubts(studies.findings, "showing", log, has_model=studies.is_of_model)
+        log.stop_on_errors()
     except InputError as error:
         if not mark:
             raise
@@ -129,6 +137,7 @@ def rank(
     outcome: str | Sequence[str] = (),
     sheet: str | None = None,
     columns: Columns | None = None,
+    skip_rows: SkipRows | None = None,
 ) -> Result[tuple[Weight, ...]]:
     """Rank the variables of a sheet, or of a model's sheet, by their two-stage weights.
 
@@ -137,8 +146,9 @@ def rank(
     if not (alpha is None or 0 < alpha < 1) or not (top is None or top >= 1):
         raise ValueError("alpha must be between 0 and 1, and top at least 1")
     log = Log()
-    studies = read_studies(source, SheetOptions(sheet, columns or {}), log)
+    studies = read_studies(source, SheetOptions(sheet, columns or {}, skip_rows), log)
     findings = _of_outcomes(studies, listed(outcome), log)
+    ask_of_doubts([f for f in findings if f.adjusted], "votes", log, has_model=studies.is_of_model)
     ranking = weigh(findings, studies.variables, alpha or studies.alpha, log).ranking
     log.stop_on_errors()
     assert ranking

@@ -7,6 +7,7 @@ from typing import get_args
 from synthbn.api.evidence import read_studies
 from synthbn.api.loading import ModelSource
 from synthbn.api.result import Result
+from synthbn.evidence.doubts import ask_of_doubts
 from synthbn.evidence.outcomes import ask_of_blanks, outcomes_of
 from synthbn.evidence.pooling import pool_findings
 from synthbn.files.sheet.options import Columns, SheetOptions
@@ -15,6 +16,7 @@ from synthbn.model.finding import Finding
 from synthbn.model.outcome_names import is_good_event
 from synthbn.model.pooled import Method, Pooling
 from synthbn.model.problems import Log, Place, quoted
+from synthbn.model.spec import SkipRows
 from synthbn.report.pooling import leave_one_out_rows, note_method, pooled_rows
 from synthbn.report.tables import left_out_rows
 
@@ -29,6 +31,7 @@ def pool(
     leave_one_out: bool = False,
     sheet: str | None = None,
     columns: Columns | None = None,
+    skip_rows: SkipRows | None = None,
 ) -> Result[Pooling]:
     """Pool each contrast of a sheet, or of a model's sheet.
 
@@ -38,7 +41,11 @@ def pool(
     if method not in get_args(Method) or (hartung_knapp and method == "fixed"):
         raise ValueError('method must be "reml", "dl" or "fixed", and hartung_knapp needs random effects')
     log = Log()
-    studies = read_studies(source, SheetOptions(sheet, columns or {}), log)
+    studies = read_studies(source, SheetOptions(sheet, columns or {}, skip_rows), log)
+    sized = [
+        f for f in studies.findings if f.log_ratio is not None or any(d.code == "partial-counts" for d in f.doubts)
+    ]
+    ask_of_doubts([f for f in sized if f.adjusted], "pooling", log, has_model=studies.is_of_model)
     if mix_outcomes and not studies.is_of_model:
         _ask_of_good_events(studies.findings, log)
     elif not studies.is_of_model:

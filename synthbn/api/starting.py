@@ -11,6 +11,7 @@ from synthbn.files.output import write_files
 from synthbn.files.sheet.options import Columns, SheetOptions
 from synthbn.model.answers import Edit
 from synthbn.model.problems import Log, Place, refusal, suggest
+from synthbn.model.spec import SkipRows
 
 
 def _contents(folder: Path, target: Path) -> dict[Path, bytes]:
@@ -38,6 +39,7 @@ def init(
     source: File | None = None,
     sheet: str | None = None,
     columns: Columns | None = None,
+    skip_rows: SkipRows | None = None,
 ) -> Result[Path]:
     """Write a blank workbook with a model file, a bundled example, or a model file drafted from the sheet `source`.
 
@@ -51,7 +53,9 @@ def init(
         from synthbn.files.sheet.draft import draft_model
 
         files = {
-            folder / "model.toml": draft_model(Path(source), SheetOptions(sheet, columns or {}), folder, log).encode()
+            folder / "model.toml": draft_model(
+                Path(source), SheetOptions(sheet, columns or {}, skip_rows), folder, log
+            ).encode()
         }
     else:
         files = _example(example, folder) if example else _blank(folder)

@@ -35,6 +35,7 @@ _POOLED_COLUMNS = (
 @click.option("--mark", type=options.FILE, metavar="FILE", help="Write an .xlsx copy with the problem cells marked.")
 @options.sheet
 @options.columns
+@options.skip_rows
 @options.style
 def ingest(source: Path, out: Path | None, style: str, **choices: Any) -> None:
     """Check a sheet of studies, and show how each row was understood."""
@@ -47,6 +48,7 @@ def ingest(source: Path, out: Path | None, style: str, **choices: Any) -> None:
 @options.out("FILE", "Write the disagreements, as .csv or .xlsx.")
 @click.option("--sheet", "sheets", metavar="NAME", multiple=True, help="The worksheet of both; or twice, of each.")
 @options.columns
+@options.skip_rows
 @options.style
 def compare(first: Path, second: Path, out: Path | None, sheets: tuple[str, ...], style: str, **choices: Any) -> None:
     """Compare two reviewers' sheets, and measure their agreement."""
@@ -69,6 +71,7 @@ def compare(first: Path, second: Path, out: Path | None, sheets: tuple[str, ...]
 @click.option("--outcome", multiple=True, metavar="NAME", help="Count only the rows on this outcome. May be repeated.")
 @options.sheet
 @options.columns
+@options.skip_rows
 @options.style
 def rank(source: Path, style: str, **choices: Any) -> None:
     """Rank the variables by how much evidence supports them."""
@@ -90,6 +93,7 @@ def rank(source: Path, style: str, **choices: Any) -> None:
 @click.option("--leave-one-out", is_flag=True, help="Show each pooled value without each of its studies in turn.")
 @options.sheet
 @options.columns
+@options.skip_rows
 @options.style
 def pool(source: Path, style: str, **choices: Any) -> None:
     """Run a meta-analysis of each comparison."""

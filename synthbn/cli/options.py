@@ -57,6 +57,11 @@ def _columns(_context: click.Context, _option: click.Parameter, typed: tuple[str
 FILE = click.Path(path_type=Path, readable=False)
 
 sheet = click.option("--sheet", metavar="NAME", help="The worksheet to read, in a workbook with several.")
+skip_rows = click.option(
+    "--skip-rows",
+    type=click.Choice(["both", "hidden", "struck", "none"], case_sensitive=False),
+    help="Which of a workbook's hidden and struck-through rows to leave out.",
+)
 columns = click.option(
     "--column",
     "columns",

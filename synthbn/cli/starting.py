@@ -1,6 +1,7 @@
 """The commands that give a project to start from."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -32,8 +33,14 @@ def demo(folder: Path, example: str) -> None:
 @click.option("--from", "source", type=options.FILE, metavar="SHEET", help="Draft a model file from your own sheet.")
 @options.sheet
 @options.columns
+@options.skip_rows
 def init(
-    folder: Path, example: str | None, source: Path | None, sheet: str | None, columns: dict[str, list[str]]
+    folder: Path,
+    example: str | None,
+    source: Path | None,
+    sheet: str | None,
+    columns: dict[str, list[str]],
+    skip_rows: Any,
 ) -> None:
     """Start a project, or draft a model file from your sheet.
 
@@ -45,7 +52,9 @@ def init(
         raise click.UsageError("--sheet names a worksheet of --from.")
     if columns and not source:
         raise click.UsageError("--column names a column of --from.")
-    show_outcome(synthbn.init(folder, example=example, source=source, sheet=sheet, columns=columns))
+    show_outcome(
+        synthbn.init(folder, example=example, source=source, sheet=sheet, columns=columns, skip_rows=skip_rows)
+    )
     if source:
         click.echo(f"Next: read {folder / 'model.toml'} in a text editor, and settle what it marks.", err=True)
         click.echo("Then, in its folder: synthbn build model.toml -o results", err=True)

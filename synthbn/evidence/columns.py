@@ -6,7 +6,17 @@ from decimal import Decimal
 from synthbn.model.finding import Counts, Finding
 
 _COUNTS = tuple(field.name for field in fields(Counts))
-_NOT_CELLS = ("place", "counts", "extra", "corrections", "is_left_out", "is_inverted", "is_related")
+_NOT_CELLS = (
+    "place",
+    "counts",
+    "extra",
+    "doubts",
+    "left_out_as",
+    "corrections",
+    "is_left_out",
+    "is_inverted",
+    "is_related",
+)
 CORE = (*(field.name for field in fields(Finding) if field.name not in _NOT_CELLS), *_COUNTS)
 TRUTH = {True: ("yes", "y", "true", "1"), False: ("no", "n", "false", "0")}
 

@@ -9,6 +9,8 @@ from synthbn.model.outcome_names import outcome_key
 from synthbn.model.spec import Correction, Model
 from synthbn.model.text import fold
 
+QUESTION = "question"
+"""In `where`, the rows that raise the question of this code. Made blank by `read_as`, they are used as they stand."""
 _TELL_ROWS_APART = ("study", "variable", "comparison", "outcome", "cohort", "subgroup", "model", "adjusted", "estimate")
 
 
@@ -21,6 +23,8 @@ def is_about(correction: Correction, finding: Finding, model: Model) -> bool:
     for column, wanted in correction.where.items():
         texts = {fold(TRUTH[value][0] if isinstance(value, bool) else value) for value in wanted}
         cell = fold(cell_of(finding, column))
+        if column == QUESTION:
+            cell = next((doubt.code for doubt in finding.doubts if doubt.code in texts), cell)
         if column == "variable":
             texts, cell = {model.names.get(text, text) for text in texts}, model.names.get(cell, cell)
         if column == "outcome":

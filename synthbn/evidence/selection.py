@@ -1,8 +1,10 @@
 """Which findings speak to a model, and which reports are about the same patients."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from synthbn.evidence.corrections import correction
 from synthbn.model.answers import Edit
 from synthbn.model.evidence import LeftOut, Ranking
 from synthbn.model.finding import Finding
@@ -29,12 +31,30 @@ def named_as_in(model: Model, findings: Sequence[Finding], log: Log) -> tuple[Fi
             alias = Edit(("variables", name), {"aliases": [*model.variables[name].aliases, guess]})
             message = f'The sheet has no row for "{name}", but has "{guess}".'
             log.error("similar-names", message, model.at("variables", name), "if they are one, say so.", alias)
+        elif name in in_sheet:
+            _ask_of_plurals(model, name, unlisted, renamed, log)
     if unlisted:
         count = plural(len(unlisted), "variable")
         sheet = Place(findings[0].place.file)
         message = f"The sheet has {count} that the model does not list: {quoted(unlisted, most=40)}."
         log.note("unlisted-variables", message, sheet)
     return renamed
+
+
+def _ask_of_plurals(model: Model, name: str, unlisted: Sequence[str], findings: Sequence[Finding], log: Log) -> None:
+    """The rows on `Statins` would be lost to a model of `Statin`."""
+    twins = [other for other in unlisted if _stem(other) == _stem(name)]
+    excluded = {fold(str(value)) for values in model.spec.exclude.values() for value in values}
+    for other in twins:
+        if fold(other) not in excluded and any(f.variable == other and not f.is_left_out for f in findings):
+            alias = Edit(("variables", name), {"aliases": [*model.variables[name].aliases, other]}, "if they are one")
+            apart = correction({"variable": other}, None, "if they are not")
+            message = f'The sheet has rows for "{other}" as well as "{name}", and they would not be used.'
+            log.error("similar-names", message, model.at("variables", name), "say whether they are one.", alias, apart)
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"(?<=[a-z]{3})s$|[ _.]|-(?=[a-z])", "", fold(name))
 
 
 def best_ranked(model: Model, weights: Mapping[str, float], log: Log) -> list[str]:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from math import isfinite
+from math import isfinite, sqrt
 from typing import Literal, TypeVar
 
 from synthbn.model.answers import Answer
-from synthbn.model.finding import Measure, PValue
+from synthbn.model.finding import NORMAL, Z95, Measure, PValue
 from synthbn.model.text import fold
 
 DecimalMark = Literal[".", ",", ""]
@@ -32,11 +32,15 @@ _GROUPED = re.compile(r"([-+]?[1-9][0-9]{0,2}([., '])[0-9]{3}(?:\2[0-9]{3})*)(?:
 _FOOTNOTE_MARK = re.compile(r"[*†‡§¶ᵃᵇᶜᵈᵉᶠ]+|(?<![x×]10)(?<![x×] 10)(?<![⁻⁰¹²³⁴-⁹])[⁰¹²³⁴-⁹]+")
 _REFERENCE = re.compile(r"(?:1(?:[.,]0+)?)? ?[(\[]?ref(?:erence|erent)?\.?(?: group| category)?[)\]]?")
 _NOT_SIGNIFICANT = re.compile(r"n\.? ?s\.?|no[nt][- ]?sig(?:nificant|\.)?")
-_LEVEL = re.compile(r"(?:(\d\d(?:\.\d)?) ?% ?(?:ci|c\.i\.|confidence interval)?|\bci\b) ?[=:,]? ?")
+_LEVEL = re.compile(r"(?:([5-9]\d(?:\.\d{1,3})?) ?% ?(?:ci|c\.i\.|confidence interval)?|\bci\b) ?[=:,]? ?")
 _NAMED_MEASURE = re.compile(r"([a-z][a-z .-]*?) ?[=:,]? ?(?=-?\.?\d)")
 _TRAILING_P = re.compile(r"[,; (]+(p ?[=<>][^()]*)\)?$")
 _WITH_INTERVAL = re.compile(r"(-?\d*\.\d+|-?\d+(?>,\d+)?+)[ ;,(\[]+(.+?)[ )\]]*")
 _BETWEEN = re.compile(r"(?<=\d) ?(?:-|to|;|~|, ) ?")
+_COEFFICIENT = re.compile(
+    r"te|yi|b|(?:beta|β|regression)?[ _]?(?:coef\.?|coeff\.?|coefficient)|beta|β"
+    r"|(?:log|ln)[ _.]?(?:ratio|effect|estimate)"
+)
 _LONGEST = 200
 
 _MEASURES: dict[str, Measure] = {
@@ -53,9 +57,14 @@ _RATE_RATIOS = ("idr", "irr", "rate ratio", "incidence rate ratio", "incidence d
 _ADJUSTED_PREFIX = re.compile(r"^(?:adjusted |adj\.? ?|a(?=(?:or|hr|rr|irr|sd?hr)$))")
 _YES, _NO = ("yes", "y", "1", "1.0", "true"), ("no", "n", "0", "0.0", "false")
 _VERDICTS = dict.fromkeys((*_YES, "sig", "sig.", "significant"), True) | dict.fromkeys(_NO, False)
-_ADJUSTED = dict.fromkeys((*_YES, "unclear", "adjusted", "multivariable", "multivariate"), True) | dict.fromkeys(
-    (*_NO, "unadjusted", "not adjusted", "crude", "univariable", "univariate"), False
-)
+ANALYSES = {
+    **dict.fromkeys(("adjusted", "adj", "multivariable", "multivariate", "multivar", "multi", "mv", "mva"), True),
+    **dict.fromkeys(("unadjusted", "not adjusted", "non-adjusted", "unadj", "crude"), False),
+    **dict.fromkeys(("univariable", "univariate", "univar", "uni", "uv", "uva", "bivariate", "bivariable"), False),
+}
+"""The words that say whether a result is adjusted."""
+YES_NO = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+_ADJUSTED = YES_NO | ANALYSES | {"unclear": True}
 _DIRECTIONS: dict[str, Literal[-1, 0, 1]] = {
     **dict.fromkeys(("+", "+1", "1", "worse"), 1),
     **dict.fromkeys(("-", "-1", "better"), -1),
@@ -222,10 +231,31 @@ def parse_year(text: str) -> int | None:
     raise _unreadable(text, "a year", "2011")
 
 
-def _without_level(bare: str, text: str) -> str:
-    if other := next((level for level in _LEVEL.findall(bare) if level not in ("", "95")), None):
-        raise CellError(f"{shown(text)} is a {other}% interval.", "give the 95% interval, or the column se instead.")
-    return _LEVEL.sub("", bare)
+def level_in(text: str) -> float | None:
+    """The confidence level, in percent, that a cell or header names."""
+    stated = next((level for level in _LEVEL.findall(_bare(text)) if level), None)
+    return float(stated) if stated else None
+
+
+def parse_level(text: str) -> float | None:
+    """A confidence level, in percent: `90`, `90% CI` or `0.9`."""
+    if is_missing(text):
+        return None
+    level = level_in(text) or as_number(_bare(text).replace(",", ".")) or 0
+    level *= 100 if level < 1 else 1
+    if not 50 <= level < 100:
+        raise _unreadable(text, "a confidence level", "90%")
+    return round(level, 6)
+
+
+def at_95(interval: tuple[float, float], level: float | None) -> tuple[float, float]:
+    """The 95% Wald interval of a ratio that has this one at `level` (Cochrane Handbook 6.3.2)."""
+    if level in (None, 95):
+        return interval
+    assert level
+    lower, upper = interval
+    centre, spread = sqrt(lower * upper), (upper / lower) ** (Z95 / NORMAL.inv_cdf(0.5 + level / 200) / 2)
+    return centre / spread, centre * spread
 
 
 def _pair(bare: str, text: str, decimal: DecimalMark) -> tuple[float, float] | None:
@@ -242,8 +272,8 @@ def parse_interval(text: str, decimal: DecimalMark = "") -> tuple[float, float] 
     """An interval alone: `1.03- 1.29`, `(1.68 to 2.60)`, `1,1.0071`."""
     if is_missing(text):
         return None
-    if pair := _pair(_without_level(_bare(text), text).strip("()[] "), text, decimal):
-        return pair
+    if pair := _pair(_LEVEL.sub("", _bare(text)).strip("()[] "), text, decimal):
+        return at_95(pair, level_in(text))
     raise _unreadable(text, "an interval", "1.03 to 1.29")
 
 
@@ -255,7 +285,7 @@ def parse_estimate(text: str, decimal: DecimalMark = "") -> Estimate | None:
     if len(bare) <= _LONGEST and not is_date(text):
         if part := _TRAILING_P.search(bare):
             bare, p = bare[: part.start()], parse_p(part[1], decimal)
-        bare = _without_level(bare, text)
+        bare = _LEVEL.sub("", bare)
         if (part := _NAMED_MEASURE.match(bare)) and is_measure(part[1]):
             bare, measure = bare[part.end() :], part[1]
         if (value := _small_number(bare, decimal)) is not None:
@@ -263,6 +293,7 @@ def parse_estimate(text: str, decimal: DecimalMark = "") -> Estimate | None:
         if part := _WITH_INTERVAL.fullmatch(bare):
             value, interval = _small_number(part[1], decimal), _pair(part[2], text, decimal)
             if value is not None and (interval or is_missing(part[2])):
+                interval = at_95(interval, level_in(text)) if interval else None
                 return Estimate(_above_zero(value, text), interval, measure, p)
     raise _unreadable(text, "an estimate", "2.36 or 2.36 (1.73 to 2.97)")
 
@@ -284,6 +315,31 @@ def parse_p(text: str, decimal: DecimalMark = "") -> PValue | None:
         places = len(digits.replace(",", ".").partition(".")[2])
         return PValue(float(f"5e-{min(places, 20) + 1}") if places > 1 else 0.001, "<")
     return PValue(value, "<" if "<" in bare else ">" if ">" in bare else "=")
+
+
+def signed_numbers(text: str, decimal: DecimalMark = "") -> tuple[float, ...]:
+    """A log ratio, an interval of one, or both: `-0.4 (-0.7 to -0.1)`."""
+    if is_missing(text):
+        return ()
+    bare = _LEVEL.sub("", _bare(text))
+    # A dash straight after a number, or with a space after it, joins two ends. Any other is a minus.
+    parts = re.split(r"(?<=\d)-|- |to|, |[ ;()\[\]]" + ("|," if "." in bare else ""), bare)
+    numbers = [_small_number(part, decimal) for part in parts if part]
+    if not 1 <= len(numbers) <= 3 or None in numbers or is_date(text):
+        raise _unreadable(text, "a log ratio", "-0.41 or -0.41 (-0.7 to -0.12)")
+    return tuple(number for number in numbers if number is not None)
+
+
+@lru_cache(maxsize=4096)
+def log_measure(text: str) -> str | None:
+    """The ratio whose logarithm a header or cell names: "hr" for `ln(HR)`, "" for `beta`, else None."""
+    name = _ADJUSTED_PREFIX.sub("", _LEVEL.sub("", _bare(text)).strip("()[], "))
+    if _COEFFICIENT.fullmatch(name):
+        return ""
+    logged = re.fullmatch(r"(?:log|ln)[ _.(\[-]*(.+?)[)\]]?", name)
+    if logged and logged[1] in ("odds", "hazard"):
+        return f"{logged[1]} ratio"
+    return logged[1] if logged and is_measure(logged[1]) else None
 
 
 @lru_cache(maxsize=4096)
@@ -320,7 +376,7 @@ def parse_verdict(text: str) -> bool | None:
 
 
 def parse_yes_no(text: str) -> bool | None:
-    return _choose(text, _bare(text), dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False), "yes or no", "yes")
+    return _choose(text, _bare(text), YES_NO, "yes or no", "yes")
 
 
 def parse_adjusted(text: str) -> bool | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from synthbn.files.cells import is_measure
+from synthbn.files.cells import is_measure, log_measure
 from synthbn.model.text import fold
 from synthbn.model.units import spelling
 
@@ -16,6 +16,8 @@ def _limit_names(end: str, short: str, letter: str) -> tuple[str, ...]:
     return (*in_full, *shortened, f"{end} cl", f"{short} ci", f"ci {letter}b")
 
 
+_LEVEL = re.compile(r"(?<![\d.])(?:[5-9]\d(?:\.\d+)?(?= ?%)|(?:80|90|99)(?![\d.]))")
+"""A confidence level in a header."""
 COUNTS = ("exposed_events", "exposed_n", "reference_events", "reference_n")
 SPELLINGS = {
     "study": (
@@ -112,13 +114,31 @@ _FIELDS = {
 @lru_cache(maxsize=4096)
 def measure_in(header: str) -> str:
     """The measure that a header such as `HR (95% CI)` names, or ""."""
-    name = re.sub(r"[ ,(\[]*95 ?% ?ci[)\]]?$", "", fold(header))
+    name = re.sub(r"[ ,(\[]*95 ?% ?ci[)\]]?$", "", _LEVEL.sub("95", fold(header)))
     return name if is_measure(name) else ""
 
 
 def field_of(header: str) -> tuple[str, int] | None:
     """The field that a header stands for, and how far it is from the field's own name."""
-    return ("estimate", 1) if measure_in(header) else _FIELDS.get(letters(header))
+    if measure_in(header):
+        return "estimate", 1
+    if log_measure(header) is not None and len(header) > 1:
+        return "estimate", 20
+    return _FIELDS.get(letters(_LEVEL.sub("95", fold(header))))
+
+
+@lru_cache(maxsize=4096)
+def level_in_header(header: str) -> float | None:
+    """The 90 of `90% CI` or `lower90`. Two percentiles, as in `2.5%` and `97.5%`, are no level."""
+    level = _LEVEL.search(fold(header))
+    is_percentile = level and level[0] == "97.5" and not re.search(r"ci|confidence", fold(header))
+    return float(level[0]) if level and not is_percentile else None
+
+
+@lru_cache(maxsize=4096)
+def is_se_of_ratio(header: str) -> bool:
+    """Stata's `Std. Err.`, or a header such as `SE of HR`."""
+    return bool(re.fullmatch(r"(?:robust)?stderr|se(?:of)?(?:hr|or|rr)|(?:hr|or|rr)se", letters(header)))
 
 
 def field_name(header: str) -> str:

@@ -1,9 +1,10 @@
 """A model file together with the files that it names."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from synthbn.evidence.doubts import OF_WHOLE_ROW, Use, ask_of_doubts, doubts_of
 from synthbn.evidence.filtering import filter_findings
 from synthbn.evidence.logarithms import with_logarithms
 from synthbn.evidence.outcome_choice import check_outcome_labels, choose_outcome
@@ -17,13 +18,14 @@ from synthbn.files.sheet.options import SheetOptions
 from synthbn.files.sheet.reader import read_findings
 from synthbn.files.source import file_input
 from synthbn.files.table.reader import read_table
-from synthbn.model.evidence import LeftOut
+from synthbn.model.evidence import LEFT_OUT_REASONS, LeftOut
 from synthbn.model.finding import Finding
 from synthbn.model.outcome_names import outcome_key
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, quoted
 from synthbn.model.provenance import Input
 from synthbn.model.spec import Model
+from synthbn.model.text import plural
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,20 @@ class Review:
     def paths(self) -> tuple[Path, ...]:
         spec = self.model.spec
         return self.path, *(beside(self.path, name) for name in (spec.evidence, spec.reference) if name)
+
+    def settled(self, use: Use, log: Log) -> "Review":
+        """Asks about the doubtful rows that a build would use. The others are kept out of its totals."""
+        listed = self.model.variables
+        ask_of_doubts([f for f in self.findings if f.variable in listed and f.adjusted], use, log, has_model=True)
+        kept, unsettled = [], []
+        for f in self.findings:
+            if f.variable not in listed and any(doubt.code in OF_WHOLE_ROW for doubt in doubts_of(f)):
+                unsettled.append(left_out(f, "unsettled"))
+            else:
+                kept.append(f)
+        if unsettled:
+            log.note("rows-left-out", f"Left out: {plural(len(unsettled), 'row')} {LEFT_OUT_REASONS['unsettled']}.")
+        return replace(self, findings=tuple(kept), left_out=(*self.left_out, *unsettled))
 
     def inputs(self) -> tuple[Input, ...]:
         """The model file and its sheet."""
@@ -82,7 +98,7 @@ def review_of(path: Path, model: Model, log: Log) -> Review:
     if not model.spec.outcome.relations.keys() <= {outcome_key(finding.outcome) for finding in findings}:
         log.stop_on_errors()
     kept, filtered = filter_findings(model, findings, log, partial(_field_name, model))
-    struck = [left_out(finding, "corrected") for finding in kept if finding.is_left_out]
+    struck = [left_out(finding, finding.left_out_as) for finding in kept if finding.is_left_out]
     is_filtered = any(_field_name(model, column) == "outcome" for column in model.spec.filter)
     chosen, others = choose_outcome(model, [f for f in kept if not f.is_left_out], log, is_filtered=is_filtered)
     return Review(path, model, chosen, (*filtered, *struck, *others))

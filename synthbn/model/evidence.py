@@ -65,6 +65,9 @@ class Ranking:
 LEFT_OUT_REASONS = {
     "filtered": "the model’s filter",
     "corrected": "a correction in the model file",
+    "set-aside": "hidden or struck through in the sheet",
+    "marked-excluded": "marked as excluded in the sheet",
+    "unsettled": "in doubt, and of a variable that the model does not list",
     "other-outcome": "another outcome",
     "related-outcome": "an outcome that is only related",
     "inexact-inverse": "a ratio for the opposite outcome that is no odds ratio",

@@ -68,8 +68,21 @@ class Corrected:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """Something in a row that only the user can settle. A command asks about it if it would use the row."""
+
+    code: str
+    column: str = ""
+    cell: str = ""
+    """Rows with the same `column` and `cell` are asked about together."""
+
+
+@dataclass(frozen=True)
 class Finding:
-    """The cells of a row as the study printed them. `se` is of the log ratio; `extra` holds the other columns."""
+    """The cells of a row as the study printed them, as a ratio with a 95% interval.
+
+    `se` is of the log ratio; `extra` holds the other columns.
+    """
 
     study: str
     variable: str
@@ -104,9 +117,11 @@ class Finding:
     """The model file's, for a comparison that says only `log`."""
     logged_as: str = ""
     """The sheet's name, such as `log bilirubin`, where that is the logarithm of the model's variable."""
+    doubts: tuple[Doubt, ...] = ()
     corrections: tuple[Corrected, ...] = ()
     is_left_out: bool = False
-    """By a correction. Such a row is not checked, and goes no further than the list of rows left out."""
+    """Such a row is not checked, and goes no further than the list of rows left out."""
+    left_out_as: str = "corrected"
     is_inverted: bool = False
     """Whether `outcome` is the opposite of the model's, so that the ratio, counts and direction were turned round."""
     is_related: bool = False
@@ -141,11 +156,11 @@ class Finding:
 
     @property
     def standard_error(self) -> float | None:
-        """Of the log ratio: as given, from the interval, the counts, or an exact p (Altman and Bland, BMJ 2011)."""
-        if self.se is not None:
-            return self.se
+        """Of the log ratio: from the interval, as given, from the counts, or an exact p (Altman and Bland, 2011)."""
         if self.lower and self.upper and self.upper > self.lower:
             return log(self.upper / self.lower) / (2 * Z95)
+        if self.se is not None:
+            return self.se
         if self.counts and self.counts.is_informative:
             return self.counts.log_ratio(self.measure)[1]
         if self.log_ratio and self.p and self.p.relation == "=" and 0 < self.p.value < 1:

@@ -41,6 +41,8 @@ Wanted = Annotated[
     tuple[Annotated[bool | str, PlainValidator(_cell)], ...], BeforeValidator(listed), Field(min_length=1)
 ]
 AnyCase = BeforeValidator(_lower)
+SkipRows = Literal["both", "hidden", "struck", "none"]
+"""Which of a workbook's hidden and struck-through rows are left out."""
 
 
 class Section(BaseModel):
@@ -106,6 +108,7 @@ class ModelSpec(Section):
     simulated: bool = False
     evidence: str = ""
     sheet: str = ""
+    skip_rows: Annotated[SkipRows, AnyCase] | None = None
     columns: dict[Label, Annotated[Labels, Field(min_length=1)]] = {}
     reference: str = ""
     top: Annotated[int, Field(ge=1, strict=True)] | None = None

@@ -32,7 +32,9 @@ def _understood(finding: Finding) -> str:
         "text": "free text",
         "blank": "no comparison",
     }.get(contrast.kind, str(contrast))
-    if not finding.adjusted:
+    if finding.check:
+        use = f"to be checked ({finding.check})"
+    elif not finding.adjusted:
         use = "univariable, left out"
     elif finding.verdict is None and finding.log_ratio is None:
         use = "adjusted for, no vote"

@@ -30,7 +30,7 @@ def test_the_blank_workbook_keeps_labels_as_text_and_offers_choices(run):
     letters = {cell.value: cell.column_letter for cell in sheet[1] if cell.comment}
     assert sheet.column_dimensions[letters["comparison"]].number_format == "@"
     rules = {str(rule.sqref)[0]: rule.formula1 for rule in sheet.data_validations.dataValidation}
-    assert rules[letters["measure"]] == '"OR,HR,RR"'
+    assert rules[letters["measure"]] == '"OR,HR,RR,SHR"'
     assert sheet.freeze_panes == "B2"
 
 

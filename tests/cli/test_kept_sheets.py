@@ -87,8 +87,8 @@ def test_wide_sheets_and_lists_mark_univariable_results_too(run_json):
 def test_an_interval_is_used_or_refused_but_never_passed_over(run, run_json):
     write(Path("s.csv"), "study,variable,HR,LCI,UCI,Reference\nA,age,3,2,4.5,[12]\n")
     assert picked(run_json("ingest", "s.csv"), "lower", "upper") == [(2, 4.5)]
-    write(Path("s.csv"), "study,variable,HR,90% CI\nA,age,3,2-4.5\n")
-    assert '"90% CI" looks like an interval' in run("ingest", "s.csv", code=1).stderr
+    write(Path("s.csv"), "study,variable,HR,Bootstrap CI\nA,age,3,2-4.5\n")
+    assert '"Bootstrap CI" looks like an interval' in run("ingest", "s.csv", code=1).stderr
 
 
 def test_a_ditto_mark_is_the_cell_above_in_any_column(run_json):

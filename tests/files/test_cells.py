@@ -33,7 +33,7 @@ def test_an_estimate_is_read_as_printed(text, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["0", "-1.2", "0.3 (-0.2 to 0.8)", "1.2-3.4", "1.2 (0.4)", "2 (90% CI 1-4)", "1,234", "2024-03-05", "#REF!"]
+    "text", ["0", "-1.2", "0.3 (-0.2 to 0.8)", "1.2-3.4", "1.2 (0.4)", "1,234", "2024-03-05", "#REF!"]
 )
 def test_what_is_not_surely_a_ratio_is_refused(text):
     with pytest.raises(CellError):

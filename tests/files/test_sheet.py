@@ -61,9 +61,9 @@ def test_counts_p_and_se_each_give_an_effect(tmp_path):
     assert "hazard ratio" in said[0]
 
 
-def test_an_off_centre_interval_and_a_missing_measure_are_warnings(tmp_path):
+def test_an_off_centre_interval_is_a_warning(tmp_path):
     _, said = read(tmp_path, "study,variable,estimate\nA,x,HR 0.46 (0.34-1.10)\nB,x,2.0 (1.0-4.0)\n")
-    assert len(said) == 2 and "off-centre" in said[0] and "no measure" in said[1]
+    assert len(said) == 1 and "off-centre" in said[0]
 
 
 def test_every_impossible_value_is_reported_at_once_by_cell(tmp_path):

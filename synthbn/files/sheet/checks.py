@@ -24,10 +24,6 @@ def check_finding(row: Row, finding: Finding, log: Log) -> None:
     elif finding.n and finding.events and finding.events > finding.n:
         message = f"{finding.events:,} events among {finding.n:,} patients is impossible."
         log.error("bad-count", message, row.place("events"), _CHECK)
-    if finding.estimate is not None and not finding.measure and not row.text("measure"):
-        message = f"The estimate {finding.estimate:g} has no measure."
-        fix = 'say whether it is an OR, HR or RR in the column "measure".'
-        log.warn("no-measure", message, row.place("estimate"), fix)
     if finding.lower is not None and finding.upper is not None:
         _check_interval(row, finding.estimate, finding.lower, finding.upper, log)
     # A p printed as 0.05 may have been rounded from either side.

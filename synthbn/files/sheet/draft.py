@@ -5,6 +5,7 @@ import re
 from itertools import combinations
 from pathlib import Path
 
+from synthbn.evidence.doubts import ask_of_set_aside
 from synthbn.evidence.drafting.proposal import Proposal, propose
 from synthbn.evidence.weights import weigh
 from synthbn.files.model_text import comment, render, section
@@ -20,6 +21,7 @@ _ENDING = re.compile(r"(?<=\w{3})(ing|ers?|ity|ic|es?|s)$")
 def draft_model(source: Path, options: SheetOptions, folder: Path, log: Log) -> str:
     """The text of a model file that is to stand in `folder`."""
     findings = read_findings(source, log, options)
+    ask_of_set_aside(findings, log, has_model=False)
     ranking = weigh(findings, {}, None, log).ranking
     assert ranking
     proposals = propose(findings, ranking.weights)
@@ -44,6 +46,7 @@ def draft_model(source: Path, options: SheetOptions, folder: Path, log: Log) -> 
         title=f"Draft from {source.name}",
         evidence=_path_from(folder, source),
         sheet=options.sheet,
+        skip_rows=options.skip_rows,
         columns={
             field: names if len(names := listed(headers)) > 1 else names[0]
             for field, headers in options.columns.items()

@@ -5,6 +5,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+from synthbn.evidence.doubts import ask_of_set_aside
 from synthbn.files.headers import COUNTS, SPELLINGS
 from synthbn.files.sheet.layouts.recognise import read_long
 from synthbn.files.sheet.layouts.reshaping import column_for
@@ -30,7 +31,8 @@ class Extraction:
     def __init__(self, path: Path, options: SheetOptions, log: Log) -> None:
         self.path = path
         self.table = read_long(path, log, options, None)
-        self.findings = findings_in(self.table, log)
+        self.findings = findings_in(self.table, log, skip_rows=options.skip_rows)
+        ask_of_set_aside(self.findings, log, has_model=False)
         self._columns = {field: column for field in SPELLINGS if (column := column_for(self.table, field))}
         # Where a row holds several findings, only the variable's cell tells them apart.
         spots = self.table.origins.get(self._columns["variable"]) or [None] * len(self.table)

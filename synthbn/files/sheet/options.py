@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import get_args
 
 from synthbn.model.answers import Answer, Edit, Option
-from synthbn.model.spec import Model
+from synthbn.model.spec import Model, SkipRows
 
 Columns = Mapping[str, str | Sequence[str]]
 
@@ -16,10 +17,15 @@ class SheetOptions:
     sheet: str | None = None
     columns: Columns = field(default_factory=dict)
     """By field, the header of its column."""
+    skip_rows: SkipRows | None = None
+
+    def __post_init__(self) -> None:
+        if self.skip_rows not in (None, *get_args(SkipRows)):
+            raise ValueError(f"skip_rows must be one of {get_args(SkipRows)}")
 
     @classmethod
     def of(cls, model: Model) -> "SheetOptions":
-        return cls(model.spec.sheet or None, model.spec.columns)
+        return cls(model.spec.sheet or None, model.spec.columns, model.spec.skip_rows)
 
 
 AS_IT_IS = SheetOptions()

@@ -1,27 +1,33 @@
 """The extraction sheet, with one row for each finding."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path, PurePath
 
+from synthbn.evidence.doubts import ask_of_set_aside
 from synthbn.evidence.outcome_choice import is_of_other_outcome
 from synthbn.evidence.outcomes import with_outcomes_filled
 from synthbn.files.cells import is_missing
 from synthbn.files.sheet.checks import check_finding, check_names
 from synthbn.files.sheet.columns import find_columns
 from synthbn.files.sheet.correcting import corrected
+from synthbn.files.sheet.doubting import with_doubts
 from synthbn.files.sheet.layouts.recognise import read_long
 from synthbn.files.sheet.layouts.reshaping import DITTO
 from synthbn.files.sheet.options import AS_IT_IS, SheetOptions
+from synthbn.files.sheet.qualifiers import find_qualifiers, is_marked_excluded, qualified
 from synthbn.files.sheet.row import RESULTS, Row, read_finding
+from synthbn.files.sheet.set_aside import as_answered, how_set_aside, is_skipped
 from synthbn.files.sheet.slips import check_together
+from synthbn.files.sheet.studies import author_and_year, one_name_each
 from synthbn.files.table.reader import Table
+from synthbn.model.evidence import LEFT_OUT_REASONS
 from synthbn.model.finding import Finding
 from synthbn.model.problems import Log, Place, quoted
-from synthbn.model.spec import Model
-from synthbn.model.text import fold
+from synthbn.model.spec import Model, SkipRows
+from synthbn.model.text import fold, plural
 
 _LETTERED_YEAR = re.compile(r"\d{4}[a-z]")
 
@@ -30,15 +36,18 @@ def read_findings(
     path: Path, log: Log, options: SheetOptions = AS_IT_IS, model: Model | None = None
 ) -> tuple[Finding, ...]:
     """Read and check a sheet in any layout. Raises InputError with every problem in it."""
-    return findings_in(read_long(path, log, options, model), log, model)
+    return findings_in(read_long(path, log, options, model), log, model, options.skip_rows)
 
 
-def findings_in(table: Table, log: Log, model: Model | None = None) -> tuple[Finding, ...]:
-    """The findings of a table in the long layout."""
+def findings_in(
+    table: Table, log: Log, model: Model | None = None, skip_rows: SkipRows | None = None
+) -> tuple[Finding, ...]:
+    """The findings of a table in the long layout. Only a model is given the rows that are left out."""
     columns = find_columns(table, log)
     if not {"study", "variable"} <= columns.keys():
         log.stop_on_errors()
-    read = _one_spelling(list(_read_rows(table, columns, log)), log)
+    read = _one_spelling(list(_read_rows(table, columns, log, model, skip_rows)), log)
+    read = list(zip((row for row, _ in read), with_doubts(read, log), strict=True))
     read = list(zip((row for row, _ in read), with_outcomes_filled([finding for _, finding in read]), strict=True))
     read = _drop_repeats(_apply_references(read, log), log)
     read = corrected(read, model, log) if model else read
@@ -48,11 +57,16 @@ def findings_in(table: Table, log: Log, model: Model | None = None) -> tuple[Fin
         check_finding(row, finding, log)
     check_names(used, log)
     check_together(used, model, log)
-    if not read and not any(problem.level == "error" for problem in log.problems):
+    by_sheet = [f.left_out_as for _, f in read if f.is_left_out and f.left_out_as != "corrected"]
+    for code, count in Counter(by_sheet).items():
+        log.note("rows-left-out", f"Left out: {plural(count, 'row')} {LEFT_OUT_REASONS[code]}.", table.place())
+    if any(problem.level == "error" for problem in log.problems):
+        ask_of_set_aside([finding for _, finding in used], log, has_model=model is not None)
+    elif not (read if model else used):
         fix = "add a row for each finding under the column names."
         log.error("no-findings", "The sheet has no findings.", table.place(), fix)
     log.stop_on_errors()
-    return tuple(finding for _, finding in read)
+    return tuple(finding for _, finding in (read if model else used))
 
 
 def _typed(table: Table, column: str, has_dittos: bool) -> Iterator[str]:
@@ -64,19 +78,35 @@ def _typed(table: Table, column: str, has_dittos: bool) -> Iterator[str]:
         yield above
 
 
-def _read_rows(table: Table, columns: dict[str, str], log: Log) -> Iterator[tuple[Row, Finding]]:
-    file, parsed = PurePath(table.name).name, dict[tuple[str, str], object]()
+def _read_rows(
+    table: Table, columns: dict[str, str], log: Log, model: Model | None, skip_rows: SkipRows | None
+) -> Iterator[tuple[Row, Finding]]:
+    file, parsed = PurePath(table.name).name, dict[tuple[str, str, bool], object]()
     spare = [column for column in table.headers if column not in columns.values()]
-    extras = [fold(column) for column in spare]
+    qualifiers = find_qualifiers(table, columns, [*model.spec.filter, *model.spec.exclude] if model else [])
+    of_numbers = {role: column for role, column in qualifiers.columns.items() if role in ("level", "log", "scale")}
+    fields = columns | of_numbers
     # Where a row holds several findings, only the cell tells them apart.
     spots = table.origins.get(columns["variable"])
     above: Finding | None = None
     # A ditto in the study's column is kept, as it also continues the year, n and cohort.
-    typed = [_typed(table, column, column != columns["study"]) for column in (*columns.values(), *spare)]
+    typed = [_typed(table, column, column != columns["study"]) for column in table.headers]
+    extras = {column: fold(column) for column in spare}
     for i, values in enumerate(zip(*typed, strict=True)):
-        row = Row(table, i, columns, dict(zip(columns, values, strict=False)), log, parsed)
+        cells = dict(zip(table.headers, values, strict=True))
+        row = Row(table, i, fields, {field: cells[column] for field, column in fields.items()}, log, parsed)
+        if (says := qualifiers.codes.get(columns.get("adjusted", ""), {})) and row.text("adjusted") in says:
+            row.texts["adjusted"] = {True: "yes", False: "no", None: row.text("adjusted")}[says[row.text("adjusted")]]
+        ways = how_set_aside(row)
+        if is_skipped(ways, skip_rows) or is_marked_excluded(cells, qualifiers):
+            row.log = Log()  # what is wrong in a row that is left out harms nothing
         place = Place(file, table.sheet, int(table.rows[i]), spot.column if spots and (spot := spots[i]) else "")
-        finding = read_finding(row, place, dict(zip(extras, values[len(columns) :], strict=True)))
+        finding = read_finding(row, place, {name: cells[column] for column, name in extras.items()})
+        # Once used, these cells no longer describe the numbers, and the tidy table must not apply them again.
+        applied = [column for role, column in of_numbers.items() if role == "level" or row.is_logged]
+        finding.extra.update(dict.fromkeys(map(fold, applied), ""))
+        finding = qualified(finding, cells, qualifiers, has_flag=not is_missing(row.text("adjusted")))
+        finding = as_answered(finding, ways, skip_rows)
         if finding.study and fold(finding.study) not in DITTO:
             # 2011a and 2011b are two reports by one author.
             if _LETTERED_YEAR.fullmatch(year_typed := row.text("year")) and year_typed not in finding.study:
@@ -93,48 +123,25 @@ def _read_rows(table: Table, columns: dict[str, str], log: Log) -> Iterator[tupl
             yield row, finding
         elif any(row.text(field) for field in (*RESULTS, "comparison")):
             message = "This finding names no variable."
-            log.error("no-variable", message, row.place("variable"), "type the variable in every row.")
+            row.log.error("no-variable", message, row.place("variable"), "type the variable in every row.")
         else:
             log.note("unused-row", "This row has no variable and no result, so it is not a finding.", row.place())
 
 
 def _one_spelling(read: list[tuple[Row, Finding]], log: Log) -> list[tuple[Row, Finding]]:
-    """Give names that differ only in case or spacing their first spelling, and tell apart one author's reports."""
-    studies: dict[str, str] = {}
-    cohorts: dict[str, str] = {}
+    """Give names that differ only in how they were typed their first spelling."""
+    findings = one_name_each(read, log)
+    # A cohort may be named after its first report, in any of that report's spellings.
+    cohorts = {author_and_year(f.study): f.study for f in findings}
     variables: dict[str, str] = {}
-    years: dict[str, set[int]] = {}
-    for _, finding in read:
-        years.setdefault(_squeezed(finding.study), set()).update([finding.year] if finding.year else [])
     respelt = []
-    for row, finding in read:
-        study = studies.setdefault(_squeezed(finding.study), finding.study)
-        if len(years[_squeezed(study)]) > 1:
-            study = _with_year(study, finding.year, row, log)
-        cohort = cohorts.setdefault(_squeezed(finding.cohort), finding.cohort)
+    for (row, _), finding in zip(read, findings, strict=True):
+        cohort = finding.cohort and cohorts.setdefault(author_and_year(finding.cohort), finding.cohort)
         variable = variables.setdefault(fold(finding.variable).replace(" ", ""), finding.variable)
-        if (study, cohort, variable) != (finding.study, finding.cohort, finding.variable):
-            finding = replace(finding, study=study, cohort=cohort, variable=variable)
+        if (cohort, variable) != (finding.cohort, finding.variable):
+            finding = replace(finding, cohort=cohort, variable=variable)
         respelt.append((row, finding))
     return respelt
-
-
-def _with_year(study: str, year: int | None, row: Row, log: Log) -> str:
-    if year is None:
-        message = f'"{study}" has several years, and this row has none.'
-        log.error("which-year", message, row.place("year"), "type its year.")
-    elif "author" in fold(row.columns["study"]):
-        log.note("study-years", "The author and the year together identify a study.", row.table.place())
-    else:
-        message = f'"{study}" has several years, and each was read as a study of its own.'
-        log.warn("study-years", message, row.table.place(), "if they are one study, give all its rows the same year.")
-    return f"{study} ({year})"
-
-
-@lru_cache(maxsize=4096)
-def _squeezed(name: str) -> str:
-    """A study or cohort without case, spaces and stops: one that is taken for two would be counted twice."""
-    return re.sub(r"[ ,]|\.(?!\d)", "", fold(name))
 
 
 def _apply_references(read: list[tuple[Row, Finding]], log: Log) -> list[tuple[Row, Finding]]:

@@ -1,12 +1,15 @@
 """One row of an extraction sheet, from its cells to a Finding."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import exp
+from math import log as ln
 from typing import Any, TypeVar
 
 from synthbn.files import cells
 from synthbn.files.cells import CellError, DecimalMark, Estimate, shown
-from synthbn.files.headers import COUNTS, measure_in
+from synthbn.files.headers import COUNTS, level_in_header, measure_in
 from synthbn.files.table.reader import Table
 from synthbn.model.finding import Counts, Finding, Measure
 from synthbn.model.problems import Log, Place
@@ -15,6 +18,8 @@ from synthbn.model.wording import parse_comparison
 
 RESULTS = ("significant", "p", "estimate", "interval", "lower", "upper", *COUNTS)
 T = TypeVar("T")
+Ends = tuple[float, float]
+_LARGEST_LOG = 50
 
 
 @dataclass(eq=False, slots=True)
@@ -26,8 +31,10 @@ class Row:
     columns: dict[str, str]
     texts: dict[str, str]
     log: Log
-    parsed: dict[tuple[str, str], Any]
+    parsed: dict[tuple[str, str, bool], Any]
     is_reference: bool = False
+    is_logged: bool = False
+    """Whether its estimate is the logarithm of a ratio."""
 
     def text(self, field: str) -> str:
         return self.texts.get(field, "")
@@ -46,13 +53,13 @@ class Row:
 
     def _parse(self, field: str, parser: Callable[..., T | None], is_number: bool) -> T | None:
         text = self.texts[field]
-        value: T | None = self.parsed.get((field, text))
+        value: T | None = self.parsed.get((field, text, self.is_logged))
         if value is not None:
             return value
         try:
             cells.refuse_excel_error(text)
             value = parser(text, self.table.decimal_in(self.columns[field])) if is_number else parser(text)
-            self.parsed[field, text] = value
+            self.parsed[field, text, self.is_logged] = value
             return value
         except CellError as error:
             # A formula with no value was reported when its column was claimed.
@@ -68,11 +75,26 @@ class Row:
         return "" if cells.is_missing(name := self.name(field)) else name
 
 
+def log_flag(row: Row) -> str:
+    """The field, if any, in which the row says that something is on the log scale."""
+    if fold(row.text("log")) in ("x", *(word for word, says_yes in cells.YES_NO.items() if says_yes)):
+        return "log"
+    return "scale" if re.match(r"(?:natural )?(?:log|ln)", fold(row.text("scale"))) else ""
+
+
+def _is_logged(row: Row) -> bool:
+    """A flag may be about the variable, so it decides only beside a number that no ratio can be."""
+    if any(cells.log_measure(name) is not None for name in (row.text("measure"), row.columns.get("estimate", ""))):
+        return True
+    numbers = (fold(row.text(field)) for field in ("estimate", "lower", "interval"))
+    return bool(log_flag(row)) and any(re.search(r"(?:^|[(\[])-[\d.]", text) for text in numbers)
+
+
 def _is_reference(row: Row) -> bool:
     """Whether the row says `Ref`, or has an estimate of exactly 1 for a lone level and no other result."""
     if any((text := row.text(field)) and cells.is_reference(text) for field in ("estimate", "interval", "lower")):
         return True
-    if row.text("estimate").replace(",", ".") not in ("1", "1.0", "1.00", "1.000"):
+    if not re.fullmatch(r"0([.,]0+)?" if row.is_logged else r"1([.,]0+)?", row.text("estimate")):
         return False
     others = (row.text(field) for field in (*RESULTS, "se") if field != "estimate")
     return parse_comparison(row.text("comparison")).kind == "text" and all(map(cells.is_missing, others))
@@ -80,6 +102,7 @@ def _is_reference(row: Row) -> bool:
 
 def read_finding(row: Row, place: Place, extra: dict[str, str]) -> Finding:
     """What the row itself says. A cell that cannot be read is logged, and left out."""
+    row.is_logged = _is_logged(row)
     row.is_reference = _is_reference(row)
     cohort, comparison = row.name("cohort"), row.read("comparison", _comparison) or ""
     return Finding(
@@ -115,8 +138,11 @@ def _comparison(text: str) -> str:
 
 def _result(row: Row) -> dict[str, Any]:
     significant = row.read("significant", cells.parse_verdict)
+    estimate = None
     if cells.is_not_significant(row.text("estimate")):
-        estimate, significant = None, significant or False
+        significant = significant or False
+    elif row.is_logged:
+        estimate = row.number("estimate", _log_estimate)
     else:
         estimate = row.number("estimate", cells.parse_estimate)
     lower, upper = _interval(row, estimate)
@@ -132,13 +158,57 @@ def _result(row: Row) -> dict[str, Any]:
     }
 
 
+def _ratios(logs: Sequence[float], text: str) -> list[float]:
+    if any(abs(number) > _LARGEST_LOG for number in logs):
+        raise CellError(f"{shown(text)} is too large to be a log ratio.", "check the paper, and the column's name.")
+    return [exp(number) for number in logs]
+
+
+def _log_estimate(text: str, decimal: DecimalMark) -> Estimate | None:
+    if not (logs := cells.signed_numbers(text, decimal)):
+        return None
+    if len(logs) == 2:
+        raise CellError(f"{shown(text)} holds two numbers.", 'keep the log ratio here, and any SE in a column "se".')
+    value, *ends = _ratios(logs, text)
+    return Estimate(value, cells.at_95((ends[0], ends[1]), cells.level_in(text)) if ends else None)
+
+
+def _beside_log(row: Row, fields: Sequence[str], estimate: Estimate | None) -> Ends | None:
+    """Programs print either interval beside a coefficient: its own, or the ratio's. The estimate is central in one."""
+    ends = [end for field in fields for end in row.number(field, cells.signed_numbers) or ()]
+    if len(ends) == 2 and estimate and min(ends) > 0:
+        centre = ln(estimate.value)
+        if abs(ln(ends[0] * ends[1]) / 2 - centre) < abs(sum(ends) / 2 - centre):
+            return ends[0], ends[1]
+    if len(ends) == 2 and max(map(abs, ends)) <= _LARGEST_LOG:
+        return exp(ends[0]), exp(ends[1])
+    if ends and fields == ["interval"]:
+        message = f"{shown(row.text('interval'))} cannot be read as the interval of a log ratio."
+        row.log.error("bad-cell", message, row.place("interval"), "type it as -0.7 to -0.12.")
+    return None
+
+
+def _level(row: Row, *fields: str) -> float | None:
+    """The confidence level that the row's own column gives, else the header of one of these fields."""
+    if level := row.read("level", cells.parse_level):
+        return level
+    headers = (row.columns[field] for field in (*fields, "estimate") if field in row.columns)
+    return next(filter(None, map(level_in_header, headers)), None)
+
+
 def _interval(row: Row, estimate: Estimate | None) -> tuple[float | None, float | None]:
-    ends = (row.number("lower", cells.parse_positive), row.number("upper", cells.parse_positive))
+    """At 95%, whatever level it was printed at."""
     if cells.is_missing(row.text("lower")) != cells.is_missing(row.text("upper")):
         message = f"The interval has only one end, {shown(row.text('lower') + ' ' + row.text('upper'))}."
         row.log.error("bad-interval", message, row.place("lower", "upper"), "give both lower and upper, or neither.")
-    given = [estimate.interval if estimate else None, row.number("interval", cells.parse_interval)]
-    intervals = list(dict.fromkeys(pair for pair in (*given, ends) if pair and None not in pair))
+    if row.is_logged:
+        apart, joined = _beside_log(row, ["lower", "upper"], estimate), _beside_log(row, ["interval"], estimate)
+        joined = cells.at_95(joined, cells.level_in(row.text("interval"))) if joined else None
+    else:
+        lower, upper = row.number("lower", cells.parse_positive), row.number("upper", cells.parse_positive)
+        apart, joined = (lower, upper) if lower and upper else None, row.number("interval", cells.parse_interval)
+    given = {"estimate": estimate.interval if estimate else None, "interval": joined, "lower": apart}
+    intervals = list(dict.fromkeys(_at_95(row, field, ends) for field, ends in given.items() if ends))
     if len(intervals) > 1:
         listed = " and ".join(f"{lower:g} to {upper:g}" for lower, upper in intervals)
         message = f"The row gives different intervals: {listed}."
@@ -146,24 +216,35 @@ def _interval(row: Row, estimate: Estimate | None) -> tuple[float | None, float 
     return intervals[0] if intervals else (None, None)
 
 
+def _at_95(row: Row, field: str, ends: Ends) -> Ends:
+    """A cell that names its own level was converted as it was parsed."""
+    own = cells.level_in(row.text(field)) if "%" in row.text(field) else None
+    level = own or _level(row, field, *(["upper"] if field == "lower" else []))
+    if level not in (None, 95):
+        row.log.note("interval-level", f"Intervals at {level:g}% were converted to 95%.", row.table.place())
+    return ends if own else cells.at_95(ends, level)
+
+
 def _measure(row: Row, estimate: Estimate | None) -> Measure:
-    stated, inside = row.read("measure", cells.parse_measure), estimate.measure if estimate else ""
+    stated, inside = row.read("measure", _measure_or_its_log), estimate.measure if estimate else ""
     if stated and inside and stated != cells.parse_measure(inside):
         message = f"The measure is {shown(row.text('measure'))}, but the estimate is {shown(row.text('estimate'))}."
         row.log.error("contradiction", message, row.place("measure"), "make them agree.")
-    typed = row.text("measure") if stated else inside or (estimate and measure_in(row.columns["estimate"])) or ""
+    header = row.columns["estimate"] if estimate else ""
+    typed = row.text("measure") if stated else inside or cells.log_measure(header) or measure_in(header)
     if cells.is_rate_ratio(typed):
         row.log.note("rate-ratio", f'The rate ratio "{typed.upper()}" was read as a hazard ratio.', row.table.place())
     return stated or cells.parse_measure(typed) or ""
 
 
+def _measure_or_its_log(text: str) -> Measure | None:
+    logged = cells.log_measure(text)
+    return cells.parse_measure(text if logged is None else logged)
+
+
 def _counts(row: Row) -> Counts | None:
     if COUNTS[0] not in row.columns:
         return None
-    blank = [field for field in COUNTS if cells.is_missing(row.text(field))]
-    if 0 < len(blank) < len(COUNTS):
-        message = f'The 2x2 table lacks "{blank[0]}", so it was not used.'
-        row.log.warn("partial-counts", message, row.place(blank[0]), "give all four.")
     counts = [count for field in COUNTS if (count := row.number(field, cells.parse_count)) is not None]
     if len(counts) < len(COUNTS):
         return None

@@ -6,7 +6,7 @@ from math import log as ln
 
 from synthbn.files.sheet.row import Row
 from synthbn.model.comparison import orientation
-from synthbn.model.finding import NORMAL, Z95, Finding
+from synthbn.model.finding import NORMAL, Z95, Finding, PValue
 from synthbn.model.problems import Log
 from synthbn.model.rounding import before_rounding
 from synthbn.model.spec import Model
@@ -59,14 +59,13 @@ def _z_range(lower: float, upper: float) -> tuple[float, float]:
 def _is_outside(f: Finding, least: float, most: float) -> bool:
     """Whether the interval's z is well outside the range that a test allows."""
     assert f.lower and f.upper
-    least, most = least * (1 - _SLACK) - 0.1, most * (1 + _SLACK) + 0.1
     if least <= abs(Z95 * ln(f.lower * f.upper) / ln(f.upper / f.lower)) <= most:
         return False
     low, high = _z_range(f.lower, f.upper)
     return high < least or low > most
 
 
-def _z(p: float) -> float:
+def z_of(p: float) -> float:
     return -NORMAL.inv_cdf(min(max(p, 1e-300), 1) / 2)
 
 
@@ -76,11 +75,17 @@ def _p_disagrees(f: Finding) -> bool:
     below = f.p.is_below(0.05)
     if below is not None and not 0.04 <= f.p.value <= 0.06 and _verdict_disagrees(f, below):
         return True
-    if f.p.relation != "=":
-        return _is_outside(f, *((_z(f.p.value), 1e300) if f.p.relation == "<" else (0, _z(f.p.value))))
-    # Programs and papers print 0.001 for anything smaller.
-    most = 1e300 if f.p.value <= 0.001 else _z(f.p.value / 1.5) + 0.3
-    return _is_outside(f, _z(f.p.value * 1.5) - 0.3, most)
+    return _is_outside(f, *allowed_z(f.p))
+
+
+def allowed_z(p: PValue) -> tuple[float, float]:
+    """The least and greatest Wald |z| that may go with a p value from any test."""
+    if p.relation != "=":
+        least, most = (z_of(p.value), 1e300) if p.relation == "<" else (0.0, z_of(p.value))
+    else:
+        # Programs and papers print 0.001 for anything smaller.
+        least, most = z_of(p.value * 1.5) - 0.3, 1e300 if p.value <= 0.001 else z_of(p.value / 1.5) + 0.3
+    return least * (1 - _SLACK) - 0.1, most * (1 + _SLACK) + 0.1
 
 
 def _verdict_disagrees(f: Finding, significant: bool) -> bool:

@@ -49,6 +49,8 @@ class Table:
     """By letter, the last filled row above the header, which may name groups of columns."""
     set_aside: SetAside = field(default_factory=SetAside)
     """A sheet's hidden rows and struck cells, by the numbers in `rows` and the `letters`."""
+    linked: Mapping[str, SetAside] = field(default_factory=dict)
+    """The same for each sheet that was joined to make this table."""
     sample: "Table | None" = None
     """If this is one part of a file, rows from all over the file, which show its decimal marks."""
 

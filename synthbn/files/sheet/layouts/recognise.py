@@ -1,5 +1,6 @@
 """From a file in any layout to a table with one row for each finding."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from synthbn.files.headers import SPELLINGS, field_name, key, measure_in
@@ -85,6 +86,7 @@ def _read_sheets(
         log.extend(said.problems)
         return _with_map(first, mapped), [first]
     table, names = joined
+    table = replace(table, linked={name: tables[name].set_aside for name in names})
     # The reader's word that it read one sheet and not the others is no longer true.
     log.extend(problem for name in names for problem in logs[name].problems if problem.place.sheet)
     log.extend(joining.problems)
