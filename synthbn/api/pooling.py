@@ -7,9 +7,11 @@ from typing import get_args
 from synthbn.api.evidence import read_studies
 from synthbn.api.loading import ModelSource
 from synthbn.api.result import Result
+from synthbn.evidence.breakdown import Breakdown, column_named
 from synthbn.evidence.doubts import ask_of_doubts
 from synthbn.evidence.outcomes import ask_of_blanks, outcomes_of
 from synthbn.evidence.pooling import pool_findings
+from synthbn.files.headers import field_name
 from synthbn.files.sheet.options import Columns, SheetOptions
 from synthbn.model.answers import Option
 from synthbn.model.finding import Finding
@@ -29,6 +31,8 @@ def pool(
     mix_measures: bool = False,
     mix_outcomes: bool = False,
     leave_one_out: bool = False,
+    by: str | None = None,
+    unadjusted: bool = False,
     sheet: str | None = None,
     columns: Columns | None = None,
     skip_rows: SkipRows | None = None,
@@ -37,6 +41,8 @@ def pool(
 
     A sheet's outcomes are kept apart, unless `mix_outcomes` joins them. Those that a model chose are joined.
     With `leave_one_out`, the rows are each pooled value without each of its studies in turn.
+    `by` names a column: each of its groups is pooled apart, or a number gives a meta-regression.
+    With `unadjusted`, the univariable results are pooled in place of the adjusted ones.
     """
     if method not in get_args(Method) or (hartung_knapp and method == "fixed"):
         raise ValueError('method must be "reml", "dl" or "fixed", and hartung_knapp needs random effects')
@@ -46,10 +52,13 @@ def pool(
         f for f in studies.findings if f.log_ratio is not None or any(d.code == "partial-counts" for d in f.doubts)
     ]
     ask_of_doubts([f for f in sized if f.adjusted], "pooling", log, has_model=studies.is_of_model)
+    column = column_named(by, field_name(by), studies.findings, log) if by is not None else ""
+    log.stop_on_errors()
+    estimates = [f for f in studies.findings if f.standard_error and (f.adjusted != unadjusted or column == "adjusted")]
     if mix_outcomes and not studies.is_of_model:
-        _ask_of_good_events(studies.findings, log)
+        _ask_of_good_events(estimates, log)
     elif not studies.is_of_model:
-        _ask_of_blank_outcomes(studies.findings, log)
+        _ask_of_blank_outcomes(estimates, log)
     pooling = pool_findings(
         studies.findings,
         studies.variables,
@@ -58,8 +67,16 @@ def pool(
         hartung_knapp=hartung_knapp,
         mix_measures=mix_measures,
         mix_outcomes=mix_outcomes or studies.is_of_model,
+        unadjusted=unadjusted,
+        by=Breakdown(column, studies.findings) if column else None,
     )
-    if not pooling.contrasts:
+    if not pooling.contrasts and all(f.adjusted == unadjusted for f in studies.findings):
+        message = f"No row is {'univariable (adjusted = no)' if unadjusted else 'adjusted'}, so none can be pooled."
+        answers = [] if unadjusted else [Option("unadjusted", True, "to pool the univariable results")]
+        log.error(
+            "nothing-to-pool", message, Place(studies.findings[0].place.file), 'check the column "adjusted".', *answers
+        )
+    elif not pooling.contrasts:
         fix = 'give rows a comparison ("A vs B" or "per 10") and an estimate with its interval. For votes, use rank.'
         log.error("nothing-to-pool", "No row can be pooled.", Place(studies.findings[0].place.file), fix)
     log.stop_on_errors()
@@ -72,9 +89,8 @@ def pool(
     return Result(pooling, rows, log.problems, details={"Left out": left_out_rows(dropped)})
 
 
-def _ask_of_blank_outcomes(findings: Sequence[Finding], log: Log) -> None:
+def _ask_of_blank_outcomes(estimates: Sequence[Finding], log: Log) -> None:
     """A blank matters only in an estimate that might be pooled with one whose outcome is named."""
-    estimates = [f for f in findings if f.adjusted and f.standard_error]
     named = {f.variable for f in estimates if f.outcome}
     blank = [f for f in estimates if not f.outcome and f.variable in named]
     ask_of_blanks(blank, log, Option("mix_outcomes", True, "if every row is on one outcome"))
@@ -82,7 +98,7 @@ def _ask_of_blank_outcomes(findings: Sequence[Finding], log: Log) -> None:
 
 def _ask_of_good_events(findings: Sequence[Finding], log: Log) -> None:
     """A ratio above 1 is benefit for remission and harm for death, so their mean is neither."""
-    estimates = [f for f in findings if f.adjusted and f.standard_error and f.outcome]
+    estimates = [f for f in findings if f.outcome]
     harms = {f.variable for f in estimates if not is_good_event(f.outcome)}
     if good := outcomes_of(f for f in estimates if is_good_event(f.outcome) and f.variable in harms):
         message = f"Ratios for {quoted(one.label for one in good)} run the other way from those for a bad event."

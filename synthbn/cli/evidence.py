@@ -22,9 +22,10 @@ _ROW_COLUMNS = (
     "understood",
 )
 _POOLED_COLUMNS = (
-    *("variable", "comparison", "outcome", "measure", "without", "studies", "estimate", "lower", "upper"),
+    *("variable", "comparison", "outcome", "measure", "group", "without", "studies", "estimate", "lower", "upper"),
     *("tau2", "i2", "q", "prediction_lower", "prediction_upper", "egger_p"),
 )
+_BY_COLUMNS = (*_POOLED_COLUMNS[:-4], "slope", "slope_lower", "slope_upper", "p_between")
 
 
 @click.command(
@@ -90,6 +91,8 @@ def rank(source: Path, style: str, **choices: Any) -> None:
 @click.option("--hartung-knapp", is_flag=True, help="Use the Hartung-Knapp interval for random effects.")
 @click.option("--mix-measures", is_flag=True, help="Pool OR, HR and RR as one. Sound only if the event is rare.")
 @click.option("--mix-outcomes", is_flag=True, help="Pool all outcomes as one, with one row for each cohort.")
+@click.option("--by", metavar="COLUMN", help="Pool each group of a column apart, or regress on a number, and test it.")
+@click.option("--unadjusted", is_flag=True, help="Pool the univariable results, in place of the adjusted ones.")
 @click.option("--leave-one-out", is_flag=True, help="Show each pooled value without each of its studies in turn.")
 @options.sheet
 @options.columns
@@ -102,4 +105,4 @@ def pool(source: Path, style: str, **choices: Any) -> None:
     if choices["hartung_knapp"] and choices["method"] == "fixed":
         raise click.UsageError("--hartung-knapp needs random effects: use --method reml or dl.")
     result = synthbn.pool(source, **choices)
-    show(result, style, data=pooled_json(result.value), columns=_POOLED_COLUMNS)
+    show(result, style, data=pooled_json(result.value), columns=_BY_COLUMNS if choices["by"] else _POOLED_COLUMNS)

@@ -1,5 +1,6 @@
 """Inverse-variance meta-analysis of log ratios `y` with variances `v`, as in metafor (Viechtbauer, JSS 2010;36:3)."""
 
+from collections.abc import Callable
 from math import exp, sqrt
 
 import numpy as np
@@ -34,8 +35,6 @@ def _dersimonian_laird(y: Floats, v: Floats) -> float:
 
 
 def _reml(y: Floats, v: Floats) -> float:
-    """The restricted likelihood can have several peaks, so each is bracketed on a grid and the highest is kept."""
-
     def slope(tau2: Floats | float) -> Floats:
         w = 1 / np.add.outer(tau2, v)
         total = w.sum(-1, keepdims=True)
@@ -46,6 +45,13 @@ def _reml(y: Floats, v: Floats) -> float:
         w = 1 / (v + tau2)
         return float(np.log(w.sum()) - np.log(w).sum()) + _squares(y, w)
 
+    return highest_peak(y, v, slope, deviance)
+
+
+def highest_peak(
+    y: Floats, v: Floats, slope: Callable[[Floats | float], Floats], deviance: Callable[[float], float]
+) -> float:
+    """The restricted likelihood can have several peaks in tau2. Each is bracketed on a grid, and the highest kept."""
     grid = np.append(0.0, np.geomspace(v.min() / 100, 2 * (np.ptp(y) ** 2 + v.max()), 60))
     rising = slope(grid) > 0
     brackets = np.flatnonzero(rising[:-1] & ~rising[1:])

@@ -7,6 +7,7 @@ from math import isclose
 
 import numpy as np
 
+from synthbn.evidence.breakdown import Breakdown, Group, against_number, compared
 from synthbn.evidence.meta_analysis import egger, ratio, summarise
 from synthbn.evidence.outcomes import outcomes_of
 from synthbn.evidence.selection import adjusted_only, left_out
@@ -15,6 +16,7 @@ from synthbn.evidence.speakers.cohorts import is_everybody, with_speakers
 from synthbn.evidence.speakers.subgroups import parts_of
 from synthbn.evidence.spelling import Reading, Spellings
 from synthbn.model.answers import Option
+from synthbn.model.arrays import Floats
 from synthbn.model.evidence import LEFT_OUT_REASONS, LeftOut
 from synthbn.model.finding import Z95, Finding
 from synthbn.model.outcome_names import outcome_key
@@ -59,25 +61,40 @@ def pool_findings(
     mix_measures: bool = False,
     mix_outcomes: bool = False,
     leave_one_out: bool = True,
+    unadjusted: bool = False,
+    by: Breakdown | None = None,
 ) -> Pooling:
     """Pool each contrast for each outcome. Every finding ends as a member or as left out.
 
     `variables` lends spellings and units.
     """
-    adjusted, univariable = adjusted_only(findings, log)
+    column = by.column if by else ""
+    wanted, unwanted = (findings, []) if column == "adjusted" else _of_one_kind(findings, unadjusted, log)
     speakers = Speakers(findings, variables, log)
     labels = {outcome_key(outcome.label): outcome.label for outcome in outcomes_of(findings)}
     unusable: list[LeftOut] = []
     repeats: list[LeftOut] = []
-    pooled = []
-    for effects in _contrasts(adjusted, variables, speakers, mix_outcomes, unusable):
+
+    def pool_group(members: Sequence[_Effect], form: Reading) -> Group:
+        rows = [member.finding for member in members]
+        _note_assumed_units(members, form, log)
+        one = _pool(members, form, method, hartung_knapp, leave_one_out and len(members) > 1, log)
+        outcomes = {labels[outcome_key(f.outcome)] for f in rows}
+        one = replace(one, outcome=" + ".join(sorted(outcomes - {""})), adjusted=rows[0].adjusted)
+        _, y, se = _in_form(members, form)
+        return Group(one, y, se**2, [speakers.cohorts.of(f) for f in rows], [by.value(f) if by else "" for f in rows])
+
+    contrasts: list[list[Pooled]] = []
+    for effects in _contrasts(wanted, variables, speakers, mix_outcomes or column == "outcome", unusable):
         form = _commonest_form(effects)
-        for alike in _by_measure(effects, form, mix_measures, log):
-            members = _independent(alike, speakers, repeats)
-            _note_assumed_units(members, form, log)
-            one = _pool(members, form, method, hartung_knapp, leave_one_out and len(members) > 1, log)
-            outcomes = {labels[outcome_key(member.finding.outcome)] for member in members}
-            pooled.append(replace(one, outcome=" + ".join(sorted(outcomes - {""}))))
+        for alike in [effects] if column == "measure" else _by_measure(effects, form, mix_measures, log):
+            groups = [pool_group(members, form) for members in _in_groups(alike, by, speakers, repeats)]
+            if by is None:
+                contrasts.append([groups[0].pooled])
+            elif by.is_number:
+                contrasts.append([against_number(groups[0], column, method, hartung_knapp, log)])
+            else:
+                contrasts.append(compared(groups, by, method, hartung_knapp, log))
     for code, count in Counter(row.code for row in unusable).items():
         log.note("rows-left-out", f"Left out: {plural(count, 'row')} with {LEFT_OUT_REASONS[code]}.")
     if repeats := [*repeats, *speakers.left_out]:
@@ -85,9 +102,35 @@ def pool_findings(
             f"Left out: {plural(len(repeats), 'row')} on the same contrast and patients as a row that speaks for them."
         )
         log.note("repeated-row", message)
-    pooled.sort(key=lambda one: (fold(one.variable), -len(one.members), fold(one.comparison), one.outcome, one.measure))
-    dropped = sorted(univariable + unusable + repeats, key=lambda row: row.place.row or 0)
-    return Pooling(tuple(pooled), tuple(dropped), method, hartung_knapp)
+    pooled = [one for groups in sorted(contrasts, key=_place_in_table) for one in groups]
+    dropped = sorted([*unwanted, *unusable, *repeats], key=lambda row: row.place.row or 0)
+    return Pooling(tuple(pooled), tuple(dropped), method, hartung_knapp, column)
+
+
+def _place_in_table(groups: Sequence[Pooled]) -> tuple[str, int, str, str, str]:
+    first, studies = groups[0], sum(len(one.members) for one in groups)
+    return fold(first.variable), -studies, fold(first.comparison), first.outcome, first.measure
+
+
+def _of_one_kind(findings: Sequence[Finding], unadjusted: bool, log: Log) -> tuple[list[Finding], list[LeftOut]]:
+    if not unadjusted:
+        return adjusted_only(findings, log)
+    log.note("univariable", "These are the univariable results (adjusted = no). The adjusted ones are left out.")
+    return [f for f in findings if not f.adjusted], [left_out(f, "multivariable") for f in findings if f.adjusted]
+
+
+def _in_groups(
+    effects: Sequence[_Effect], by: Breakdown | None, speakers: Speakers, repeats: list[LeftOut]
+) -> list[list[_Effect]]:
+    """The members of each pooled value."""
+    if by is None or by.is_number:
+        return [_independent(effects, speakers, repeats)]
+    groups: dict[str, list[_Effect]] = defaultdict(list)
+    for effect in effects if by.parts_studies else _independent(effects, speakers, repeats):
+        groups[by.value(effect.finding)].append(effect)
+    if by.parts_studies:
+        return [_independent(own, speakers, repeats, by.column != "subgroup") for own in groups.values()]
+    return list(groups.values())
 
 
 def _contrasts(
@@ -150,11 +193,13 @@ def _by_measure(effects: list[_Effect], form: Reading, mix: bool, log: Log) -> l
     return list(groups.values())
 
 
-def _independent(effects: Sequence[_Effect], speakers: Speakers, repeats: list[LeftOut]) -> list[_Effect]:
+def _independent(
+    effects: Sequence[_Effect], speakers: Speakers, repeats: list[LeftOut], names_subgroups: bool = True
+) -> list[_Effect]:
     """One result for each paper's cohort, and of those on the same patients, one."""
     readings = {effect.finding.contrast: effect.reading for effect in effects}
     chosen = []
-    for f in speakers.choose([effect.finding for effect in effects]):
+    for f in speakers.choose([effect.finding for effect in effects], names_subgroups=names_subgroups):
         assert f.log_ratio is not None and f.standard_error
         chosen.append(_Effect(f, readings[f.contrast], f.log_ratio, f.standard_error, speakers.name(f)))
     best_first = sorted(chosen, key=lambda effect: effect.precedence)
@@ -177,12 +222,16 @@ def _note_assumed_units(effects: Sequence[_Effect], form: Reading, log: Log) -> 
         log.warn("assumed-unit", message, f.place, "type the unit.")
 
 
+def _in_form(effects: Sequence[_Effect], form: Reading) -> tuple[Floats, Floats, Floats]:
+    """What each log ratio is multiplied by, the result, and its SE."""
+    scale = np.array([form.size / e.reading.size for e in effects])
+    return scale, scale * [e.log_ratio for e in effects], np.abs(scale) * [e.se for e in effects]
+
+
 def _pool(
     effects: Sequence[_Effect], form: Reading, method: Method, hartung_knapp: bool, refit: bool, log: Log
 ) -> Pooled:
-    scale = np.array([form.size / e.reading.size for e in effects])
-    y = scale * [e.log_ratio for e in effects]
-    se = np.abs(scale) * [e.se for e in effects]
+    scale, y, se = _in_form(effects, form)
     v = se**2
     summary = summarise(y, v, method, hartung_knapp)
     if hartung_knapp and summary.upper < summarise(y, v, method).upper:

@@ -38,6 +38,30 @@ class Egger:
 
 
 @dataclass(frozen=True)
+class Difference:
+    """The test that the ratio does not differ with a trait of the studies."""
+
+    q: float
+    df: int
+    p: float
+
+
+@dataclass(frozen=True)
+class Slope:
+    """A meta-regression of the log ratio on a number. `ratio` is what each unit multiplies the ratio by."""
+
+    studies: int
+    intercept: float
+    slope: float
+    se: float
+    lower: float
+    upper: float
+    ratio: float
+    tau2: float
+    test: Difference
+
+
+@dataclass(frozen=True)
 class Member:
     """One line of a forest plot, in the direction and step of the pooled contrast. `weight` is in percent."""
 
@@ -70,6 +94,14 @@ class Pooled:
     members: tuple[Member, ...]
     outcome: str = ""
     """Such as `OS + PFS` where outcomes were joined."""
+    adjusted: bool = True
+    group: str = ""
+    """Its studies' value in the column that the pooling is by."""
+    difference: Difference | None = None
+    """Between this group and the others of its contrast, each with its own tau2."""
+    common_difference: Difference | None = None
+    """The same, with one tau2 for all."""
+    slope: Slope | None = None
 
 
 @dataclass(frozen=True)
@@ -78,3 +110,4 @@ class Pooling:
     left_out: tuple[LeftOut, ...]
     method: Method
     hartung_knapp: bool
+    by: str = ""

@@ -16,6 +16,10 @@ def note_method(pooling: Pooling, log: Log) -> None:
     interval = "Hartung-Knapp" if pooling.hartung_knapp else "Wald"
     message = f"Pooled with {_METHODS[pooling.method]} and 95% {interval} intervals. I2 is in percent."
     log.note("pooling-method", message)
+    if any(one.difference for one in contrasts):
+        log.note("by", f'p_between tests whether the groups of "{pooling.by}" differ. Each has its own tau2.')
+    if any(one.slope for one in contrasts):
+        log.note("by", f'slope is the change in the log ratio for each unit of "{pooling.by}". p_between tests it.')
     members = [member for one in contrasts for member in one.members]
     for done, rows in (
         ("Inverted to the commonest direction", [m.place.row for m in members if m.inverted]),
@@ -36,7 +40,7 @@ def name_cells(one: Pooled) -> dict[str, Any]:
         "comparison": one.comparison,
         "outcome": one.outcome or None,
         "measure": one.measure or None,
-    }
+    } | ({"group": one.group} if one.group else {})
 
 
 def summary_row(one: Pooled) -> dict[str, Any]:
@@ -44,7 +48,23 @@ def summary_row(one: Pooled) -> dict[str, Any]:
 
 
 def pooled_rows(pooling: Pooling) -> Rows:
-    return [summary_row(one) | {"egger_p": one.egger and one.egger.p} for one in pooling.contrasts]
+    return [
+        summary_row(one) | {"egger_p": one.egger and one.egger.p} | (_by_cells(one) if pooling.by else {})
+        for one in pooling.contrasts
+    ]
+
+
+def _by_cells(one: Pooled) -> dict[str, Any]:
+    slope = one.slope
+    test = slope.test if slope else one.difference
+    cells = {"q_between": test and test.q, "df_between": test and test.df, "p_between": test and test.p}
+    if one.group:
+        return cells
+    return {
+        "slope": slope and slope.slope,
+        "slope_lower": slope and slope.lower,
+        "slope_upper": slope and slope.upper,
+    } | cells
 
 
 def _without(one: Pooled) -> Rows:
@@ -70,6 +90,10 @@ def pooled_json(pooling: Pooling) -> Rows:
         | {
             "method": pooling.method,
             "hartung_knapp": pooling.hartung_knapp,
+            "adjusted": one.adjusted,
+            "by": pooling.by or None,
+            "meta_regression": one.slope and asdict(one.slope),
+            "common_tau2_test": one.common_difference and asdict(one.common_difference),
             "egger": one.egger and asdict(one.egger),
             "members": [_member(member) for member in one.members],
             "leave_one_out": _without(one),

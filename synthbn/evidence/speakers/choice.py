@@ -85,14 +85,14 @@ class Speakers:
         """The same for all rows of one regression."""
         return self._analysed(finding), self.regression(finding)
 
-    def choose(self, rows: Sequence[Finding]) -> list[Finding]:
+    def choose(self, rows: Sequence[Finding], *, names_subgroups: bool = True) -> list[Finding]:
         """For each cohort of a paper, variable and outcome, the rows of one analysis. The others go to `left_out`."""
         chosen = []
         for of_paper in grouped(rows, lambda f: (f.study, f.variable, outcome_key(f.outcome))).values():
             for of_cohort in self._by_cohort(of_paper):
                 chosen += self._of_cohort(of_cohort) if len(of_cohort) > 1 else of_cohort
         for f in chosen:
-            if _subgroup(f) and self._is_needed(f):
+            if names_subgroups and _subgroup(f) and self._is_needed(f):
                 code = "joined-subgroups" if isinstance(f, Joined) else "lone-subgroup"
                 how = "the fixed effect of its subgroups" if isinstance(f, Joined) else "that of its subgroup"
                 self._log.note(code, f'The result of "{self.name(f)}" is {how} "{f.subgroup}".')

@@ -1,6 +1,7 @@
 """Whether subgroups share patients, as far as their names tell, and the fixed effect of those that do not."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -28,7 +29,7 @@ _REWORDINGS = (
     (r"\b(over|above|older than|more than) ", ">"),
     (r"(\d+) +(or|and) (older|over|above|more)", r">=\1"),
     (r"(?<=[a-z]{3})s\b", ""),
-    (r"(?<=[a-z])-(?=[a-z]{4})|[:,()]|(?<![<>])=(?![<>])", " "),
+    (r"(?<=\w)-(?=[a-z]{4})|[:,()]|(?<![<>])=(?![<>])", " "),
     (r"([<>]=?) *", r" \1"),
 )
 _EXCLUSIVE = (
@@ -68,8 +69,10 @@ def are_disjoint(labels: Sequence[str]) -> bool:
 
 def is_apart(first: str, second: str) -> bool | None:
     """Whether no patient can be in both, or None where the names do not tell."""
-    words = _words(first), _words(second)
-    one, other = (" ".join(word for word in own if word not in rest) for own, rest in (words, words[::-1]))
+    words = Counter(words_of(first)), Counter(words_of(second))
+    one, other = (" ".join((own - rest).elements()) for own, rest in (words, words[::-1]))
+    if not one and not other:
+        return None
     if not one or not other:
         return (one or other) in _NEGATIONS
     if any({one, other} <= levels for levels in _EXCLUSIVE):
@@ -81,7 +84,8 @@ def is_apart(first: str, second: str) -> bool | None:
     return not any(a.overlaps(b) for a in settled[: len(spans[0])] for b in settled[len(spans[0]) :])
 
 
-def _words(label: str) -> list[str]:
+def words_of(label: str) -> list[str]:
+    """The name in one spelling, without the words that tell nothing."""
     text = fold(label)
     for pattern, wording in _REWORDINGS:
         text = re.sub(pattern, wording, text).strip()
@@ -95,7 +99,7 @@ def _spans(level: str) -> tuple[Range, ...]:
     ranks = [rank for part in _THROUGH.split(level) if (rank := rank_of(part)) is not None]
     if len(ranks) < len(_THROUGH.split(level)):
         return ()
-    scale = re.match(r"[a-z]*(?=\d)", level)
+    scale = re.match(r"stage|grade|class|type|level|[a-z]*(?=\d)", level)
     return (Range(min(ranks), max(ranks), unit=scale[0] if scale else "rank"),)
 
 
