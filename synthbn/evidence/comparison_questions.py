@@ -112,7 +112,9 @@ def _without_direction(rows: Sequence[Finding], variable: Variable) -> list[Find
         placed += [f for f in rows if f.contrast.kind in STEPS or f.contrast.kind == "quantiles"]
     aimless = [f for f in rows if sign_of(f) and f not in placed and not orientation(f.contrast, variable)]
     is_settled = any(f.verdict for f in placed) or (placed and not any(f.verdict for f in aimless))
-    return [] if is_settled else aimless
+    # Once the clear rows with levels are placed, those that say nothing can be the verdicts that they are.
+    named = [f for f in aimless if f.contrast.kind == "levels"]
+    return [] if is_settled else named if any(f.verdict for f in named) else aimless
 
 
 def _grouped(rows: Sequence[Finding], variable: Variable) -> list[_Unsettled]:

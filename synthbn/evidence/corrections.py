@@ -43,6 +43,6 @@ def where_is(finding: Finding) -> dict[str, str]:
 def correction(where: Mapping[str, str | Sequence[str]], read_as: Mapping[str, object] | None, meaning: str) -> Edit:
     """An answer about the rows that have the cells of `where`. With no `read_as`, they are left out."""
     cells = [cell if isinstance(cell, str) else " or ".join(cell) for cell in where.values()]
-    name = f"{', '.join(cells)[:150]}: {' and '.join(read_as) if read_as else 'left out'}"
+    name = f"{', '.join(filter(None, cells))[:150]}: {' and '.join(read_as) if read_as else 'left out'}"
     keys = {"read_as": read_as} if read_as else {"leave_out": True}
     return Edit(("corrections", name), {"where": where, **keys}, meaning, is_new=True)

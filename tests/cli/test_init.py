@@ -88,6 +88,11 @@ def test_the_real_sheets_give_drafts_that_build(tmp_path, name, variable, states
         synthbn.load(tmp_path / "model.toml")
     [question] = (problem for problem in asked.value.problems if problem.code == "which-outcome")
     synthbn.answer(tmp_path / "model.toml", question.answers[-1])
+    with pytest.raises(synthbn.InputError) as asked:
+        synthbn.load(tmp_path / "model.toml")
+    likeliest = {"unmatched-levels": 0, "which-plus": -1}  # in the breast sheet, + is for negative receptors
+    answers = [p.answers[likeliest[p.code]] for p in asked.value.problems if p.level == "error"]
+    synthbn.answer(tmp_path / "model.toml", *answers)
     assert list(synthbn.load(tmp_path / "model.toml")[variable].states) == states
 
 
