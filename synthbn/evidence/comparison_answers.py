@@ -7,9 +7,10 @@ from math import inf
 
 from synthbn.evidence.corrections import correction
 from synthbn.model.answers import FILL_IN, Edit
-from synthbn.model.comparison import is_state, orientation, sides, upwards
+from synthbn.model.comparison import QUANTILES, is_state, orientation, sides, upwards
 from synthbn.model.finding import Finding
 from synthbn.model.levels import presence, rank_of, way_of
+from synthbn.model.quantiles import highest_q
 from synthbn.model.ranges import parse_ranges
 from synthbn.model.spec import Model
 from synthbn.model.text import fold
@@ -29,7 +30,11 @@ def state_mappings(variable: Variable, rows: Sequence[Finding]) -> list[Edit]:
     contrasts = list(dict.fromkeys(f.contrast for f in rows))
     # With several bands, "high" is more likely the paper's own cut than one of them.
     is_banded = len(variable.states) > 2 and variable.is_numeric and not all(b.is_point for b, _ in variable.bands)
-    if is_banded or any(c.kind not in ("levels", "text") for c in contrasts):
+    if (
+        is_banded
+        or (variable.is_numeric and any(map(highest_q, contrasts)))
+        or any(c.kind not in ("levels", "text") for c in contrasts)
+    ):
         return []
     named = [level for c in contrasts for level in (c.exposed, c.reference) if level and not is_state(level, variable)]
     levels = list({fold(level): level for level in named}.values())
@@ -94,6 +99,9 @@ def readings(variable: Variable, rows: Sequence[Finding]) -> list[Edit]:
         rest = replace(span, low=span.high, high=inf, has_low=not span.has_high)
         rest = rest if span.low == -inf else replace(span, low=-inf, high=span.low, has_high=not span.has_low)
         meanings[f"{contrast.exposed} vs {rest} {span.unit}".strip()] = "it was compared with everyone else"
+    elif top_q := highest_q(contrast):
+        possible = [QUANTILES[groups] for groups in (4, 3, 5) if groups >= top_q]
+        meanings |= {f"{rows[0].comparison} ({name}s)": f"they are {name}s" for name in possible}
     elif contrast.kind == "text" and is_state(contrast.exposed, variable):
         others = [state for state in variable.states if variable.named(state) != variable.named(contrast.exposed)]
         meanings |= {f"{contrast.exposed} vs {state}": f'the reference was "{state}"' for state in others[:3]}
@@ -106,6 +114,20 @@ def readings(variable: Variable, rows: Sequence[Finding]) -> list[Edit]:
             verdict = f"{state} (reference not stated)"
             meanings[verdict] = f'the paper says only that the ratio is towards "{state}": use its direction alone'
     return [correction(_where(rows), {"comparison": text}, meaning) for text, meaning in meanings.items()]
+
+
+def as_multiples(rows: Sequence[Finding]) -> list[Edit]:
+    """`per 10%` of a number that is no percentage may be 1.1 times as much."""
+    contrast = rows[0].contrast
+    if (
+        contrast.kind != "per"
+        or contrast.unit != "%"
+        or contrast.amount <= -100
+        or any(f.contrast != contrast for f in rows)
+    ):
+        return []
+    times = f"{1 + contrast.amount / 100:g}"
+    return [correction(_where(rows), {"comparison": f"per {times}-fold"}, f"it means {times} times as much")]
 
 
 def leaving_out(model: Model, rows: Sequence[Finding], findings: Sequence[Finding], *, may_exclude: bool) -> Edit:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from synthbn.evidence.comparison_answers import leaving_out, readings, rows_of, state_mappings
+from synthbn.evidence.comparison_answers import as_multiples, leaving_out, readings, rows_of, state_mappings
 from synthbn.evidence.direction import along_states, needs_plus, sign_of
 from synthbn.model.answers import FILL_IN, Edit
 from synthbn.model.comparison import STEPS, foreign_units, orientation, sides
@@ -36,7 +36,7 @@ def ask_about_comparisons(
         estimates = [f for f in rows if f.log_ratio is not None]
         foreign = _ask_units(model, variable, estimates, log) if uses_sizes else []
         unmatched = [f for f in estimates if uses_sizes and _is_unmatched(f, variable)]
-        aimless = [] if has_asked else _without_direction(rows, variable)
+        aimless = [] if has_asked else _without_direction(rows, variable, uses_sizes)
         unsettled += _grouped([f for f in estimates if f in unmatched + aimless and f not in foreign], variable)
     for group in unsettled:
         # Two lines for one key of [exclude] could not both be pasted.
@@ -84,7 +84,8 @@ def _ask_units(model: Model, variable: Variable, estimates: Sequence[Finding], l
     convert = variable.convert | dict.fromkeys(typed.values(), FILL_IN)
     answer = Edit(("variables", variable.name), {"convert": convert}, f"what 1 of each is in {own}")
     fix = "give the factor. For a multiple of a limit of normal, that is the limit."
-    log.error("unknown-unit", message, rows[0].place, fix, answer, leaving_out(model, rows, (), may_exclude=False))
+    way_out = leaving_out(model, rows, (), may_exclude=False)
+    log.error("unknown-unit", message, rows[0].place, fix, *as_multiples(rows), answer, way_out)
     return rows
 
 
@@ -103,12 +104,12 @@ def _is_unmatched(finding: Finding, variable: Variable) -> bool:
     return both is None or (not variable.is_numeric and any(side.ranges for side in both))
 
 
-def _without_direction(rows: Sequence[Finding], variable: Variable) -> list[Finding]:
+def _without_direction(rows: Sequence[Finding], variable: Variable, uses_sizes: bool) -> list[Finding]:
     """The estimates of a variable whose rows would not show which of its states does worse."""
     if not variable.ordered and len(variable.states) > 2:
         return []
     placed = [f for f in rows if along_states(f, variable) or sides(f.contrast, variable)]
-    if variable.is_numeric:  # a step of a number has its place even among states that are out of order
+    if uses_sizes:  # the fit places a step, or asks for what it lacks
         placed += [f for f in rows if f.contrast.kind in STEPS or f.contrast.kind == "quantiles"]
     aimless = [f for f in rows if sign_of(f) and f not in placed and not orientation(f.contrast, variable)]
     is_settled = any(f.verdict for f in placed) or (placed and not any(f.verdict for f in aimless))

@@ -8,6 +8,7 @@ from synthbn.model.finding import Finding
 from synthbn.model.outcome_names import outcome_key
 from synthbn.model.spec import Correction, Model
 from synthbn.model.text import fold
+from synthbn.model.wording import unlogged
 
 QUESTION = "question"
 """In `where`, the rows that raise the question of this code. Made blank by `read_as`, they are used as they stand."""
@@ -29,6 +30,8 @@ def is_about(correction: Correction, finding: Finding, model: Model) -> bool:
             texts, cell = {model.names.get(text, text) for text in texts}, model.names.get(cell, cell)
         if column == "outcome":
             texts, cell = set(map(outcome_key, texts)), outcome_key(cell)
+            if cell not in texts:  # a row of "log bilirubin" is a row of the model's "bilirubin"
+                cell = model.names.get(unlogged(finding.variable), cell)
         if cell not in texts:
             return False
     return True

@@ -274,5 +274,6 @@ def _way(comparison: Comparison, variable: Variable) -> int:
     if len(first) == len(second) == 1 and first[0].unit == second[0].unit and variable.bands:
         exposed, reference = settle_edges([*first, *second])
         return reference.is_below(exposed) - exposed.is_below(reference)
-    more, less = (amount_of(bare(text, variable.name)) for text in (comparison.exposed, comparison.reference))
+    texts = [bare(text, variable.name) for text in (comparison.exposed, comparison.reference)]
+    more, less = map(rank_of if all(text.startswith("q") for text in texts) else amount_of, texts)
     return 0 if more is None or less is None else (more > less) - (more < less)

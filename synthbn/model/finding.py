@@ -7,6 +7,7 @@ from typing import Literal
 
 from synthbn.model.comparison import Comparison
 from synthbn.model.problems import NOWHERE, Place
+from synthbn.model.quantiles import quantile_contrast
 from synthbn.model.wording import log_base, of_logarithm, parse_comparison, unlogged
 
 Measure = Literal["OR", "HR", "RR", "SHR", ""]
@@ -113,6 +114,8 @@ class Finding:
     """Of the variable in the study's patients, for a ratio per SD."""
     check: str = ""
     """Why the row may be wrong."""
+    top_q: int = 0
+    """The highest Q in its study's rows on the variable, which tells quartiles from quintiles."""
     log_base: float | None = None
     """The model file's, for a comparison that says only `log`."""
     logged_as: str = ""
@@ -135,6 +138,8 @@ class Finding:
     @property
     def contrast(self) -> Comparison:
         contrast = parse_comparison(self.comparison)
+        if self.top_q:
+            return quantile_contrast(contrast.exposed, contrast.reference, self.top_q) or contrast
         if self.logged_as:
             contrast = of_logarithm(contrast, self.logged_as)
         elif contrast.kind == "log" and unlogged(self.variable):  # the variable's own numbers are logarithms

@@ -16,14 +16,24 @@ _SEVERAL = re.compile(r"(\w+) (2|3|4|two|three|four)")
 _ASIDE = re.compile(r"\(.*?\)|\bthe\b|\bof .*|\bsplit\b")
 
 
-def quantile_contrast(exposed: str, reference: str) -> Comparison | None:
-    """`T3 vs T1` is left as levels unless it says tertile, since T is also a tumour's stage."""
+def highest_q(comparison: Comparison) -> int:
+    """The 3 of `Q3 vs Q1`. It is 0 for any comparison that is not typed so."""
+    sides = fold(comparison.exposed), fold(comparison.reference)
+    is_numbered = all(re.match(r"q ?\d", side) for side in sides)
+    return max(map(int, re.findall(r"\d{1,2}", _ASIDE.sub("", " ".join(sides))))) if is_numbered else 0
+
+
+def quantile_contrast(exposed: str, reference: str, top_q: int = 0) -> Comparison | None:
+    """`T3 vs T1` is left as levels unless it says tertile, since T is also a tumour's stage.
+
+    `top_q` is the highest Q in the study's rows on the variable.
+    """
     both = fold(exposed), fold(reference)
     named = {GROUPS[name] for side in both for name in _GROUP.findall(side)}
     sides = [" ".join(_GROUP.sub("", _ASIDE.sub("", side)).split()).strip(" ,") for side in both]
-    if not named and all(re.match(r"q ?\d", side) for side in sides):
-        # Q3 may be the top of three groups, or the third of four or five; Q4 alone is read as a quartile.
-        named = {max(int(number) for number in re.findall(r"\d{1,2}", " ".join(sides)))} & {4, 5}
+    if not named and (own_q := highest_q(Comparison("levels", exposed, reference))):
+        # Q3 may be the top of three groups, or the third of four or five.
+        named = {max(own_q, top_q)} & {4, 5, 10}
     if len(named) != 1:
         return None
     groups = named.pop()

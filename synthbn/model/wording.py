@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from functools import lru_cache
-from math import e
+from math import e, inf
 
 from synthbn.model import units
 from synthbn.model.comparison import Comparison
@@ -19,24 +19,27 @@ _NUMBER = r"(?:\d{1,3}(?:,\d{3}){2}|\d{0,9}[.,]?\d{1,9})"
 _COUNTS = {"one": "1", "two": "2", "three": "3", "five": "5", "ten": "10", "hundred": "100"}
 _COUNT = re.compile(rf"\b({'|'.join(_COUNTS)})(?=\b|fold)")
 _PER = re.compile(
-    r"^(?:(?:continuous|linear|trend|hr|or|rr)[,:;]? \(?)?(?:(?:per|for each|for every|each|every)\b[ -]?)+"
+    r"^(?:(?:continuous|linear|trend|hr|or|rr)[,:;]? \(?)?(?:(?:per|for each|for every|each|every)\b[ -]?|/(?=\d))+"
 )
+_NAMED_STEP = re.compile(r"^(?!per |each |for |log|ln)[^\W\d][\w -]*(?: \(|, )(per [^()]*)\)?$")
+"""`age (per 10 years)`."""
+_QUARTILE_POINTS = re.compile(r"(75|25)(?:th)?(?: (?:per)?centile)? vs (?!\1)(?:75|25)(?:th)? (?:per)?centiles?")
 _UP = re.compile(
     r"\b(?:increas(?:e|es|ed|ing)|increments?|rise|higher|older|longer|larger|greater|more|additional|change)\b"
 )
 _DOWN = re.compile(
     r"\b(?:decreas\w*|decrements?|declin\w+|reduc\w+|drop|fall|loss|lower|less|fewer|younger|shorter|smaller)\b"
 )
-_HINGE = re.compile(rf"\(?\b(above|over|beyond|after|below|under) (?:age )?({_NUMBER}) ?({UNIT})?\)?$")
+_HINGE = re.compile(rf"\(?(\b(?:above|over|beyond|after|below|under)|[<>]=?) ?(?:age )?({_NUMBER}) ?({UNIT})?\)?$")
 _SUBJECT = re.compile(r" (?:in|of) (?!log|ln\b|natural|\d).*")
 """The `in albumin` of `per 1 g/L decrease in albumin`."""
 _AMOUNT = re.compile(rf"([-+]?{_NUMBER})(?![\d.,^])[ -]?")
 _FILLER = re.compile(r"(?<![\w/-])(?:units?|points?|an?|the|in(?= )|of|continuous)(?![\w/])|\(\s*\)")
 _SPREAD = re.compile(
-    r"(?:(?P<sd>s\.? ?d\b\.?|sds|std\.? ?dev\w*|standard deviations?|z[ -]?scores?|standardi[sz]ed)"
+    r"(?:(?P<sd>s\.? ?d\b\.?|sds|std\.? ?dev\w*|standard[ -]deviations?|z[ -]?scores?|standardi[sz]ed)"
     r"|iqr|inter-?quartile(?: range)?)(?P<rest>.*)"
 )
-_SIZE = re.compile(rf"[(\[,=:]? ?(?:(?:1 )?(?:sd|iqr) ?[=:]? ?)?({_NUMBER}) ?({UNIT})? ?[)\]]?")
+_SIZE = re.compile(rf"[(\[,=:]*? ?(?:(?:1 )?(?:sd|iqr) ?[=:]? ?)?({_NUMBER}) ?({UNIT})? ?[)\]]?")
 _LOG = re.compile(
     r"(?<![a-z])(?:(?P<natural>ln|natural[ -]log(?:arithm)?|log[ _]?e|log\(e\))|log(?:arithm(?:ic)?)?)(?![a-z])"
 )
@@ -44,9 +47,9 @@ _BASE = re.compile(r"(?<![a-z])log[ _(-]?(10|2)(?![\d.])|\bbase[ -](10|2|e)\b")
 _FOLD = re.compile(rf"(?:({_NUMBER}|e)[ -]?(?:fold|times$|[x×]$)|(doubling|tripling|halving))")
 _FOLDS = {"doubling": 2.0, "tripling": 3.0, "halving": 0.5, "e": e}
 _STATE = re.compile(r"(?:stage|grade|categor(?:y|ie)|level|class(?:e)?)s?")
-_RISING = re.compile(r"(?:increasing|increase|higher|older|longer|larger)\b")
+_RISING = re.compile(r"(?:increasing|increased?|higher|older|longer|larger)\b")
 _LOG_NAME = r"(?:natural )?(?:log(?:[ _]?(?:10|2|e))?|ln)(?:[ -](?:transformed|scale))?"
-_LOGGED = re.compile(rf"{_LOG_NAME}(?: of)?(?:[ _.-]+(?!rank|odds)(.+)| ?\((.+)\))|(.+?)[ ,_]+\(?{_LOG_NAME}\)?")
+_LOGGED = re.compile(rf"{_LOG_NAME}(?: of)?(?:[ _.-]+(?!rank|odds)(.+)| ?\((.+)\))|(.+?)[ ,_]+(?!ln$)\(?{_LOG_NAME}\)?")
 _TREND = re.compile(r"(?:p[ -](?:value )?(?:for )?|test for )?(?:continuous|linear|trend)\b.*")
 _ABSENT = re.compile(r"(no|not|non|none|never|absent|negative|without|false)\b.*")
 
@@ -56,11 +59,13 @@ def parse_comparison(text: str) -> Comparison:
     text = " ".join(text.split())
     levels = _VERSUS.split(text)
     if len(levels := levels if len(levels) > 1 else _V.split(text)) == 2:
+        if points := _QUARTILE_POINTS.fullmatch(fold(" vs ".join(levels))):
+            return Comparison("iqr", amount=1.0 if points[1] == "75" else -1.0)
         return quantile_contrast(levels[0], levels[1]) or Comparison("levels", levels[0], levels[1])
     if not text or len(text) > _LONGEST:
         return Comparison("text" if text else "blank", text)
     folded = _COUNT.sub(lambda count: _COUNTS[count[1]], fold(re.sub(r"(?<=10)(?=[⁰¹²³⁴-⁹])", "^", text)))
-    words, says_per = _PER.subn("", folded)
+    words, says_per = _PER.subn("", _NAMED_STEP.sub(r"\1", folded))
     if step := _step(words, bool(says_per)):
         return step
     if says_per or _TREND.fullmatch(folded) or _RISING.match(folded) or folded.startswith("decreas"):
@@ -101,6 +106,9 @@ def _scaled_step(amount: float, words: str) -> Comparison | None:
         step = Comparison("sd" if spread["sd"] else "iqr", amount=amount, of_log=of_log)
         if spread.start() and not of_log:  # "per 12 years (1 SD)"
             return None
+        ends = parse_ranges(spread["rest"].strip(" ()[]")) if step.kind == "iqr" else ()
+        if len(ends) == 1 and 0 < (width := ends[0].high - ends[0].low) < inf:
+            return replace(step, size=width, unit=ends[0].unit)
         return replace(step, size=printed_number(size[1]) or None, unit=size[2] or "") if size else step
     return Comparison("log", amount=amount, base=log_base(words)) if _LOG.search(words) else None
 
@@ -123,7 +131,7 @@ def _hinged(step: Comparison, bend: re.Match[str], says_up: bool) -> Comparison 
     if factor is None:
         return None
     step, edge = replace(step, unit=step.unit or unit), printed_number(number) * factor
-    if side in ("below", "under"):
+    if side in ("below", "under", "<", "<="):
         return replace(step, below=edge, amount=step.amount if says_up else -abs(step.amount))
     return replace(step, above=edge)
 
@@ -135,16 +143,21 @@ def log_base(words: str) -> float | None:
     return e if any(log["natural"] for log in _LOG.finditer(words)) else None
 
 
+def _spaced(name: str) -> str:
+    """Folded, with `logCRP` as two words."""
+    return fold(re.sub(r"^([Ll](?:og|n)\d*)(?=[A-Z])", r"\1 ", name))
+
+
 def unlogged(name: str) -> str:
     """The folded `bilirubin` of `log bilirubin` or `ln(bilirubin)`, or "" if the name is not of a logarithm."""
     # In capitals, LN is more often a lymph node.
-    logged = _LOGGED.fullmatch(fold(name)) if not re.search(r"\bLN\b(?!\()", name) else None
+    logged = _LOGGED.fullmatch(_spaced(name)) if not re.search(r"\bLN\b(?!\()", name) else None
     return next(filter(None, logged.groups())).strip("() ") if logged else ""
 
 
 def of_logarithm(comparison: Comparison, name: str) -> Comparison:
     """A comparison of the variable `name`, such as `log bilirubin`, as one of bilirubin itself."""
-    base = log_base(fold(name))
+    base = log_base(_spaced(name))
     if comparison.kind == "log":
         return replace(comparison, base=comparison.base or base)
     if comparison.kind == "per" and comparison.above is None and comparison.below is None:

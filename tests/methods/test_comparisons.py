@@ -52,9 +52,10 @@ def risks(path, name):
     [
         ("per SD|per 1-SD increase|per 1 s.d.|per z-score|per one standard deviation|1 SD higher", Comparison("sd")),
         ("per SD (12 years)|per 1 SD (SD = 12 years)", Comparison("sd", size=12, unit="years")),
+        ("per IQR (10-30)|per IQR (=20)", Comparison("iqr", size=20)),
         ("per SD decrease|per 1 SD lower albumin", Comparison("sd", amount=-1)),
         ("per SD of log|per 1-SD increase in ln(CRP)|per log SD", Comparison("sd", of_log=True)),
-        ("per IQR|per interquartile range increase", Comparison("iqr")),
+        ("per IQR|per interquartile range increase|75th vs 25th percentile", Comparison("iqr")),
         ("per doubling|per 2-fold increase|per twofold|per log2|log2|per doubling of CRP", Comparison("log", base=2)),
         ("per halving|per 2-fold decrease", Comparison("log", amount=-1, base=2)),
         ("per 10-fold|per 1 log10|per log₁₀ copies/mL|per log (base 10)|per 1-log10 rise", Comparison("log", base=10)),
@@ -62,8 +63,8 @@ def risks(path, name):
         ("per log unit|per 1 log|log-transformed", Comparison("log")),
         ("per 5 decrease|per 5 drop|per -5|per 5 units lower|5-unit decrease", Comparison("per", amount=-5)),
         ("per 1 g/L decrease|for each g/L fall in albumin", Comparison("per", amount=-1, unit="g/l")),
-        ("per decade|per 10-year increase in age|per 10 years of age", None),
-        ("per 10 above 60|per 10 units over 60", Comparison("per", amount=10, above=60)),
+        ("per decade|per 10-year increase in age|per 10 years of age|age (per 10 years)|/10 years", None),
+        ("per 10 above 60|per 10 units over 60|per 10 >60", Comparison("per", amount=10, above=60)),
         ("per 10 below 60|per 10 decrease below 60", Comparison("per", amount=-10, below=60)),
         ("per 50 x10^9/L|per 50 x10⁹/L", Comparison("per", amount=50, unit="x10^9/l")),
         ("per 10%|per 10 % increase", Comparison("per", amount=10, unit="%")),
@@ -107,6 +108,13 @@ def test_pool_brings_like_steps_to_one_scale(tmp_path, same):
     (pooled,) = synthbn.pool(sheet(tmp_path, [("x", *row) for row in same.items()])).value.contrasts
     estimates = [member.estimate for member in pooled.members]
     assert estimates == pytest.approx(estimates[:1] * len(same))
+
+
+@pytest.mark.parametrize(("top", "groups"), [(3, 0), (4, 4), (5, 5)])
+def test_a_studys_highest_q_says_how_many_groups_it_has(tmp_path, top, groups):
+    rows = "".join(f"Example,900,x,Q{q} vs Q1,OR,2,1.6,2.5\n" for q in range(2, top + 1))
+    path = write(tmp_path / "s.csv", f"study,n,variable,comparison,measure,estimate,lower,upper\n{rows}")
+    assert {finding.contrast.groups for finding in synthbn.ingest(path).value} == {groups}
 
 
 def test_pool_keeps_unlike_steps_apart(tmp_path):
@@ -173,7 +181,9 @@ def test_an_unknown_unit_asks_and_is_then_converted(tmp_path, typed, unit, facto
     assert risks(path, "albumin") == pytest.approx(risks(plain, "albumin"), abs=1e-4)
 
 
-@pytest.mark.parametrize(("name", "typed"), [("albumin", "per log unit"), ("log albumin", "per 1")])
+@pytest.mark.parametrize(
+    ("name", "typed"), [("albumin", "per log unit"), ("log albumin", "per 1"), ("logAlbumin", "per 1")]
+)
 def test_a_bare_log_asks_for_its_base(tmp_path, name, typed):
     path = model(tmp_path / "a", [(name, typed, 0.2)], albumin=BANDS)
     (question,) = questions(path)

@@ -26,6 +26,7 @@ from synthbn.files.table.reader import Table
 from synthbn.model.evidence import LEFT_OUT_REASONS
 from synthbn.model.finding import Finding
 from synthbn.model.problems import Log, Place, quoted
+from synthbn.model.quantiles import highest_q
 from synthbn.model.spec import Model, SkipRows
 from synthbn.model.text import fold, plural
 
@@ -50,7 +51,7 @@ def findings_in(
     read = list(zip((row for row, _ in read), with_doubts(read, log), strict=True))
     read = list(zip((row for row, _ in read), with_outcomes_filled([finding for _, finding in read]), strict=True))
     read = _drop_repeats(_apply_references(read, log), log)
-    read = corrected(read, model, log) if model else read
+    read = _with_top_q(corrected(read, model, log) if model else read)
     used = [(row, finding) for row, finding in read if not finding.is_left_out]
     used = [(row, finding) for row, finding in used if not (model and is_of_other_outcome(finding, model))]
     for row, finding in used:
@@ -142,6 +143,14 @@ def _one_spelling(read: list[tuple[Row, Finding]], log: Log) -> list[tuple[Row, 
             finding = replace(finding, cohort=cohort, variable=variable)
         respelt.append((row, finding))
     return respelt
+
+
+def _with_top_q(read: list[tuple[Row, Finding]]) -> list[tuple[Row, Finding]]:
+    """`Q2 vs Q1` is of quartiles beside `Q4 vs Q1`, and both are of quintiles beside `Q5 vs Q1`."""
+    tops: dict[tuple[str, str], int] = {}
+    for _, f in read:
+        tops[f.study, f.variable] = max(tops.get((f.study, f.variable), 0), highest_q(f.contrast))
+    return [(row, replace(f, top_q=tops[f.study, f.variable]) if highest_q(f.contrast) else f) for row, f in read]
 
 
 def _apply_references(read: list[tuple[Row, Finding]], log: Log) -> list[tuple[Row, Finding]]:
