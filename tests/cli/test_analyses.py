@@ -228,6 +228,20 @@ def test_models_that_cannot_be_told_apart_ask_only_where_it_matters(model, sheet
     assert not question(synthbn.pool, agreeing).answers  # there is no model file to paste into
 
 
+def test_a_model_named_only_on_its_first_row_asks(sheet):
+    gout = {"variable": "gout"}
+    source = sheet(LESS | {"model": "basic"}, LESS | gout, MORE | {"model": "full"}, MORE | gout)
+    assert question(synthbn.pool, source).code == "blank-model"
+
+
+def test_a_report_does_not_guess_between_models_that_vote_alike(model, tmp_path):
+    others = (MORE | {"study": f"Example {letter}"} for letter in "BC")
+    synthbn.build(
+        model(LESS | {"model": "A"}, row(2, 1.5, 2.67, model="B"), *others, method="ranked"), tmp_path / "out"
+    )
+    assert "Not pooled, as the sheet does not show" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
+
+
 def test_an_estimate_beats_a_bare_verdict_in_votes(sheet):
     assert votes(sheet(row(significant="yes"), MORE)) == (1, 0, 500)
     larger = row(significant="yes", study="Example B", n=900, cohort="Italy")

@@ -92,7 +92,7 @@ class Speakers:
             for of_cohort in self._by_cohort(of_paper):
                 chosen += self._of_cohort(of_cohort) if len(of_cohort) > 1 else of_cohort
         for f in chosen:
-            if names_subgroups and _subgroup(f) and self._is_needed(f):
+            if names_subgroups and _subgroup(f) and self._is_needed(f) and f.study not in self._questions.studies:
                 code = "joined-subgroups" if isinstance(f, Joined) else "lone-subgroup"
                 how = "the fixed effect of its subgroups" if isinstance(f, Joined) else "that of its subgroup"
                 self._log.note(code, f'The result of "{self.name(f)}" is {how} "{f.subgroup}".')
@@ -169,11 +169,21 @@ class Speakers:
         best, are_equals = most_adjusted(list(models))
         if not are_equals and self._is_needed(rows[0]) and len({self._result(models[one]) for one in best}) > 1:
             self._questions.which_model([models[one][0] for one in best])
+        self._check_named(rows)
         winner = min(best, key=lambda one: min(map(self._error, models[one])))
         for one, own in models.items():
             as_adjusted = "same-study" if has_estimate(own[0]) else "same-verdict"
             self._keep(models[winner], own, as_adjusted if one in best else "less-adjusted")
         return models[winner]
+
+    def _check_named(self, rows: Sequence[Finding]) -> None:
+        """A model's name typed only on its first row leaves the other rows of all models looking alike."""
+        names = {name for name, _ in self._regressions[self._analysed(rows[0])] if name}
+        if len(names) > 1 and self._is_needed(rows[0]):
+            blank = grouped((f for f in rows if not f.model), lambda f: (self.regression(f), self._reading(f).key))
+            for alike in blank.values():
+                if len({self._result([f]) for f in alike}) > 1:
+                    self._questions.blank_model(alike[0])
 
     def _without_bare_verdicts(self, rows: list[Finding]) -> list[Finding]:
         """A verdict stays beside an estimate only if it is on another comparison of the same regression."""

@@ -17,6 +17,8 @@ class Questions:
 
     log: Log
     has_model_file: bool
+    studies: set[str] = field(default_factory=set)
+    """Those that were asked about."""
     _asked: set[str] = field(default_factory=set)
 
     def which_cohort(self, row: Finding, labels: Sequence[str]) -> None:
@@ -38,6 +40,10 @@ class Questions:
         fix = 'fill in "adjusted_for" for each, or type yes in a column "preferred" on the rows to use.'
         self._ask("which-model", message, row, fix, answers)
 
+    def blank_model(self, row: Finding) -> None:
+        message = f'"{row.study}" has several models, and gives a result twice in rows whose model is blank.'
+        self._ask("blank-model", message, row, "type the model in each of its rows.", [])
+
     def which_subgroups(self, row: Finding, labels: Sequence[str], choices: Sequence[Sequence[str]]) -> None:
         message = f'"{row.study}" has no row for all its patients, and its subgroups may overlap: {quoted(labels)}.'
         answers = []
@@ -51,4 +57,5 @@ class Questions:
     def _ask(self, code: str, message: str, row: Finding, fix: str, answers: Sequence[Edit]) -> None:
         if message not in self._asked:
             self._asked.add(message)
+            self.studies.add(row.study)
             self.log.error(code, message, row.place, fix, *(answers if self.has_model_file else ()))

@@ -1,11 +1,12 @@
 """The summary of findings, and a forest plot of each contrast that several studies share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from synthbn.evidence.pooling import pool_findings
 from synthbn.model.evidence import Evidence
-from synthbn.model.pooled import Pooled
-from synthbn.model.problems import Log
+from synthbn.model.finding import Finding
+from synthbn.model.pooled import Pooled, Pooling
+from synthbn.model.problems import Log, quoted
 from synthbn.model.variable import Variable
 from synthbn.report import tables
 from synthbn.report.forest import forest, forest_figure, result, title
@@ -17,16 +18,24 @@ from synthbn.report.tables import Rows
 _MOST_PLOTS = 30
 
 
+def _pooling(findings: Sequence[Finding], variables: Mapping[str, Variable], log: Log) -> Pooling:
+    """A report cannot ask. Rows that vote alike may still leave open which estimate is the study's, so it stays out."""
+    attempt = Log()
+    pooling = pool_findings(findings, variables, attempt, mix_outcomes=True, leave_one_out=False)
+    asked = {problem.place for problem in attempt.problems if problem.level == "error"}
+    unsettled = {f.study for f in findings if f.place in asked}
+    if not unsettled:
+        log.extend(attempt.problems)
+        return pooling
+    message = f"Not pooled, as the sheet does not show which of their results counts: {quoted(sorted(unsettled))}."
+    log.warn("not-pooled", message)
+    return _pooling([f for f in findings if f.study not in unsettled], variables, log)
+
+
 def sections(evidence: Evidence, factors: Sequence[Variable]) -> Iterator[Section]:
     variables, log = {factor.name: factor for factor in factors}, Log()
     order = {name: i for i, name in enumerate(variables)}
-    pooling = pool_findings(
-        [f for f in evidence.findings if f.variable in variables],
-        variables,
-        log,
-        mix_outcomes=True,
-        leave_one_out=False,
-    )
+    pooling = _pooling([f for f in evidence.findings if f.variable in variables], variables, log)
     contrasts = sorted(pooling.contrasts, key=lambda one: order[one.variable])
     summary = _summary_rows(evidence, list(variables), contrasts)
     fitted = {name: _fitted(evidence, name) for name in variables}
