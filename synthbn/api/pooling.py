@@ -9,6 +9,7 @@ from synthbn.api.loading import ModelSource
 from synthbn.api.result import Result
 from synthbn.evidence.breakdown import Breakdown, column_named
 from synthbn.evidence.doubts import ask_of_doubts
+from synthbn.evidence.one_contrast import with_one_contrast
 from synthbn.evidence.outcomes import ask_of_blanks, outcomes_of
 from synthbn.evidence.pooling import pool_findings
 from synthbn.files.headers import field_name
@@ -30,6 +31,7 @@ def pool(
     hartung_knapp: bool = False,
     mix_measures: bool = False,
     mix_outcomes: bool = False,
+    one_contrast: bool = False,
     leave_one_out: bool = False,
     by: str | None = None,
     unadjusted: bool = False,
@@ -40,6 +42,7 @@ def pool(
     """Pool each contrast of a sheet, or of a model's sheet.
 
     A sheet's outcomes are kept apart, unless `mix_outcomes` joins them. Those that a model chose are joined.
+    With `one_contrast`, the rows of a variable that has no comparison at all are one contrast.
     With `leave_one_out`, the rows are each pooled value without each of its studies in turn.
     `by` names a column: each of its groups is pooled apart, or a number gives a meta-regression.
     With `unadjusted`, the univariable results are pooled in place of the adjusted ones.
@@ -52,6 +55,7 @@ def pool(
         f for f in studies.findings if f.log_ratio is not None or any(d.code == "partial-counts" for d in f.doubts)
     ]
     ask_of_doubts([f for f in sized if f.adjusted], "pooling", log, has_model=studies.is_of_model)
+    studies = replace(studies, findings=with_one_contrast(studies.findings, one_contrast, log))
     column = column_named(by, field_name(by), studies.findings, log) if by is not None else ""
     log.stop_on_errors()
     estimates = [f for f in studies.findings if f.standard_error and (f.adjusted != unadjusted or column == "adjusted")]

@@ -10,6 +10,7 @@ from synthbn.cli import options
 from synthbn.cli.printing import show
 
 _ROW_COLUMNS = (
+    "sheet",
     "row",
     "study",
     "n",
@@ -93,6 +94,7 @@ def rank(source: Path, style: str, **choices: Any) -> None:
 @click.option("--mix-outcomes", is_flag=True, help="Pool all outcomes as one, with one row for each cohort.")
 @click.option("--by", metavar="COLUMN", help="Pool each group of a column apart, or regress on a number, and test it.")
 @click.option("--unadjusted", is_flag=True, help="Pool the univariable results, in place of the adjusted ones.")
+@click.option("--one-contrast", is_flag=True, help="Pool a variable's rows as one contrast if none has a comparison.")
 @click.option("--leave-one-out", is_flag=True, help="Show each pooled value without each of its studies in turn.")
 @options.sheet
 @options.columns

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from synthbn.files.cells import is_measure, log_measure
+from synthbn.files.header_words import header_words, result_in
 from synthbn.model.text import fold
 from synthbn.model.units import spelling
 
@@ -18,6 +19,12 @@ def _limit_names(end: str, short: str, letter: str) -> tuple[str, ...]:
 
 _LEVEL = re.compile(r"(?<![\d.])(?:[5-9]\d(?:\.\d+)?(?= ?%)|(?:80|90|99)(?![\d.]))")
 """A confidence level in a header."""
+_AFTER_MEASURE = re.compile(
+    r"(?:[ _.](?:estimate|est|value)| ?\(a?(?:hr|or|rr)\))?"
+    r"(?:[ ,_(\[]*(?:and |with )?(?:95 ?%?[ _]?(?:ci|confidence interval)|(?<=[(\[])ci(?: 95 ?%)?)[)\]]?)?$"
+)
+_BY_WORDS = 30
+"""The rank of a header that only its words show, after every listed spelling."""
 COUNTS = ("exposed_events", "exposed_n", "reference_events", "reference_n")
 SPELLINGS = {
     "study": (
@@ -114,8 +121,8 @@ _FIELDS = {
 @lru_cache(maxsize=4096)
 def measure_in(header: str) -> str:
     """The measure that a header such as `HR (95% CI)` names, or ""."""
-    name = re.sub(r"[ ,(\[]*95 ?% ?ci[)\]]?$", "", _LEVEL.sub("95", fold(header)))
-    return name if is_measure(name) else ""
+    name = _AFTER_MEASURE.sub("", _LEVEL.sub("95", fold(header[:200])))
+    return next(filter(is_measure, (name, header_words(name))), "")
 
 
 def field_of(header: str) -> tuple[str, int] | None:
@@ -124,7 +131,10 @@ def field_of(header: str) -> tuple[str, int] | None:
         return "estimate", 1
     if log_measure(header) is not None and len(header) > 1:
         return "estimate", 20
-    return _FIELDS.get(letters(_LEVEL.sub("95", fold(header))))
+    if listed := _FIELDS.get(letters(_LEVEL.sub("95", fold(header)))):
+        return listed
+    field = result_in(re.sub(rf"(?!97\.5){_LEVEL.pattern}", "95", header))
+    return (field, _BY_WORDS + is_se_of_ratio(header)) if field else None
 
 
 @lru_cache(maxsize=4096)

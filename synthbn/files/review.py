@@ -39,7 +39,7 @@ class Review:
     @property
     def paths(self) -> tuple[Path, ...]:
         spec = self.model.spec
-        return self.path, *(beside(self.path, name) for name in (spec.evidence, spec.reference) if name)
+        return self.path, *(beside(self.path, name) for name in (*spec.evidence, spec.reference) if name)
 
     def settled(self, use: Use, log: Log) -> "Review":
         """Asks about the doubtful rows that a build would use. The others are kept out of its totals."""
@@ -56,13 +56,12 @@ class Review:
         return replace(self, findings=tuple(kept), left_out=(*self.left_out, *unsettled))
 
     def inputs(self) -> tuple[Input, ...]:
-        """The model file and its sheet."""
+        """The model file and its sheets."""
         spec = self.model.spec
         model = file_input("model", self.path, simulated=spec.simulated)
-        if not spec.evidence:
-            return (model,)
-        is_marked = any(SIMULATED_COLUMN in finding.extra for finding in self.findings)
-        return model, file_input("sheet", beside(self.path, spec.evidence), simulated=is_marked)
+        marked = {finding.place.file for finding in self.findings if SIMULATED_COLUMN in finding.extra}
+        sheets = (beside(self.path, name) for name in spec.evidence)
+        return model, *(file_input("sheet", sheet, simulated=sheet.name in marked) for sheet in sheets)
 
     def reference(self, log: Log) -> tuple[Patients | None, tuple[Input, ...]]:
         """The reference patients' factors, and their file. A variable with a typed prevalence needs no column."""
@@ -85,14 +84,18 @@ class Review:
 
 
 def review_of(path: Path, model: Model, log: Log) -> Review:
-    for entry, name in (("evidence", model.spec.evidence), ("reference", model.spec.reference)):
+    for entry, name in (*(("evidence", name) for name in model.spec.evidence), ("reference", model.spec.reference)):
         if name and not beside(path, name).is_file():
             fix = "give its path from the model file's folder."
             log.error("no-file", f'There is no file "{name}".', model.at(entry), fix)
+    sheets = [beside(path, name) for name in model.spec.evidence]
+    if len({sheet.name for sheet in sheets}) < len(sheets):
+        message = "Two sheets have one file name, so their rows could not be told apart."
+        log.error("given-twice", message, model.at("evidence"), "list each once, under a name of its own.")
     log.stop_on_errors()
     findings: tuple[Finding, ...] = ()
     if model.spec.evidence:
-        findings = read_findings(beside(path, model.spec.evidence), log, SheetOptions.of(model), model)
+        findings = read_findings(sheets, log, SheetOptions.of(model), model)
         findings = named_as_in(model, with_logarithms(model, findings), log)
     check_outcome_labels(model, findings, log)
     if not model.spec.outcome.relations.keys() <= {outcome_key(finding.outcome) for finding in findings}:
@@ -105,6 +108,6 @@ def review_of(path: Path, model: Model, log: Log) -> Review:
 
 
 def _field_name(model: Model, header: str) -> str:
-    mapped = {key(headers[0]): name for name, headers in model.spec.columns.items()}
+    mapped = {key(header): name for name, headers in model.spec.columns.items() for header in headers}
     field = field_of(mapped.get(key(header), "")) or field_of(header)
     return field[0] if field else header

@@ -106,7 +106,7 @@ class ModelSpec(Section):
     title: str = ""
     description: str = ""
     simulated: bool = False
-    evidence: str = ""
+    evidence: Annotated[tuple[str, ...], BeforeValidator(lambda names: listed(names) if names != "" else ())] = ()
     sheet: str = ""
     skip_rows: Annotated[SkipRows, AnyCase] | None = None
     columns: dict[Label, Annotated[Labels, Field(min_length=1)]] = {}

@@ -50,6 +50,7 @@ def finding_rows(findings: Sequence[Finding]) -> Rows:
     extras = list(dict.fromkeys(name for finding in findings for name in finding.extra))
     optional = ("outcome", "subgroup", "model", "preferred", "sd", "check")
     filled = [name for name in optional if any(getattr(finding, name) for finding in findings)]
+    has_files = len({finding.place.file for finding in findings}) > 1
     rows = []
     for f in findings:
         ratio, se = f.log_ratio, f.standard_error
@@ -57,6 +58,7 @@ def finding_rows(findings: Sequence[Finding]) -> Rows:
             (exp(ratio - Z95 * se), exp(ratio + Z95 * se)) if ratio is not None and se and se < 99 else (None, None)
         )
         row = {
+            **({"sheet": f.place.file} if has_files else {}),
             "row": f.place.row,
             "study": f.study,
             "year": f.year,

@@ -77,7 +77,7 @@ def test_every_impossible_value_is_reported_at_once_by_cell(tmp_path):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("study,varible,p\nA,x,.1\n", 'rename "varible" to "variable"'),
+        ("study,varible,p\nA,x,.1\n", 'It may be "varible"'),
         ("study,variable,p,adjustd\nA,x,.1,no\n", 'nearly "adjusted"'),
         ("study,variable\nA,x\n", "No column holds a result"),
         ("study,variable,p\n", "no findings"),

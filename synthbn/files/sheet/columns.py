@@ -13,7 +13,11 @@ _INTERVAL = re.compile(r"(?<![a-z])(?:ci|confidence (?:interval|limit)s?)(?![a-z
 
 def find_columns(table: Table, log: Log) -> dict[str, str]:
     """The column of each field that the sheet has."""
-    ranked = sorted((fit[1], fit[0], column) for column in table.headers if (fit := field_of(column)))
+    ranked = sorted(
+        (fit[1], fit[0], column)
+        for column in table.headers
+        if column not in table.carried and (fit := field_of(column))
+    )
     columns: dict[str, str] = {}
     for _, field, column in ranked:
         if field not in columns:
@@ -22,15 +26,15 @@ def find_columns(table: Table, log: Log) -> dict[str, str]:
             message = f'Both "{first}" and "{column}" look like the column "{field}".'
             fix = "put their values in one column, or rename one."
             log.error("which-column", message, table.place(column=column), fix)
-    spare = [column for column in table.headers if column not in columns.values()]
+    spare = [column for column in table.headers if column not in {*columns.values(), *table.carried}]
     _check_unused_intervals(table, columns, spare, log)
     # "Reference" is a citation or a level, not a slip for "reference_n".
     spare = [column for column in spare if fold(column) not in ("reference", "references")]
-    needed = ["study", "variable", *(COUNTS if columns.keys() & set(COUNTS) else ())]
+    needed = COUNTS if columns.keys() & set(COUNTS) else ()
     for field in SPELLINGS:
         if field in needed and field not in columns:
             guess = nearest(field, spare)
-            fix = f"add it, or name it under [columns] in the model file. The columns are {quoted(table.headers)}."
+            fix = f"add it, or name its column. The columns are {quoted(table.headers)}."
             fix = f'rename "{guess}" to "{field}".' if guess else fix
             log.error("no-column", f'There is no column "{field}".', table.place(), fix)
         elif field not in columns and (guess := nearest(field, spare, cutoff=0.85)):
@@ -38,7 +42,7 @@ def find_columns(table: Table, log: Log) -> dict[str, str]:
             fix = f'rename it to "{field}", or to something plainly different.'
             log.error("similar-header", message, table.place(column=guess), fix)
     if not columns.keys() & set(RESULTS):
-        fix = 'add a column "significant", "p" or "estimate".'
+        fix = 'add a column "significant", "p" or "estimate", or name the column that is one.'
         log.error("no-column", "No column holds a result.", table.place(), fix)
     return columns
 

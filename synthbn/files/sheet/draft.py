@@ -47,13 +47,14 @@ def draft_model(source: Path, options: SheetOptions, folder: Path, log: Log) -> 
         evidence=_path_from(folder, source),
         sheet=options.sheet,
         skip_rows=options.skip_rows,
-        columns={
-            field: names if len(names := listed(headers)) > 1 else names[0]
-            for field, headers in options.columns.items()
-        },
+        columns={field: _as_typed(listed(headers)) for field, headers in options.columns.items()},
         outcome="predicted outcome" if is_taken else "outcome",
         sections=[_section(proposal, twins.get(proposal.variable.name)) for proposal in proposals],
     )
+
+
+def _as_typed(headers: tuple[str, ...]) -> str | tuple[str, ...]:
+    return headers if len(headers) > 1 else headers[0]
 
 
 def _twins(kept: list[Proposal], log: Log) -> dict[str, str]:

@@ -30,8 +30,8 @@ class Extraction:
 
     def __init__(self, path: Path, options: SheetOptions, log: Log) -> None:
         self.path = path
-        self.table = read_long(path, log, options, None)
-        self.findings = findings_in(self.table, log, skip_rows=options.skip_rows)
+        (self.table,) = read_long([path], log, options, None)
+        self.findings = findings_in([self.table], log, skip_rows=options.skip_rows)
         ask_of_set_aside(self.findings, log, has_model=False)
         self._columns = {field: column for field in SPELLINGS if (column := column_for(self.table, field))}
         # Where a row holds several findings, only the variable's cell tells them apart.

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import get_args
 
-from synthbn.model.answers import Answer, Edit, Option
 from synthbn.model.spec import Model, SkipRows
 
 Columns = Mapping[str, str | Sequence[str]]
+NO_COLUMN = "none"
+"""In place of a header: no column holds this field."""
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,3 @@ class SheetOptions:
 
 
 AS_IT_IS = SheetOptions()
-
-
-def column_answer(model: Model | None, columns: Columns, meaning: str) -> Answer:
-    """The answer that says which column holds each of these fields."""
-    if model:
-        return Edit(("columns",), dict(columns), meaning, is_new=not model.spec.columns)
-    return Option("columns", columns, meaning)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePath
 
@@ -25,7 +25,7 @@ from synthbn.files.sheet.studies import author_and_year, one_name_each
 from synthbn.files.table.reader import Table
 from synthbn.model.evidence import LEFT_OUT_REASONS
 from synthbn.model.finding import Finding
-from synthbn.model.problems import Log, Place, quoted
+from synthbn.model.problems import NOWHERE, Log, Place, quoted
 from synthbn.model.quantiles import highest_q
 from synthbn.model.spec import Model, SkipRows
 from synthbn.model.text import fold, plural
@@ -34,20 +34,20 @@ _LETTERED_YEAR = re.compile(r"\d{4}[a-z]")
 
 
 def read_findings(
-    path: Path, log: Log, options: SheetOptions = AS_IT_IS, model: Model | None = None
+    paths: Path | Sequence[Path], log: Log, options: SheetOptions = AS_IT_IS, model: Model | None = None
 ) -> tuple[Finding, ...]:
-    """Read and check a sheet in any layout. Raises InputError with every problem in it."""
-    return findings_in(read_long(path, log, options, model), log, model, options.skip_rows)
+    """Read and check a sheet in any layout, or several as one. Raises InputError with every problem in them."""
+    paths = [paths] if isinstance(paths, Path) else paths
+    return findings_in(read_long(paths, log, options, model), log, model, options.skip_rows)
 
 
 def findings_in(
-    table: Table, log: Log, model: Model | None = None, skip_rows: SkipRows | None = None
+    tables: Sequence[Table], log: Log, model: Model | None = None, skip_rows: SkipRows | None = None
 ) -> tuple[Finding, ...]:
-    """The findings of a table in the long layout. Only a model is given the rows that are left out."""
-    columns = find_columns(table, log)
-    if not {"study", "variable"} <= columns.keys():
-        log.stop_on_errors()
-    read = _one_spelling(list(_read_rows(table, columns, log, model, skip_rows)), log)
+    """The findings of tables in the long layout. Only a model is given the rows that are left out."""
+    read = [pair for table in tables for pair in _read_rows(table, find_columns(table, log), log, model, skip_rows)]
+    read = _one_spelling(read, log)
+    whole = tables[0].place() if len(tables) == 1 else NOWHERE
     read = list(zip((row for row, _ in read), with_doubts(read, log), strict=True))
     read = list(zip((row for row, _ in read), with_outcomes_filled([finding for _, finding in read]), strict=True))
     read = _drop_repeats(_apply_references(read, log), log)
@@ -60,12 +60,12 @@ def findings_in(
     check_together(used, model, log)
     by_sheet = [f.left_out_as for _, f in read if f.is_left_out and f.left_out_as != "corrected"]
     for code, count in Counter(by_sheet).items():
-        log.note("rows-left-out", f"Left out: {plural(count, 'row')} {LEFT_OUT_REASONS[code]}.", table.place())
+        log.note("rows-left-out", f"Left out: {plural(count, 'row')} {LEFT_OUT_REASONS[code]}.", whole)
     if any(problem.level == "error" for problem in log.problems):
         ask_of_set_aside([finding for _, finding in used], log, has_model=model is not None)
     elif not (read if model else used):
         fix = "add a row for each finding under the column names."
-        log.error("no-findings", "The sheet has no findings.", table.place(), fix)
+        log.error("no-findings", "The sheet has no findings.", whole, fix)
     log.stop_on_errors()
     return tuple(finding for _, finding in (read if model else used))
 
@@ -188,5 +188,6 @@ def _drop_repeats(read: list[tuple[Row, Finding]], log: Log) -> list[tuple[Row, 
         }
         earlier = first.setdefault(tuple(same.values()), (row, finding))[1]
         if earlier is not finding:
-            log.note("repeated-row", f"This row repeats row {earlier.place.row}, and was counted once.", row.place())
+            where = f"row {earlier.place.row}" if earlier.place.file == finding.place.file else earlier.place
+            log.note("repeated-row", f"This row repeats {where}, and was counted once.", row.place())
     return list(first.values())

@@ -51,6 +51,8 @@ class Table:
     """A sheet's hidden rows and struck cells, by the numbers in `rows` and the `letters`."""
     linked: Mapping[str, SetAside] = field(default_factory=dict)
     """The same for each sheet that was joined to make this table."""
+    carried: frozenset[str] = frozenset()
+    """In a sheet of studies, the columns that stand for no field, whatever their names."""
     sample: "Table | None" = None
     """If this is one part of a file, rows from all over the file, which show its decimal marks."""
 

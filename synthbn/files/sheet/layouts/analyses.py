@@ -33,6 +33,12 @@ def _is_crude(text: str) -> bool:
     return bool(_CRUDE.search(fold(text))) and not _ADJUSTED.search(fold(text))
 
 
+def plain_name(header: str) -> str:
+    """A header without the word for its analysis."""
+    text = fold(header).replace("_", " ")
+    return " ".join(_EITHER.sub("", text).split()).strip(",:-") if _EITHER.search(text) else fold(header)
+
+
 def _by_analysis(table: Table, log: Log) -> tuple[dict[str, _Column], dict[str, _Column]]:
     """The univariable columns and the other results, by field."""
     crude: dict[str, _Column] = {}
@@ -41,9 +47,9 @@ def _by_analysis(table: Table, log: Log) -> tuple[dict[str, _Column], dict[str, 
     for name, header in table.headers.items():
         heading = table.above.get(table.letters.get(name, "")) or heading
         text = fold(header).replace("_", " ")
-        plain = " ".join(_EITHER.sub("", text).split()).strip(",:-") if _EITHER.search(text) else fold(header)
+        plain = plain_name(header)
         field, rank = field_of(plain) or ("", 0)
-        if field not in _RESULTS:
+        if field not in _RESULTS or name in table.carried:
             follows_crude = False
             continue
         if _EITHER.search(text):
@@ -134,6 +140,7 @@ def mark_univariable(table: Table, log: Log) -> Table:
 def _crude_words(table: Table, column: str) -> set[str]:
     """The cells of a column that say that their row is univariable. A remark that mentions the word does not."""
     field, header = field_name(column), fold(column)
+    field = "" if field == "model" else field
     if field not in ("", "adjusted_for"):
         return set()
     texts = set(table.cells(column))

@@ -42,7 +42,11 @@ def join_sheets(tables: Sequence[Table], is_chosen: bool, log: Log) -> tuple[Tab
         log.error("which-sheet", message, findings.place(), CHOOSE_SHEET, *sheet_options(alike))
     elif others := [t.sheet for t in holders[1:]]:
         message = f'Findings were read from "{findings.sheet}", and not from {quoted(others)}.'
-        log.warn("unread-sheets", message, findings.place(), "to read another, name it.", Option("sheet"))
+        if any(column_for(t, "study") and (column_for(t, "estimate") or column_for(t, "p")) for t in holders[1:]):
+            message = f"The sheets {quoted([findings.sheet, *others])} each hold findings."
+            log.error("which-sheet", message, findings.place(), CHOOSE_SHEET, *sheet_options([findings.sheet, *others]))
+        else:
+            log.warn("unread-sheets", message, findings.place(), "to read another, name it.", Option("sheet"))
     by = " and ".join(f'"{column}"' for column, _ in links[studies])
     message = f'Layout: two sheets. Each finding has its study from "{studies.sheet}", by {by}.'
     log.note("layout", message, findings.place())

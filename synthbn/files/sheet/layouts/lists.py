@@ -4,6 +4,7 @@ import re
 
 from synthbn.files.cells import is_excel_error, is_missing, shown
 from synthbn.files.headers import LISTS, key
+from synthbn.files.sheet.layouts.asking import Asker
 from synthbn.files.sheet.layouts.reshaping import Entry, column_called, lengthened
 from synthbn.files.sheet.layouts.wide_cells import kind_of
 from synthbn.files.table.reader import Table
@@ -11,10 +12,12 @@ from synthbn.model.problems import Log, nearest
 from synthbn.model.text import fold
 
 _NONE = re.compile(r"(none|nil|no|0|ns|-|none significant)\.?")
+_BLANK = ("not significant", "not reported")
 _NAME = re.compile(r"(?:\([^()]*\)|[^,])+")
 
 
-def from_lists(table: Table, log: Log) -> Table | None:
+def from_lists(table: Table, ask: Asker) -> Table | None:
+    log = ask.log
     tested, hits, misses = (column_called(table, LISTS[name]) for name in ("tested", "significant", "not significant"))
     if not hits:
         return None
@@ -32,7 +35,7 @@ def from_lists(table: Table, log: Log) -> Table | None:
     used = [table.claim(column, log) or column for column in (tested, hits, misses) if column]
     message = f'Layout: lists. A variable is significant if it is in "{hits}", and not if only in "{tested or misses}".'
     log.note("layout", message, table.place())
-    entries = [entry for i in range(len(table)) for entry in _study(table, i, tested, hits, misses, log)]
+    entries = [entry for i in range(len(table)) for entry in _study(table, i, tested, hits, misses, ask)]
     return lengthened(table, used, entries, log)
 
 
@@ -46,7 +49,8 @@ def _names(table: Table, i: int, column: str | None, whole: dict[str, str], log:
     return {key(name): name for name in names if not is_missing(name) and not _NONE.fullmatch(fold(name))}
 
 
-def _study(table: Table, i: int, tested: str | None, hits: str, misses: str | None, log: Log) -> list[Entry]:
+def _study(table: Table, i: int, tested: str | None, hits: str, misses: str | None, ask: Asker) -> list[Entry]:
+    log = ask.log
     listed = _names(table, i, tested, {}, log)
     yes, no = _names(table, i, hits, listed, log), _names(table, i, misses, listed, log)
     place, typed = table.place(i, hits), table.cells(hits)[i].strip()
@@ -61,10 +65,12 @@ def _study(table: Table, i: int, tested: str | None, hits: str, misses: str | No
     for name in (name for k, name in yes.items() if k in no):
         message = f"{shown(name)} is listed as both significant and not."
         log.error("contradiction", message, place, "keep it in one list.")
-    if listed and not typed:
-        message = "The list is blank, and was read as none significant."
-        log.warn("blank-list", message, place, 'type "none", or NR if not reported.')
-    is_unreported = bool(typed) and is_missing(typed) and not _NONE.fullmatch(fold(typed))
+    blank = ask.choice("blank", _BLANK)
+    if listed.keys() - no.keys() and not typed and not blank:
+        message = f'A blank under "{hits}" could mean that nothing was significant, or that the study does not say.'
+        answers = (ask.answer({"blank": meaning}, "for every blank") for meaning in _BLANK)
+        log.error("blank-list", message, place, 'type "none", or NR if not reported.', *answers)
+    is_unreported = is_missing(typed) and not _NONE.fullmatch(fold(typed)) if typed else blank == "not reported"
     entries = []
     for k, name in (listed or yes | no).items():
         named_in = tested or (misses if k in no else hits) or ""

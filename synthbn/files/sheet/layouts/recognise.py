@@ -1,74 +1,97 @@
 """From a file in any layout to a table with one row for each finding."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
+from synthbn.files.cells import log_measure
 from synthbn.files.headers import SPELLINGS, field_name, key, measure_in
 from synthbn.files.sheet.layouts.analyses import mark_univariable, one_analysis
+from synthbn.files.sheet.layouts.asking import Asker
 from synthbn.files.sheet.layouts.covidence import REVIEWER, consensus_only
 from synthbn.files.sheet.layouts.linked import join_sheets
 from synthbn.files.sheet.layouts.lists import from_lists
+from synthbn.files.sheet.layouts.naming import (
+    ask_for_study,
+    ask_of_unread,
+    with_counts,
+    with_labels,
+    with_log_ratios,
+    with_size,
+    without_misfits,
+)
+from synthbn.files.sheet.layouts.one_factor import with_one_variable
 from synthbn.files.sheet.layouts.reshaping import column_for, renamed
+from synthbn.files.sheet.layouts.revman import NUMBERS, from_revman, is_revman
 from synthbn.files.sheet.layouts.two_rows import join_header_rows
-from synthbn.files.sheet.layouts.wide import from_wide
-from synthbn.files.sheet.options import SheetOptions
+from synthbn.files.sheet.layouts.wide import by_outcome, from_wide
+from synthbn.files.sheet.options import NO_COLUMN, SheetOptions
 from synthbn.files.table.reader import Table, read_table, sheet_names
 from synthbn.model.problems import InputError, Log, suggest
 from synthbn.model.spec import Model
-from synthbn.model.text import listed
 
-_WIDE_KEYS = ("variables", "minus")
-_FIELDS = (*SPELLINGS, "tested", "id")
+_OF_STUDY = ("study", "year", "n", "outcome")
+_OF_FINDING = ("variable", "comparison", "measure", "subgroup", "model", "preferred", "sd")
 
 
-def read_long(path: Path, log: Log, options: SheetOptions, model: Model | None) -> Table:
-    mapped = _column_map(model, log) if model else {field: listed(names)[0] for field, names in options.columns.items()}
+def read_long(paths: Sequence[Path], log: Log, options: SheetOptions, model: Model | None) -> list[Table]:
+    """A table for each file, with a column for the study, the variable and some result."""
+    ask = Asker(options.columns, model, log)
+    ask.check(len(paths))
     expect = [name for field, others in SPELLINGS.items() for name in (field, *others)]
-    expect += [*mapped.values(), *REVIEWER, "variables tested", "significant variables"]
-    table, joined = _read_sheets(path, log, options.sheet, expect, mapped)
-    for field, name in mapped.items():
-        if model and not any(t.find(name) for t in joined):
-            message = f'The sheet has no column "{name}".'
-            fix = suggest(name, [c for t in joined for c in t.headers])
-            log.error("no-column", message, model.at("columns", field), fix)
-            log.stop_on_errors()
+    expect += [*chain(*ask.headers.values()), *REVIEWER, *NUMBERS, "variables tested", "significant variables"]
+    opened = [_read_sheets(path, log, options.sheet, expect, ask.headers) for path in paths]
+    as_typed = [sheet for _, sheets in opened for sheet in sheets]
+    for field, names in ask.headers.items():
+        for name in names:
+            if name != NO_COLUMN and not any(sheet.find(name) for sheet in as_typed):
+                fix = suggest(name, [column for sheet in as_typed for column in sheet.headers])
+                log.error("no-column", f'The sheet has no column "{name}".', ask.place(field), fix)
+                log.stop_on_errors()
+    return [with_size(_lengthened(table, ask)) for table, _ in opened]
+
+
+def _lengthened(table: Table, ask: Asker) -> Table:
+    log = ask.log
+    if is_revman(table):
+        return from_revman(table, ask)
     if not column_for(table, "variable"):
         table = join_header_rows(table, log)
-    table = consensus_only(table, log)
-    if column_for(table, "variable"):
-        return mark_univariable(one_analysis(table, log), log)
+    table = with_labels(without_misfits(table, ask), _OF_STUDY, ask)
+    table = with_counts(consensus_only(table, log))
     if not column_for(table, "study"):
-        return table
-    lists = from_lists(table, log)
-    return mark_univariable(from_wide(table, model, log) if lists is None else lists, log)
+        ask_for_study(table, ask)
+    if not column_for(table, "variable") and (lists := from_lists(table, ask)) is not None:
+        return mark_univariable(lists, log)
+    table = by_outcome(table, log)
+    if not column_for(table, "variable") and (wide := from_wide(table, ask)) is not None:
+        return mark_univariable(wide, log)
+    table = with_log_ratios(with_labels(one_analysis(table, log), _OF_FINDING, ask), ask)
+    ask_of_unread(table, ask)
+    if not column_for(table, "variable"):
+        table = with_one_variable(table, ask)
+    if any(problem.code in ("no-column", "likely-column", "which-scale") for problem in log.problems):
+        log.stop_on_errors()
+    return mark_univariable(table, log)
 
 
-def _column_map(model: Model, log: Log) -> dict[str, str]:
-    for field, names in model.spec.columns.items():
-        if field not in (*_FIELDS, *_WIDE_KEYS):
-            fix = suggest(field, (*_WIDE_KEYS, *_FIELDS))
-            log.error("not-a-field", f'"{field}" is not a column that synthbn reads.', model.at("columns", field), fix)
-        elif len(names) > 1 and field != "variables":
-            log.error("given-twice", f'"{field}" names several columns.', model.at("columns", field), "name one.")
-    mapped = {field: names[0] for field, names in model.spec.columns.items() if field in _FIELDS}
-    if len(set(map(key, mapped.values()))) < len(mapped):
-        log.error("given-twice", "One column is named for two purposes.", model.at("columns"), "name each column once.")
-    log.stop_on_errors()
-    return mapped
-
-
-def _with_map(table: Table, mapped: dict[str, str]) -> Table:
+def _with_map(table: Table, mapped: dict[str, tuple[str, ...]]) -> Table:
     """Mapped columns take their field's name, and any column that would compete steps aside."""
-    names = {column: field for field, name in mapped.items() if (column := table.find(name))}
-    for column in table.headers.keys() - names.keys():
-        if key(column) in map(key, names.values()) or field_name(column) == "estimate" in names.values():
-            names[column] = f"{column} (not used)"
-    # "HR (95% CI)" keeps its name, which says the measure.
-    return renamed(table, {c: name for c, name in names.items() if not (name == "estimate" and measure_in(c))})
+    names = {column: field for field, headers in mapped.items() for column in map(table.find, headers) if column}
+    declined = {field for field, headers in mapped.items() if headers == (NO_COLUMN,)}
+    taken = declined | set(map(field_name, names.values())) - {""}
+    rivals = {column for column in table.headers if column not in names and field_name(column) in taken}
+    namesakes = {c: f"{c} (not used)" for c in table.headers if c not in names and key(c) in map(key, names.values())}
+    # "HR (95% CI)" and "logHR" keep their names, which say the measure and the scale.
+    for column in [column for column, name in names.items() if name == "estimate"]:
+        if measure_in(column) or log_measure(column) is not None:
+            del names[column]
+    return replace(renamed(table, names | namesakes), carried=frozenset(rivals - namesakes.keys()))
 
 
 def _read_sheets(
-    path: Path, log: Log, sheet: str | None, expect: list[str], mapped: dict[str, str]
+    path: Path, log: Log, sheet: str | None, expect: list[str], mapped: dict[str, tuple[str, ...]]
 ) -> tuple[Table, list[Table]]:
     """The table of findings, and the sheets that it came from, as typed."""
     said = Log()

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
+from synthbn.files.cells import is_missing
 from synthbn.files.headers import field_name, field_of, letters
 from synthbn.files.table.reader import Table
 from synthbn.model.problems import Log, Place
@@ -13,9 +14,33 @@ Entry = tuple[int, dict[str, tuple[str, Place]]]
 """A finding: its study's position in the table, and the text and address of each field."""
 
 
+def field_in(table: Table, column: str) -> str:
+    """The field that a column stands for in this table, or ""."""
+    return "" if column in table.carried else field_name(column)
+
+
+def spare_columns(table: Table) -> list[str]:
+    return [column for column in table.headers if not field_in(table, column)]
+
+
+def filled(table: Table, column: str) -> list[str]:
+    """The cells that say something, each once."""
+    texts = dict.fromkeys(map(str.strip, table.cells(column)))
+    return [text for text in texts if not is_missing(text) and fold(text) not in DITTO]
+
+
+def with_column(table: Table, name: str, texts: Iterable[str], source: str = "") -> Table:
+    """The table with this column put in. Its cells have the addresses of `source`."""
+    cells = {column: table.cells(column).tolist() for column in table.headers} | {name: list(texts)}
+    origins = {**table.origins, **({name: table.origins[source]} if source in table.origins else {})}
+    wider = table.reshaped(cells, range(len(table)), origins)
+    letters = wider.letters | ({name: table.letters[source]} if source in table.letters else {})
+    return replace(wider, letters=letters, carried=table.carried - {name})
+
+
 def column_for(table: Table, field: str) -> str | None:
     """Of several, the one whose name is the surest."""
-    columns = [column for column in table.headers if field_name(column) == field]
+    columns = [column for column in table.headers if field_in(table, column) == field]
     return min(columns, key=lambda column: (field_of(column), column), default=None)
 
 
@@ -62,4 +87,5 @@ def lengthened(table: Table, used: Collection[str], entries: Sequence[Entry], lo
     for i in sorted(set(range(len(table))) - set(rows)):
         message = "This row has no result for any variable, so it is not counted."
         log.warn("no-findings", message, table.place(i), "fill it in.")
-    return table.reshaped(cells, rows, origins)
+    long = table.reshaped(cells, rows, origins)
+    return replace(long, carried=table.carried - set(used) - {field for _, own in entries for field in own})

@@ -2,18 +2,31 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from math import prod
 from statistics import median
 
-from synthbn.files.cells import CellError, is_missing, parse_estimate, parse_verdict, refuse_excel_error, shown
+from synthbn.files.cells import (
+    CellError,
+    is_missing,
+    log_measure,
+    parse_estimate,
+    parse_verdict,
+    refuse_excel_error,
+    shown,
+)
+from synthbn.files.header_words import header_words, hint_in
 from synthbn.files.headers import COUNTS, field_name, field_of, key, measure_in
-from synthbn.files.sheet.layouts.reshaping import Entry, column_for, lengthened
+from synthbn.files.sheet.layouts.analyses import plain_name
+from synthbn.files.sheet.layouts.asking import Asker
+from synthbn.files.sheet.layouts.contents import likely_counts
+from synthbn.files.sheet.layouts.reshaping import Entry, column_for, filled, lengthened, spare_columns
 from synthbn.files.sheet.layouts.wide_cells import ABOUT_PATIENT, ABOUT_STUDY, Kind, kind_of, words
 from synthbn.files.table.reader import Table
+from synthbn.model.outcome_names import outcome_key
 from synthbn.model.problems import Log, Place, quoted, suggest
-from synthbn.model.spec import Model
-from synthbn.model.text import fold
+from synthbn.model.text import fold, listed
 
 _RESULTS = {"significant", "p", "estimate", "lower", *COUNTS}
 _SURE: set[Kind] = {"plus", "verdict", "p", "ratio"}
@@ -23,7 +36,12 @@ _MINUS = {
     "not reported": {},
 }
 _RESULT_WORDS = re.compile(r"(not |non-?)?significant|(yes|no|ns|sig) ?[(,;]|[↑↓✓✔]|.{0,40}\b(p ?[=<]|[ohr]r[ =:]+\d)")
-_LIST_THEM = "in the model file, list the columns that are variables: [columns] variables = [...]"
+_SLOT = re.compile(r"(?:(?:risk |prognostic )?(?:factor|variable|predictor|exposure|covariate|marker) )?(?:no )?\d+")
+_OF_NAME = {"name", "of", "risk", "prognostic", "factor", "variable", "predictor", "exposure", "covariate", "marker"}
+_LEADING = {"estimate", "interval", "lower", "upper", "se", "p", "significant", "comparison"}
+"""The parts that may stand before a variable's name. `N stage` is no number of patients."""
+Group = dict[str, tuple[str, str]]
+"""By field, the column and the words of its header that name the field."""
 Kinds = dict[str, Counter[Kind]]
 
 
@@ -51,26 +69,60 @@ def has_results(table: Table) -> bool:
     return any(_looks_like_results(_kinds(table, column)) for column in table.headers if not field_of(column))
 
 
-def _groups(table: Table, spare: list[str], log: Log) -> dict[str, dict[str, tuple[str, str]]]:
-    """By variable and field, the column and the end of its name: `Age HR` is age's estimate."""
-    groups: dict[str, dict[str, tuple[str, str]]] = {}
+def _splits(header: str) -> Iterator[tuple[str, str, bool]]:
+    """Each way to read a header as a name and a part, and whether the part leads: `Age HR`, then `HR (95% CI) Age`."""
+    gaps = list(re.finditer(r"(?<=\S)[\s_:,.(-]+|(?<=[a-zA-Z])(?=\d+$)", header))
+    for gap in gaps:
+        end = header[gap.end() :]
+        yield header[: gap.start()], end.removesuffix(")") if end.count(")") > end.count("(") else end, False
+    for gap in reversed(gaps):
+        name = header[gap.end() :].removeprefix("for ")
+        yield name.removesuffix(")") if name.count(")") > name.count("(") else name, header[: gap.start()], True
+
+
+def _groups(table: Table, spare: list[str], log: Log) -> dict[str, Group]:
+    """By variable, its columns."""
+    groups: dict[str, Group] = {}
     names: dict[str, str] = {}
+    led: dict[str, str] = {}
     for column in spare:
-        header = table.headers[column].strip()[:200]
-        ends = ((header[: gap.start()], header[gap.end() :]) for gap in re.finditer(r"(?<=\S)[\s_:,.(-]+", header))
-        for name, end in ends:
-            end = end.removesuffix(")") if end.count(")") > end.count("(") else end
-            if field := part_of(end.replace("_", " ")):
+        for name, part, leads in _splits(table.headers[column].strip()[:200]):
+            field = part_of(part.replace("_", " "))
+            if field and name and (not leads or field in _LEADING or _SLOT.fullmatch(header_words(name))):
                 group = groups.setdefault(names.setdefault(key(name), name), {})
-                if group.setdefault(field, (column, end))[0] != column:
+                if group.setdefault(field, (column, part))[0] != column:
                     message = f'Both "{group[field][0]}" and "{column}" look like the {field} of "{name}".'
                     fix = "keep one, or give each result a row."
                     log.error("which-column", message, table.place(column=column), fix)
+                led |= {column: part} if leads else {}
                 break
-    return {name: group for name, group in groups.items() if _is_group(table, group)}
+
+    def is_whole_name(group: Group) -> bool:
+        """A lone `HR status` or `p53` is a variable, unless other columns begin in the same way."""
+        (column, part), *others = group.values()
+        if not others and ("lower" in group or log_measure(part) == ""):
+            return True  # "Weight lb", "TGF beta"
+        is_alone = column in led and not others and "ci" not in header_words(part).split()
+        return is_alone and (list(led.values()).count(part) < 2 or (part.isalpha() and len(part) == 1))
+
+    return {name: group for name, group in groups.items() if _is_group(table, group) and not is_whole_name(group)}
 
 
-def _is_group(table: Table, group: dict[str, tuple[str, str]]) -> bool:
+def _slot_names(table: Table, groups: dict[str, Group], log: Log) -> dict[str, str]:
+    """For each numbered slot, such as `Factor 1`, the column in which a study says what it holds."""
+    columns = {}
+    for slot in (name for name in groups if _SLOT.fullmatch(header_words(name))):
+        number = header_words(slot).split()[-1]
+        naming = [c for c in spare_columns(table) if set(header_words(c).split()) - _OF_NAME == {number}]
+        if naming:
+            columns[slot] = max(naming, key=lambda column: "name" in header_words(column))
+        elif slot.isdigit() or number == "1":
+            message = f'No column says which variable "{next(iter(groups[slot].values()))[0]}" is about.'
+            log.error("no-column", message, table.place(), f'add a column "Name {slot}".')
+    return columns
+
+
+def _is_group(table: Table, group: Group) -> bool:
     """A lone "Resting HR" with yes and no under it is a variable's whole name."""
     (first, _), *others = group.values()
     beyond_verdicts = _kinds(table, first).keys() - {"word", "verdict", "plus", "minus", "blank"}
@@ -92,21 +144,24 @@ def _is_doubtful(table: Table, column: str, candidates: Kinds) -> bool:
         return True
     if ABOUT_PATIENT.search(words(column)):
         return False
+    if not kinds["blank"] and all(map(str.isdigit, filled(table, column))):
+        return True  # 0 and 1 for every study is how its design is coded
     # Every study has a design, but few variables are tested by all.
     is_full = not kinds["blank"] and not kinds["minus"]
     alike = sum(bool(other["word"]) for other in candidates.values())
     return (is_full and everywhere != {"word"}) or (bool(kinds["word"]) and alike * 2 <= len(candidates))
 
 
-def _choose(table: Table, kinds: Kinds, grouped: list[str], model: Model | None, log: Log) -> list[str]:
+def _choose(table: Table, kinds: Kinds, grouped: list[str], ask: Asker) -> list[str]:
     """The variables, of the groups and the bare columns."""
-    if model and (listed := model.spec.columns.get("variables")):
+    model, log = ask.model, ask.log
+    if given := listed(ask.given.get("variables", ())):
         names = {key(name): name for name in (*kinds, *grouped)}
-        for name in (name for name in listed if key(name) not in names):
+        for name in (name for name in given if key(name) not in names):
             message = f'The sheet has no column "{name}".'
-            log.error("no-column", message, model.at("columns", "variables"), suggest(name, names.values()))
+            log.error("no-column", message, ask.place("variables"), suggest(name, names.values()))
         log.stop_on_errors()
-        return [name for k, name in names.items() if k in map(key, listed)]
+        return [name for k, name in names.items() if k in map(key, given)]
     known = {key(name) for v in model.variables.values() for name in (v.name, *v.aliases)} if model else set()
     candidates = {column: held for column, held in kinds.items() if _looks_like_results(held)}
     described = [c for c in candidates if ABOUT_STUDY.search(words(c)) and key(c) not in known]
@@ -120,15 +175,20 @@ def _choose(table: Table, kinds: Kinds, grouped: list[str], model: Model | None,
     # Results in words that cannot be read must not pass for a description either.
     unread = [c for c in kinds if c not in candidates and kinds[c]["text"] and not ABOUT_STUDY.search(words(c))]
     doubtful += [c for c in unread if any(_RESULT_WORDS.match(fold(text)) for text in table.cells(c))]
+    sure = [*grouped, *(column for column in candidates if column not in doubtful)]
     for column in doubtful:
         example = next(text for text in table.cells(column) if text.strip())
         message = f'"{column}", with cells such as {shown(example)}, could be a variable or could describe the study.'
         fix = (
-            f'{_LIST_THEM}. Or rename it: "{column} significant", "{column} p" or "{column} HR" '
+            f'list the variables. Or rename it: "{column} significant", "{column} p" or "{column} HR" '
             f'for a variable, "study {column}" if not.'
         )
-        log.error("which-variables", message, table.place(column=column), fix)
-    return [*grouped, *(column for column in candidates if column not in doubtful)]
+        answers = [ask.answer({"variables": sure}, "if only these are variables")] if sure else []
+        answers.append(ask.answer({"variables": [*sure, *doubtful]}, "if all these are"))
+        log.error(
+            "which-variables", message, table.place(column=column), fix, *(answers if column == doubtful[-1] else ())
+        )
+    return sure
 
 
 def _holds_only_results(kinds: Counter[Kind]) -> bool:
@@ -145,24 +205,23 @@ class _Style:
     has_fractions: bool
 
 
-def _style(table: Table, kinds: Kinds, model: Model | None, log: Log) -> _Style:
-    seen = set[Kind]().union(*kinds.values())
-    minus = fold(model.spec.columns.get("minus", ("",))[0]) if model else ""
-    if model and minus and minus not in _MINUS:
-        message = f'"{minus}" is no meaning of "-".'
-        log.error("not-a-choice", message, model.at("columns", "minus"), suggest(minus, _MINUS))
-        log.stop_on_errors()
-    if not minus and {"plus", "minus"} <= seen:
-        minus = "better"
-        if not any(
-            kind_of(t, "") in ("word", "verdict") and not parse_verdict(t) for c in kinds for t in table.cells(c)
-        ):
+def _style(table: Table, kinds: Kinds, ask: Asker) -> _Style:
+    seen, log = set[Kind]().union(*kinds.values()), ask.log
+    minus = ask.choice("minus", tuple(_MINUS))
+    if not minus and "minus" in seen:
+        minus = "better" if "plus" in seen else ""
+        verdicts = [
+            text for column in kinds for text in table.cells(column) if kind_of(text, "") in ("word", "verdict")
+        ]
+        # A sheet that has no other way to say "not significant" may say it with a dash.
+        if all(map(parse_verdict, verdicts)) and (minus or verdicts):
             column = next(column for column in kinds if kinds[column]["minus"])
             log.error(
                 "minus-meaning",
                 '"-" could mean a significantly better outcome, no significant result, or not reported.',
                 table.place([kind_of(text, "") for text in table.cells(column)].index("minus"), column),
-                f"type NS for no significant result, or set minus under [columns] to one of {quoted(_MINUS)}.",
+                "type NS for no significant result, or say which.",
+                *(ask.answer({"minus": meaning}, "") for meaning in _MINUS),
             )
     if "minus" in seen:
         meaning = "significant, with a better outcome" if minus == "better" else minus or "not reported"
@@ -201,7 +260,8 @@ def _bare_entries(table: Table, column: str, style: _Style, log: Log) -> list[En
     return entries
 
 
-def _group_entries(table: Table, name: str, group: dict[str, tuple[str, str]]) -> list[Entry]:
+def _group_entries(table: Table, name: str, group: Group, names: str = "") -> list[Entry]:
+    """In a numbered slot, the column `names` has each row's variable."""
     entries = []
     cells = {field: table.cells(column) for field, (column, _) in group.items()}
     measure = measure_in(group["estimate"][1].replace("_", " ")) if "estimate" in group else ""
@@ -209,35 +269,73 @@ def _group_entries(table: Table, name: str, group: dict[str, tuple[str, str]]) -
         own: dict[str, tuple[str, Place]] = {
             field: (texts[i], table.place(i, group[field][0])) for field, texts in cells.items() if texts[i].strip()
         }
-        if filled := [place for text, place in own.values() if not is_missing(text)]:
+        if places := [place for text, place in own.values() if not is_missing(text)]:
             if measure and "estimate" in own:
                 own.setdefault("measure", (measure, own["estimate"][1]))
-            entries.append((i, own | {"variable": (name, filled[0])}))
+            entries.append((i, own | {"variable": (table.cells(names)[i] if names else name, places[0])}))
+        elif names and not is_missing(table.cells(names)[i]):
+            entries.append((i, {"variable": (table.cells(names)[i], table.place(i, names))}))
     return entries
 
 
-def from_wide(table: Table, model: Model | None, log: Log) -> Table:
-    """The long table, or the table as it is if it has no column for any variable."""
-    spare = [column for column in table.headers if not field_of(column)]
+def by_outcome(table: Table, log: Log) -> Table:
+    """Columns such as `OS HR` and `PFS HR` are outcomes and not variables. Each gets a row."""
+    groups = _groups(table, spare_columns(table), Log())
+    are_outcomes = all(outcome_key(name).endswith("survival") or outcome_key(name) == "death" for name in groups)
+    if not groups or not are_outcomes or any(column_for(table, field) for field in _RESULTS):
+        return table
+    groups = _groups(table, spare_columns(table), log)
+    log.note("layout", f"Layout: columns for each outcome. The outcomes are {quoted(groups)}.", table.place())
+    variable = column_for(table, "variable") or ""
+    entries = [
+        (i, own | {"outcome": (name, own["variable"][1])})
+        for name, group in groups.items()
+        for i, own in _group_entries(table, "", group, variable)
+        if len(own) > 1
+    ]
+    used = [column for group in groups.values() for column, _ in group.values()]
+    long = lengthened(table, used, sorted(entries, key=lambda entry: entry[0]), log)
+    return long if variable else replace(long, carried=long.carried | {"variable"})
+
+
+def _is_own_result(table: Table, column: str) -> bool:
+    """Whether a column holds a result of the row as a whole, as in the long layout."""
+    return column not in table.carried and field_name(plain_name(column)) in _RESULTS
+
+
+def from_wide(table: Table, ask: Asker) -> Table | None:
+    """The long table, or None if no column is a variable's."""
+    log = ask.log
+    spare = [column for column in spare_columns(table) if not field_of(plain_name(column)) or column in table.carried]
     groups = _groups(table, spare, log)
-    taken = {column for group in groups.values() for column, _ in group.values()}
+    slots = _slot_names(table, groups, log)
+    taken = {column for group in groups.values() for column, _ in group.values()} | set(slots.values())
     kinds = {column: _kinds(table, column) for column in spare if column not in taken}
-    if any(column_for(table, field) for field in _RESULTS) and not groups:
-        return table  # A long sheet that lacks its column of variables.
-    chosen = _choose(table, kinds, list(groups), model, log)
+    own = {field_name(plain_name(column)) for column in table.headers if _is_own_result(table, column)}
+    sure = [column for column, held in kinds.items() if held.keys() & _SURE or held["interval"]]
+    # `HR pooled` may stand beside a row's own `HR`, and a wide sheet may have one `p` for its whole model.
+    is_long = own - {"p", "significant"} or (own and not groups and len(sure) < 2) or "variable" in ask.settled
+    is_long = is_long or (
+        any(hint_in(column) == "variable" and kinds[column]["text"] for column in kinds) and len(sure) == 1
+    )
+    if "variables" not in ask.given and (is_long or (not groups and not sure and likely_counts(table))):
+        return None
+    chosen = _choose(table, kinds, list(groups), ask)
     if not chosen:
         log.stop_on_errors()
-        return table
+        return None
     bare = {name: kinds[name] for name in chosen if name in kinds}
     groups = {name: groups[name] for name in chosen if name in groups}
-    used = [*bare, *(column for group in groups.values() for column, _ in group.values())]
+    used = [*bare, *(column for group in groups.values() for column, _ in group.values()), *slots.values()]
     rest = [column for column in spare if column not in used]
     others = f" Not read as variables: {quoted(rest, most=200)}." if rest else ""
     message = f"Layout: wide, with a row for each study. The variables are {quoted(chosen, most=200)}.{others}"
-    log.note("layout", message, table.place(), f"if that is wrong, {_LIST_THEM}.")
+    log.note("layout", message, table.place(), "if that is wrong, list the variables among the names of columns.")
     for column in used:
         table.claim(column, log)
-    style = _style(table, bare, model, log)
+    style = _style(table, bare, ask)
     entries = [entry for column in bare for entry in _bare_entries(table, column, style, log)]
-    entries += [entry for name, group in groups.items() for entry in _group_entries(table, name, group)]
+    entries += [
+        entry for name, group in groups.items() for entry in _group_entries(table, name, group, slots.get(name, ""))
+    ]
     return lengthened(table, used, sorted(entries, key=lambda entry: entry[0]), log)
