@@ -32,7 +32,7 @@ def ask_about_comparisons(
     unsettled: list[_Unsettled] = []
     for name in names:
         variable, rows = model.variables[name], [f for f in used if f.variable == name]
-        has_asked = _ask_plus(model, variable, rows, log)
+        has_asked = _ask_plus(model, variable, used, log)
         estimates = [f for f in rows if f.log_ratio is not None]
         foreign = _ask_units(model, variable, estimates, log) if uses_sizes else []
         unmatched = [f for f in estimates if uses_sizes and _is_unmatched(f, variable)]
@@ -58,7 +58,7 @@ def _ask_log_base(rows: Sequence[Finding], log: Log) -> None:
 
 def _ask_plus(model: Model, variable: Variable, rows: Sequence[Finding], log: Log) -> bool:
     """Returns whether it had to ask."""
-    if not (signed := needs_plus(rows, variable)):
+    if not (signed := needs_plus(rows, model.variables, variable.name)):
         return False
     most, least, key = variable.states[0], variable.states[-1], ("variables", variable.name)
     message = (

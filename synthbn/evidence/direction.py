@@ -1,6 +1,6 @@
 """Which way a finding points."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from synthbn.model.comparison import orientation, upwards
 from synthbn.model.finding import Finding
@@ -24,12 +24,23 @@ def along_states(finding: Finding, variable: Variable | None) -> int:
     return -finding.direction if variable and variable.plus == variable.states[0] else finding.direction
 
 
-def needs_plus(findings: Iterable[Finding], variable: Variable) -> list[Finding]:
+def needs_plus(findings: Sequence[Finding], variables: Mapping[str, Variable], name: str) -> list[Finding]:
     """The rows whose `direction` could be read either way: `+` is more of the variable, but its last state is less."""
-    if variable.plus or upwards(variable) >= 0:
+    variable = variables[name]
+    if variable.plus or upwards(variable) >= 0 or _is_listed_by_risk(findings, variables):
         return []
-    signed = (f for f in findings if f.variable == variable.name and f.adjusted and f.direction)
+    signed = (f for f in findings if f.variable == name and f.adjusted and f.direction)
     return [f for f in signed if not sign_of(f) * orientation(f.contrast, variable)]
+
+
+def _is_listed_by_risk(findings: Sequence[Finding], variables: Mapping[str, Variable]) -> bool:
+    """Whether sheet and model together show that `+` is the last state.
+
+    They do where some numbers are listed upwards and several downwards, and the sheet says `+` of both sorts.
+    """
+    trends = {name: v.trend for name, v in variables.items() if v.is_numeric and not v.plus}
+    leaning = [sum(f.direction for f in findings if trends.get(f.variable) == trend) for trend in (1, -1)]
+    return list(trends.values()).count(-1) > 1 and min(leaning) > 0
 
 
 def leanings(findings: Iterable[Finding], variable: Variable | None) -> set[Leaning]:

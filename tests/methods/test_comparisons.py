@@ -164,6 +164,16 @@ def test_direction_on_states_that_run_downwards_asks(tmp_path, states):
     assert more < less
 
 
+def test_a_model_listed_by_risk_throughout_is_not_asked_what_plus_means(tmp_path):
+    down = 'states = [">=20", "<20"]'
+    path = model(tmp_path, [], size='states = ["<2", ">=2"]', er=down, pgr=down)
+    rows = "study,n,variable,significant,direction\nExample,700,size,yes,+\nExample,700,er,yes,{}\n"
+    write(tmp_path / "s.csv", rows.format("+"))
+    assert risks(path, "er")["<20"] > risks(path, "er")[">=20"]
+    write(tmp_path / "s.csv", rows.format("-"))
+    assert [question.code for question in questions(path)] == ["which-plus"]
+
+
 @pytest.mark.parametrize(
     ("typed", "unit", "factor", "same"),
     [

@@ -56,7 +56,7 @@ def check_order(model: Model, names: Sequence[str], evidence: Evidence, log: Log
             leaning.setdefault((f.variable, along_states(f, model.variables[f.variable])), {})[cohorts.of(f)] = f.study
     for name in names:
         against, states = leaning.get((name, -1), {}), model.variables[name].states
-        if not against or (name, 1) in leaning or needs_plus(evidence.findings, model.variables[name]):
+        if not against or (name, 1) in leaning or needs_plus(evidence.findings, model.variables, name):
             continue
         message = (
             f'A ranked model lists states from lowest risk to highest, but in {quoted(against.values())} "{name}" '
