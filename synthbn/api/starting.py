@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import synthbn
 from synthbn.api.result import File, Result
@@ -40,23 +40,27 @@ def init(
     sheet: str | None = None,
     columns: Columns | None = None,
     skip_rows: SkipRows | None = None,
+    reference: File | None = None,
+    method: Literal["ranked", "effects"] | None = None,
 ) -> Result[Path]:
     """Write a blank workbook with a model file, a bundled example, or a model file drafted from the sheet `source`.
 
+    A draft takes bands and labels from the `reference` patients where the sheet gives too few.
     It replaces no file but the blank project's model file, while that is untouched.
     """
     if example and source:
         raise ValueError("give example or source, not both")
+    if method not in (None, "ranked", "effects") or ((reference or method) and not source):
+        raise ValueError('method must be "ranked" or "effects", and both it and reference need source')
     folder, log = Path(folder), Log()
     blank = STARTER_MODEL.read_bytes()
     if source:
         from synthbn.files.sheet.draft import draft_model
 
-        files = {
-            folder / "model.toml": draft_model(
-                Path(source), SheetOptions(sheet, columns or {}, skip_rows), folder, log
-            ).encode()
-        }
+        patients = Path(reference) if reference else None
+        options = SheetOptions(sheet, columns or {}, skip_rows)
+        text = draft_model(Path(source), options, folder, log, reference=patients, method=method)
+        files = {folder / "model.toml": text.encode()}
     else:
         files = _example(example, folder) if example else _blank(folder)
     for path, content in files.items():

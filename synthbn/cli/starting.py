@@ -31,30 +31,25 @@ def demo(folder: Path, example: str) -> None:
 @click.argument("folder", type=options.FILE)
 @click.option("--example", metavar="NAME", help="Copy a bundled review, such as barretts.")
 @click.option("--from", "source", type=options.FILE, metavar="SHEET", help="Draft a model file from your own sheet.")
+@click.option("--reference", type=options.FILE, metavar="COHORT", help="With --from: patients, for bands.")
+@click.option(
+    "--method",
+    type=click.Choice(["ranked", "effects"], case_sensitive=False),
+    help="With --from: a score, or real risks. [default: ranked, if the sheet has n]",
+)
 @options.sheet
 @options.columns
 @options.skip_rows
-def init(
-    folder: Path,
-    example: str | None,
-    source: Path | None,
-    sheet: str | None,
-    columns: dict[str, list[str]],
-    skip_rows: Any,
-) -> None:
+def init(folder: Path, example: str | None, source: Path | None, **drafting: Any) -> None:
     """Start a project, or draft a model file from your sheet.
 
     FOLDER gets a blank workbook, a bundled example, or a model file drafted from the sheet in --from.
     """
     if example and source:
         raise click.UsageError("Give --example or --from, not both.")
-    if sheet and not source:
-        raise click.UsageError("--sheet names a worksheet of --from.")
-    if columns and not source:
-        raise click.UsageError("--column names a column of --from.")
-    show_outcome(
-        synthbn.init(folder, example=example, source=source, sheet=sheet, columns=columns, skip_rows=skip_rows)
-    )
+    if any(drafting.values()) and not source:
+        raise click.UsageError("These options are for a draft: give its sheet with --from.")
+    show_outcome(synthbn.init(folder, example=example, source=source, **drafting))
     if source:
         click.echo(f"Next: read {folder / 'model.toml'} in a text editor, and settle what it marks.", err=True)
         click.echo("Then, in its folder: synthbn build model.toml -o results", err=True)

@@ -134,7 +134,7 @@ def _explain(detail: ErrorDetails, root: type[BaseModel]) -> tuple[str, str]:
     if kind == "missing":
         return f'"{key}" is missing.', f"add {'the section' if len(detail['loc']) == 1 else 'a line for'} {key}."
     if detail["input"] == FILL_IN:
-        fix = "take the value from the paper, as the comment there says."
+        fix = "put the value in its place, as the comment there says."
         return "This line of the draft is still to be filled in.", fix
     value = json.dumps(detail["input"], ensure_ascii=False, default=str)[:80]
     if kind == "literal_error":

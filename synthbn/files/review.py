@@ -9,7 +9,7 @@ from synthbn.evidence.filtering import filter_findings
 from synthbn.evidence.logarithms import with_logarithms
 from synthbn.evidence.outcome_choice import check_outcome_labels, choose_outcome
 from synthbn.evidence.selection import left_out, named_as_in
-from synthbn.files.cohort.header import find_column
+from synthbn.files.cohort.header import find_column, short_forms
 from synthbn.files.cohort.origin import SIMULATED_COLUMN, cohort_input, warn_if_simulated
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.headers import field_of, key
@@ -18,11 +18,12 @@ from synthbn.files.sheet.options import SheetOptions
 from synthbn.files.sheet.reader import read_findings
 from synthbn.files.source import file_input
 from synthbn.files.table.reader import read_table
+from synthbn.model.answers import FILL_IN, Edit
 from synthbn.model.evidence import LEFT_OUT_REASONS, LeftOut
 from synthbn.model.finding import Finding
 from synthbn.model.outcome_names import outcome_key
 from synthbn.model.patients import Patients
-from synthbn.model.problems import Log, quoted
+from synthbn.model.problems import Log, nearest, quoted
 from synthbn.model.provenance import Input
 from synthbn.model.spec import Model
 from synthbn.model.text import plural
@@ -71,16 +72,23 @@ class Review:
         path = beside(self.path, spec.reference)
         table = read_table(path, log.private, expect=[v.column or v.name for v in variables])
         absent = [v.name for v in variables if not find_column(table, v)]
-        if lacking := [name for name in absent if not spec.variables[name].prevalence]:
-            fix = (
-                f"add the column, set the variable's column to one of {quoted(table.headers)}, or type its prevalence."
-            )
-            message = f"The reference patients have no column for {quoted(lacking)}."
-            log.error("no-column", message, self.model.at("reference"), fix)
+        spare = [column for column in table.headers if not any(column == find_column(table, v) for v in variables)]
+        for name in absent:
+            if not spec.variables[name].prevalence:
+                self._ask_for_column(name, spare, log)
         patients = read_patients(table, [v for v in variables if v.name not in absent], log)
         log.stop_on_errors()
         warn_if_simulated(table, "a mix of patients taken from it says", log)
         return patients, (cohort_input("reference", table, [path]),)
+
+    def _ask_for_column(self, name: str, spare: list[str], log: Log) -> None:
+        section = ("variables", name)
+        likely = dict.fromkeys(filter(None, (nearest(name, spare), *short_forms(name, spare))))
+        answers = [Edit(section, {"column": column}, "if this is its column") for column in likely]
+        answers.append(Edit(section, {"prevalence": FILL_IN}, "to type how common each state is"))
+        answers.append(Edit(("variables",), {name: None}, "to do without it"))
+        message = f'The reference patients have no column for "{name}". Those not yet used are {quoted(spare)}.'
+        log.error("no-column", message, self.model.at("reference"), "add the column, or choose:", *answers)
 
 
 def review_of(path: Path, model: Model, log: Log) -> Review:

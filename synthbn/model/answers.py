@@ -43,7 +43,7 @@ class Edit:
         where = f"under {toml_heading(self.section)}" if self.section else "at the top of the model file"
         where = f"at the end of the model file\n{toml_heading(self.section)}" if self.is_new else where
         lines = [
-            f"# delete the line for {toml_key(key)}" if value is None else f"{toml_key(key)} = {toml_value(value)}"
+            f"# delete {toml_key(key)}" if value is None else f"{toml_key(key)} = {toml_value(value)}"
             for key, value in self.keys.items()
         ]
         return "\n".join([f"# {self.meaning}: {where}" if self.meaning else f"# {where}", *lines])

@@ -6,7 +6,7 @@ from functools import cached_property
 from math import isfinite
 from typing import Annotated, Literal, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, StringConstraints
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, StringConstraints, field_validator
 
 from synthbn.model.answers import FILL_IN
 from synthbn.model.outcome_names import outcome_key
@@ -47,6 +47,13 @@ SkipRows = Literal["both", "hidden", "struck", "none"]
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _is_filled_in(cls, value: object) -> object:
+        if value == FILL_IN:
+            raise ValueError("a draft's placeholder")
+        return value
 
 
 class VariableSpec(Section):

@@ -86,10 +86,6 @@ def test_the_real_sheets_give_drafts_that_build(tmp_path, name, variable, states
     synthbn.init(tmp_path, source=ROOT / "literature" / name / "studies.csv")
     with pytest.raises(synthbn.InputError) as asked:
         synthbn.load(tmp_path / "model.toml")
-    [question] = (problem for problem in asked.value.problems if problem.code == "which-outcome")
-    synthbn.answer(tmp_path / "model.toml", question.answers[-1])
-    with pytest.raises(synthbn.InputError) as asked:
-        synthbn.load(tmp_path / "model.toml")
     likeliest = {"unmatched-levels": 0, "which-plus": -1}  # in the breast sheet, + is for negative receptors
     answers = [p.answers[likeliest[p.code]] for p in asked.value.problems if p.level == "error"]
     synthbn.answer(tmp_path / "model.toml", *answers)

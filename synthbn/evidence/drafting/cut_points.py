@@ -11,6 +11,7 @@ from synthbn.evidence.spelling import Spellings
 from synthbn.model.finding import Finding
 from synthbn.model.ranges import Range, parse_ranges, settle_edges
 from synthbn.model.text import plural
+from synthbn.model.units import is_multiple
 
 MOST_CUTS = 3
 _HIGHEST_GRADE = 5
@@ -27,12 +28,15 @@ class Bands:
     unit: str
     studies: int
     reason: str
+    cuts: tuple[Cut, ...] = ()
 
 
 def propose_bands(findings: Sequence[Finding]) -> Bands | None:
     typed = [(f.study, spans) for f in findings if (spans := _ranges(f))]
-    units = Counter(span.unit for _, spans in typed for span in spans if span.unit)
-    unit = units.most_common(1)[0][0] if units else Spellings([f.contrast for f in findings], None).usual
+    used_units = Counter(span.unit for _, spans in typed for span in spans if span.unit)
+    # Patients have their own numbers, and a multiple of a limit can be converted to those.
+    unit = max(used_units, key=lambda unit: (not is_multiple(unit), used_units[unit]), default="")
+    unit = unit or Spellings([f.contrast for f in findings], None).usual
     by_study: dict[str, list[Range]] = defaultdict(list)
     for study, spans in typed:
         shared = next((span.unit for span in spans if span.unit), "")
@@ -45,6 +49,8 @@ def propose_bands(findings: Sequence[Finding]) -> Bands | None:
         grades = tuple(map(str, range(int(min(ends)), int(max(ends)) + 1)))
         return Bands(grades, unit, len(by_study), "States: the grades that the studies compared.")
     used = [_cuts(settle_edges(list(dict.fromkeys(spans))), is_count) for spans in by_study.values()]
+    # Nobody is below a count's lowest value, so that cuts nothing.
+    used = [{cut for cut in cuts if not (is_count and cut[0] == min(ends))} for cuts in used]
     numbers = Counter(number for cuts in used for number in sorted(dict(cuts)))
     if not numbers:
         return None
@@ -54,7 +60,7 @@ def propose_bands(findings: Sequence[Finding]) -> Bands | None:
     listed = ", ".join(f"{number:.10g} ({plural(numbers[number], 'study', 'studies')})" for number, _ in cuts)
     others = ", ".join(f"{number:.10g}" for number in sorted(numbers.keys() - common))
     reason = f"States: the cut points most used, {listed}." + (f" Not taken: {others}." if others else "")
-    return Bands(_labels(cuts, is_count, min(ends) == 0), unit, len(by_study), reason)
+    return Bands(band_labels(cuts, min(ends) if is_count else None), unit, len(by_study), reason, tuple(cuts))
 
 
 def _ranges(finding: Finding) -> tuple[Range, ...]:
@@ -85,12 +91,13 @@ def _top(span: Range) -> Cut:
     return span.high, not span.has_high
 
 
-def _labels(cuts: Sequence[Cut], is_count: bool, from_zero: bool) -> tuple[str, ...]:
+def band_labels(cuts: Sequence[Cut], counts_from: float | None = None) -> tuple[str, ...]:
+    """`counts_from` is the lowest value of a count, whose bands are of whole numbers."""
     bands = [
         Range(low, high, has_low, not goes_up)
         for (low, has_low), (high, goes_up) in pairwise([(-inf, False), *cuts, (inf, True)])
     ]
-    if is_count:
-        bands = [replace(band, low=0.0, has_low=True) if from_zero and band.low == -inf else band for band in bands]
+    if counts_from is not None:
+        bands[0] = replace(bands[0], low=counts_from, has_low=isfinite(counts_from))
         bands = [replace(band, high=band.high - 1, has_high=True) if band.low > -inf else band for band in bands]
     return tuple(map(str, bands))

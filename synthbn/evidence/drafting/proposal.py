@@ -1,13 +1,14 @@
 """What a sheet suggests for a model file: its variables, their states, and the order of those."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from synthbn.evidence.direction import along_states, sign_of
 from synthbn.evidence.drafting.cut_points import propose_bands
+from synthbn.evidence.drafting.from_patients import PatientColumn, labelled, measured
 from synthbn.evidence.drafting.named_levels import propose_levels
+from synthbn.evidence.drafting.reason import Reason
 from synthbn.model.comparison import orientation
 from synthbn.model.evidence import Weight
 from synthbn.model.finding import Finding
@@ -23,22 +24,11 @@ _PLACEHOLDER = ("lower", "higher")
 
 
 @dataclass(frozen=True)
-class Reason:
-    """A comment in the draft. Its `mark` says what, if anything, the user must settle."""
-
-    text: str
-    mark: Literal["", "PLACEHOLDER", "CHECK", "CHECK the order"] = ""
-
-    def __str__(self) -> str:
-        return f"{self.mark}: {self.text}" if self.mark else self.text
-
-
-@dataclass(frozen=True)
 class Proposal:
     """`reasons` explain the choices. `left_out` says why the variable is commented out, if it is."""
 
     variable: Variable
-    weight: Weight
+    weight: Weight | None
     reasons: tuple[Reason, ...]
     twin: str = ""
     left_out: str = ""
@@ -52,28 +42,48 @@ class Proposal:
         return any(reason.mark in ("CHECK", "CHECK the order") for reason in self.reasons)
 
 
-def propose(findings: Sequence[Finding], weights: Sequence[Weight]) -> list[Proposal]:
-    """A proposal for each ranked variable, best first."""
-    rows: dict[str, list[Finding]] = defaultdict(list)
-    for finding in findings:
-        if finding.adjusted:
-            rows[finding.variable].append(finding)
+def propose(
+    findings: Sequence[Finding],
+    sheet: Sequence[Finding],
+    weights: Sequence[Weight],
+    columns: Mapping[str, PatientColumn] | None,
+    *,
+    for_effects: bool,
+) -> list[Proposal]:
+    """A proposal for each variable of the adjusted `findings`, best-ranked first.
+
+    Any row of the `sheet` may lend a cut point or a unit. `columns` are the reference patients', if there are any.
+    """
+    rows = _by_variable(finding for finding in findings if finding.adjusted)
+    every_row = _by_variable(sheet)
+    ranked = {weight.variable: weight for weight in weights}
+    unranked = sorted(rows.keys() - ranked.keys(), key=lambda name: (-len(rows[name]), name)) if for_effects else []
     proposals, kept, combinations = [], 0, 1
-    for weight in weights:
-        variable, reasons = _variable(weight.variable, rows[weight.variable])
-        if weight.disagree and not any(reason.mark == "CHECK the order" for reason in reasons):
-            reasons.append(
-                Reason("significant studies disagree on it. See the votes in the report.", "CHECK the order")
-            )
-        if not weight.significant:
+    for name in (*ranked, *unranked):
+        weight, column = ranked.get(name), (columns or {}).get(name)
+        variable, reasons = _variable(name, rows[name], every_row[name], column)
+        if weight and weight.disagree and not any(reason.mark == "CHECK the order" for reason in reasons):
+            dispute = "significant studies disagree on it. See the votes in the report."
+            reasons.append(Reason(dispute, "CHECK the order"))
+        has_estimate = for_effects and any(finding.log_ratio is not None for finding in rows[name])
+        if not (weight and weight.significant) and not has_estimate:
             left_out = "no study found it significant"
-        elif kept == MOST_VARIABLES or combinations * len(variable.states) > _MOST_COMBINATIONS:
+        elif columns is not None and not column:
+            left_out = "the reference patients have no column of this name"
+        elif kept == MOST_VARIABLES or (not for_effects and combinations * len(variable.states) > _MOST_COMBINATIONS):
             left_out = "the model is large enough"
         else:
             left_out, kept, combinations = "", kept + 1, combinations * len(variable.states)
-        twin = "" if left_out else _twin(variable.name, list(rows)[:_MOST_TWINS])
+        twin = "" if left_out else _twin(name, list(rows)[:_MOST_TWINS])
         proposals.append(Proposal(variable, weight, tuple(reasons), twin, left_out))
     return proposals
+
+
+def _by_variable(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    rows: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        rows[finding.variable].append(finding)
+    return rows
 
 
 def _twin(name: str, names: Sequence[str]) -> str:
@@ -81,21 +91,35 @@ def _twin(name: str, names: Sequence[str]) -> str:
     return nearest(name, [n for n in names if n != name and [*filter(str.isdigit, n)] == digits], cutoff=0.8) or ""
 
 
-def _variable(name: str, findings: Sequence[Finding]) -> tuple[Variable, list[Reason]]:
-    bands, levels = propose_bands(findings), propose_levels(findings)
-    has_more = True  # whether the last state is plainly "more" of the variable, which is what + would mean
+def _states(name: str, rows: Sequence[Finding], column: PatientColumn | None) -> tuple[Variable, Reason]:
+    bands, levels = propose_bands(rows), propose_levels(rows)
+    variable = None
+    advice = "the sheet gives no levels or cut points. Put your own in the place of lower and higher."
+    reason = Reason(advice, "PLACEHOLDER")
     if bands and (not levels or bands.studies >= levels.studies):
         variable, reason = Variable(name, bands.states, unit=bands.unit), Reason(bands.reason)
     elif levels and not any(Variable(name, levels.states, levels.values).faults()):
-        variable, reason, has_more = Variable(name, levels.states, levels.values), Reason(levels.reason), False
-    else:
-        variable = Variable(name, _PLACEHOLDER)
-        advice = "the sheet gives no levels or cut points. Put your own in the place of lower and higher."
-        reason = Reason(advice, "PLACEHOLDER")
+        variable, reason = Variable(name, levels.states, levels.values), Reason(levels.reason)
+    if column and column.numbers is not None and (not variable or variable.is_numeric):
+        return measured(name, column, bands, rows)
+    if column and (own := labelled(name, column, variable)):
+        return own, Reason("States: the reference patients' values.")
+    return variable or Variable(name, _PLACEHOLDER), reason
+
+
+def _variable(
+    name: str, findings: Sequence[Finding], every_row: Sequence[Finding], column: PatientColumn | None
+) -> tuple[Variable, list[Reason]]:
+    variable, reason = _states(name, every_row, column)
+    # Whether the last state is plainly "more" of the variable, which is what + would mean.
+    has_more = variable.is_numeric or variable.states == _PLACEHOLDER
     if not has_more:
         variable = _plus_as_the_estimates(variable, findings)
     variable, order = _in_order(variable, findings)
     reasons = [reason, order]
+    if column and not column.is_named_alike:
+        variable = replace(variable, column=column.header)
+        reasons.append(Reason(f'the patients\' column "{column.header}" is taken to be this variable.', "CHECK"))
     if any(f.direction for f in findings):
         meant = variable.plus or variable.states[-1]
         reasons.append(Reason(f'+ in the column direction is taken to mean that "{meant}" did worse.', "CHECK"))

@@ -1,9 +1,9 @@
 """Which column holds a variable, and the unit that its header gives."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
-from synthbn.files.headers import key, unit_splits
+from synthbn.files.headers import key, letters, unit_splits
 from synthbn.files.table.reader import Table
 from synthbn.model import units
 from synthbn.model.answers import Edit
@@ -46,6 +46,27 @@ def candidates(table: Table, variable: Variable, barred: Collection[str | None] 
         for column, header in table.headers.items()
         if column not in barred and (split := _split(header, variable)) and key(split[0]) in keys
     ]
+
+
+def short_forms(name: str, headers: Iterable[str]) -> list[str]:
+    """The headers that may abbreviate a name, or it them: `bili` for bilirubin, `alk.phos` for ALP."""
+
+    def abbreviates(short: str, long: str) -> bool:
+        rest = iter(long)
+        return len(short) >= 3 and short[:2] == long[:2] and all(letter in rest for letter in short)
+
+    def fits(header: str) -> bool:
+        bare = re.sub(r"[(\[].*", "", header)
+        short, long = sorted((letters(name), letters(bare)), key=len)
+        # "CD4" is not short for "CD45".
+        return abbreviates(short, long) and re.findall(r"\d+", short) == re.findall(r"\d+", long)
+
+    return list(filter(fits, headers))
+
+
+def unit_in_header(header: str) -> str:
+    split = _split(header, Variable("", ("<0", ">=0")))
+    return split[1] if split else ""
 
 
 def _names(variable: Variable) -> tuple[str, ...]:

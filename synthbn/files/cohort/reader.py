@@ -8,7 +8,7 @@ import numpy as np
 from synthbn.files.cells import CellError, is_excel_error, is_missing, shown
 from synthbn.files.cohort.codes import says_no_outcome, stray_levels
 from synthbn.files.cohort.column import Column
-from synthbn.files.cohort.header import candidates, find_column, header_scale
+from synthbn.files.cohort.header import candidates, find_column, header_scale, short_forms
 from synthbn.files.cohort.origin import SIMULATED_COLUMN
 from synthbn.files.cohort.states import StateReader
 from synthbn.files.table.reader import Table
@@ -118,7 +118,7 @@ def _column_of(
     message = f'There is no column "{wanted}"{whose}.'
     words = set(re.findall(r"[^\W_]+", fold(wanted)))
     sharing = (column for column in spare if words & set(re.findall(r"[^\W_]{3,}", fold(column))))
-    if guess := nearest(wanted, spare) or next(sharing, None):
+    if guess := nearest(wanted, spare) or next(sharing, None) or next(iter(short_forms(wanted, spare)), None):
         edit = Edit(section, {"column": guess}, "if so")
         log.error("no-column", message, table.place(), f'did you mean "{guess}"?', edit, unknown)
     else:

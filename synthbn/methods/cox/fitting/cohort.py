@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from synthbn.files.cohort.column import Column
+from synthbn.files.cohort.column_states import LONGEST_LABEL
 from synthbn.files.cohort.follow_up import read_endings, read_follow_up
 from synthbn.files.cohort.ids import check_ids
 from synthbn.files.cohort.reader import read_patients
@@ -13,7 +14,6 @@ from synthbn.files.headers import key
 from synthbn.files.table.reader import Table
 from synthbn.methods.cox.fitting.factors import factor_of
 from synthbn.methods.cox.options import FitOptions
-from synthbn.methods.shared.column_states import LONGEST_LABEL
 from synthbn.model import units
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Flags, Floats

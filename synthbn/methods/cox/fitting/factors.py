@@ -7,9 +7,7 @@ import numpy as np
 
 from synthbn.files.cells import as_number
 from synthbn.files.cohort.column import Column
-from synthbn.files.cohort.reader import read_numbers
-from synthbn.methods.cox.options import OWN_STATES
-from synthbn.methods.shared.column_states import (
+from synthbn.files.cohort.column_states import (
     LONGEST_LABEL,
     MOST_STATES,
     distinct_labels,
@@ -17,6 +15,8 @@ from synthbn.methods.shared.column_states import (
     ordered_states,
     refuse_codes,
 )
+from synthbn.files.cohort.reader import read_numbers
+from synthbn.methods.cox.options import OWN_STATES
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Floats
 from synthbn.model.problems import Log

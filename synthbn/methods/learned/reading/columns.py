@@ -8,13 +8,7 @@ import numpy as np
 from synthbn.files.cells import as_number, is_date, is_missing
 from synthbn.files.cohort.codes import says_no_outcome
 from synthbn.files.cohort.column import Column
-from synthbn.files.cohort.header import ENDPOINT, header_words, is_follow_up
-from synthbn.files.cohort.ids import is_id_header
-from synthbn.files.cohort.reader import read_numbers, read_patients
-from synthbn.methods.learned.plan import ColumnPlan, OutcomePlan
-from synthbn.methods.learned.reading.plan import At
-from synthbn.methods.learned.sample import banded, quantile_cuts
-from synthbn.methods.shared.column_states import (
+from synthbn.files.cohort.column_states import (
     LONGEST_LABEL,
     MOST_STATES,
     distinct_labels,
@@ -22,6 +16,12 @@ from synthbn.methods.shared.column_states import (
     ordered_states,
     refuse_codes,
 )
+from synthbn.files.cohort.header import ENDPOINT, header_words, is_follow_up
+from synthbn.files.cohort.ids import is_id_header
+from synthbn.files.cohort.reader import read_numbers, read_patients
+from synthbn.methods.learned.plan import ColumnPlan, OutcomePlan
+from synthbn.methods.learned.reading.plan import At
+from synthbn.methods.learned.sample import banded, quantile_cuts
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Codes, Floats
 from synthbn.model.problems import NOWHERE, Log, quoted, suggest
