@@ -95,6 +95,8 @@ def test_tables_of_counts(sheet, header, cells):
     ("text", "code"),
     [
         (twice("studlab,TE,seTE", f"{Y},{SE}"), "which-scale"),
+        (twice("Author,Study,HR,lower,upper", "Example review,1.5,1,2.25"), "which-column"),
+        (twice("study,HR,lower,uper", "1.5,1,2.25"), "likely-column"),
         (twice("Who,HR,lower,upper", "1.5,1,2.25"), "no-column"),
         (twice("study,HR,von,bis", "1.5,1,2.25"), "likely-column"),
         (twice("study,variable,p,Result", "age,0.05,1.5 (1-2.25)"), "likely-column"),
@@ -165,6 +167,37 @@ def test_a_fields_name_with_another_meaning(sheet):
         ("TE", "death", None),
         ("TGF beta", "death", 3),
     ]
+
+
+def test_negative_estimates_and_verdicts_under_other_names(sheet):
+    path = sheet(twice("study,Effect size,SE", f"{-Y},{SE}"))
+    assert pooled(path, columns=question(synthbn.pool, path).answers[0].value)[0][0] == pytest.approx(1 / 1.5)
+    path = sheet(twice("study,variable,Finding", "age,NS"))
+    assert question(synthbn.ingest, path).answers[0].value == {"significant": "Finding"}
+    wide = findings(sheet("study,Exposure,Age,Sex\nExample A,statins,NS,yes\nExample B,aspirin,yes,"))
+    assert [f.variable for f in wide] == ["Age", "Sex", "Age"]
+
+
+@pytest.mark.parametrize(
+    ("text", "verdicts"),
+    [
+        (
+            "study,Variables tested,Significant variables\nExample A,age; sex,",
+            {"not significant": [False, False], "not reported": [None, None]},
+        ),
+        (
+            "study,Age,Sex\nExample A,yes,-",
+            {"better": [True, True], "not significant": [True, False], "not reported": [True]},
+        ),
+    ],
+)
+def test_a_blank_list_and_a_dash_are_asked_about(sheet, text, verdicts):
+    path = sheet(text)
+    answers = [answer.value for answer in question(synthbn.ingest, path).answers]
+    read = {
+        meaning: [f.verdict for f in findings(path, columns=given)] for given in answers for meaning in given.values()
+    }
+    assert read == verdicts
 
 
 def test_a_list_of_sheets(sheet):

@@ -3,16 +3,19 @@
 import re
 
 from synthbn.files.headers import COUNTS, SPELLINGS, field_of
+from synthbn.files.sheet.layouts.asking import Asker
 from synthbn.files.sheet.row import RESULTS
 from synthbn.files.table.reader import Table
 from synthbn.model.problems import Log, nearest, quoted
+from synthbn.model.spec import Model
 from synthbn.model.text import fold
 
 _INTERVAL = re.compile(r"(?<![a-z])(?:ci|confidence (?:interval|limit)s?)(?![a-z])")
 
 
-def find_columns(table: Table, log: Log) -> dict[str, str]:
+def find_columns(table: Table, log: Log, model: Model | None = None) -> dict[str, str]:
     """The column of each field that the sheet has."""
+    ask = Asker({}, model, log)
     ranked = sorted(
         (fit[1], fit[0], column)
         for column in table.headers
@@ -25,7 +28,8 @@ def find_columns(table: Table, log: Log) -> dict[str, str]:
         elif field_of(column) == field_of(first := columns[field]) and any(table.cells(column) != table.cells(first)):
             message = f'Both "{first}" and "{column}" look like the column "{field}".'
             fix = "put their values in one column, or rename one."
-            log.error("which-column", message, table.place(column=column), fix)
+            answers = [ask.answer({field: name}, "to use this one") for name in (first, column)]
+            log.error("which-column", message, table.place(column=column), fix, *answers)
     spare = [column for column in table.headers if column not in {*columns.values(), *table.carried}]
     _check_unused_intervals(table, columns, spare, log)
     # "Reference" is a citation or a level, not a slip for "reference_n".
@@ -36,11 +40,14 @@ def find_columns(table: Table, log: Log) -> dict[str, str]:
             guess = nearest(field, spare)
             fix = f"add it, or name its column. The columns are {quoted(table.headers)}."
             fix = f'rename "{guess}" to "{field}".' if guess else fix
-            log.error("no-column", f'There is no column "{field}".', table.place(), fix)
+            answers = [ask.answer({field: guess}, "")] if guess else []
+            log.error("no-column", f'There is no column "{field}".', table.place(), fix, *answers)
         elif field not in columns and (guess := nearest(field, spare, cutoff=0.85)):
             message = f'The column "{guess}" is nearly "{field}", and would not be used.'
             fix = f'rename it to "{field}", or to something plainly different.'
-            log.error("similar-header", message, table.place(column=guess), fix)
+            log.error(
+                "similar-header", message, table.place(column=guess), fix, ask.answer({field: guess}, "to use it")
+            )
     if not columns.keys() & set(RESULTS):
         fix = 'add a column "significant", "p" or "estimate", or name the column that is one.'
         log.error("no-column", "No column holds a result.", table.place(), fix)

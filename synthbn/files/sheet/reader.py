@@ -45,7 +45,9 @@ def findings_in(
     tables: Sequence[Table], log: Log, model: Model | None = None, skip_rows: SkipRows | None = None
 ) -> tuple[Finding, ...]:
     """The findings of tables in the long layout. Only a model is given the rows that are left out."""
-    read = [pair for table in tables for pair in _read_rows(table, find_columns(table, log), log, model, skip_rows)]
+    read = [
+        pair for table in tables for pair in _read_rows(table, find_columns(table, log, model), log, model, skip_rows)
+    ]
     read = _one_spelling(read, log)
     whole = tables[0].place() if len(tables) == 1 else NOWHERE
     read = list(zip((row for row, _ in read), with_doubts(read, log), strict=True))

@@ -37,7 +37,10 @@ class Asker:
 
     def answer(self, columns: Columns, meaning: str) -> Answer:
         if self.model:
-            return Edit(("columns",), dict(columns), meaning, is_new=not self.model.spec.columns)
+            # A second heading would spoil the file, so only the first question prints one.
+            earlier = (answer for problem in self.log.problems for answer in problem.answers)
+            has_heading = any(isinstance(answer, Edit) and answer.section == ("columns",) for answer in earlier)
+            return Edit(("columns",), dict(columns), meaning, is_new=not (self.model.spec.columns or has_heading))
         return Option("columns", columns, meaning)
 
     def is_open(self, table: Table, field: str) -> bool:

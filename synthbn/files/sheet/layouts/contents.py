@@ -119,3 +119,17 @@ def likely_estimate(table: Table) -> dict[str, str]:
         if 2 * len(triples) > len(texts) and is_centred(*np.array(triples).T):
             return {"estimate": column}
     return {}
+
+
+def likely_verdict(table: Table) -> dict[str, str]:
+    """A spare column of verdicts, p values or bare ratios, in a sheet that has no other result."""
+    fits = {"significant": {"word", "verdict"}, "p": {"p", "fraction", "verdict"}, "estimate": {"number", "fraction"}}
+    for field, kinds in fits.items():
+        for column in spare_columns(table):
+            texts = filled(table, column)[:_SAMPLE]
+            if (
+                not all(map(str.isdigit, texts))
+                and {kind_of(text, table.decimal_in(column)) for text in texts} <= kinds
+            ):
+                return {field: column}
+    return {}

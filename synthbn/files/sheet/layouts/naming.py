@@ -7,7 +7,7 @@ import numpy as np
 
 from synthbn.files.cells import YES_NO, is_date, is_missing, log_measure, shown
 from synthbn.files.header_words import header_words, hint_in
-from synthbn.files.headers import COUNTS, measure_in
+from synthbn.files.headers import COUNTS, letters, measure_in
 from synthbn.files.sheet.layouts import contents
 from synthbn.files.sheet.layouts.asking import Asker
 from synthbn.files.sheet.layouts.reshaping import (
@@ -21,6 +21,7 @@ from synthbn.files.sheet.layouts.reshaping import (
 )
 from synthbn.files.sheet.layouts.wide_cells import kind_of
 from synthbn.files.sheet.options import NO_COLUMN
+from synthbn.files.sheet.row import RESULTS
 from synthbn.files.table.reader import Table
 from synthbn.model.problems import quoted
 from synthbn.model.text import fold
@@ -53,10 +54,11 @@ def with_labels(table: Table, fields: tuple[str, ...], ask: Asker) -> Table:
             message = f'{quoted(columns)} could each be the column "{field}".'
             answers = [ask.answer({field: c}, f"with cells such as {shown(filled(table, c)[0])}") for c in columns]
             ask.log.error("which-column", message, table.place(column=columns[0]), "say which.", *answers)
+        elif columns:
+            ask.log.note("column-read", f'"{columns[0]}" was read as the column "{field}".', table.place())
         if columns:
             table.claim(columns[0], ask.log)
             table = with_column(table, field, table.cells(columns[0]), columns[0])
-            ask.log.note("column-read", f'"{columns[0]}" was read as the column "{field}".', table.place())
     return table
 
 
@@ -227,6 +229,26 @@ def ask_for_study(table: Table, ask: Asker) -> None:
     ask.log.error("no-column", f'There is no column "study".{guess}', table.place(), fix, *answers)
 
 
+def ask_of_authors(table: Table, ask: Asker) -> None:
+    """Beside `Author`, a column `Study` may name a cohort, or the review that a row came from."""
+    study, year = column_for(table, "study"), column_for(table, "year")
+    authors = [c for c in table.headers if c != study and field_in(table, c) == "study" and "author" in fold(c)]
+    if not study or not authors or "author" in fold(study) or "study" in ask.settled:
+        return
+    years = filled_down(table, year) if year else [""] * len(table)
+    first_author: dict[tuple[str, str], str] = {}
+    for name, when, author in zip(filled_down(table, study), years, table.cells(authors[0]), strict=True):
+        if not is_missing(author) and letters(first := first_author.setdefault((name, when), author)) != letters(
+            author
+        ):
+            message = f'{shown(name)} under "{study}" has several authors, such as {shown(first)} and {shown(author)}.'
+            apart = ask.answer({"study": authors[0]}, "if each author's rows are a study of their own")
+            together = ask.answer({"study": study}, "if they are on the same patients")
+            fix = "say which column names the study."
+            ask.log.error("which-column", message, table.place(column=study), fix, apart, together)
+            return
+
+
 def ask_of_unread(table: Table, ask: Asker) -> None:
     """Without its estimate, limits or comparison, a row of the long layout would be only a vote."""
     has_counts = any(column_for(table, field) for field in COUNTS)
@@ -236,7 +258,17 @@ def ask_of_unread(table: Table, ask: Asker) -> None:
         likely = contents.likely_ratio(table) or contents.likely_estimate(table) or contents.likely_counts(table)
     elif estimate and not column_for(table, "interval") and not column_for(table, "se"):
         likely = contents.likely_ratio(table)
+    if not likely and not any(column_for(table, field) for field in RESULTS):
+        likely = contents.likely_verdict(table)
     ask_if_likely(table, likely, ask)
+    is_unnamed = estimate and log_measure(estimate) is None and not measure_in(estimate)
+    if (
+        estimate
+        and is_unnamed
+        and not column_for(table, "measure")
+        and (contents.numbers_in(table, estimate) < 0).any()
+    ):
+        _ask_of_log_scale(table, estimate, ask)
     if ask.is_open(table, "comparison"):
         compared = [column for column in spare_columns(table) if contents.holds_comparisons(table, column)]
         ask_if_likely(table, {"comparison": compared[0]} if compared else {}, ask)
@@ -246,7 +278,7 @@ def ask_if_likely(table: Table, likely: dict[str, str], ask: Asker) -> None:
     if not likely or likely.keys() & ask.settled:
         return
     field, column = next(iter(likely.items()))
-    message = f"By their cells, {quoted(likely.values())} may be {quoted(likely)}, and would not be used."
+    message = f"By their cells, {quoted(likely.values())} may be the columns {quoted(likely)}."
     if len(likely) == 1:
         message = f'"{column}", with cells such as {shown(filled(table, column)[0])}, may be the column "{field}".'
     answers = ask.answer(likely, "if so"), ask.answer({field: NO_COLUMN}, "if not")

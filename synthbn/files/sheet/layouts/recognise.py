@@ -14,6 +14,7 @@ from synthbn.files.sheet.layouts.linked import join_sheets
 from synthbn.files.sheet.layouts.lists import from_lists
 from synthbn.files.sheet.layouts.naming import (
     ask_for_study,
+    ask_of_authors,
     ask_of_unread,
     with_counts,
     with_labels,
@@ -31,6 +32,7 @@ from synthbn.files.table.reader import Table, read_table, sheet_names
 from synthbn.model.problems import InputError, Log, suggest
 from synthbn.model.spec import Model
 
+_LEAVE_ROWS_UNREAD = ("no-column", "likely-column", "which-scale")
 _OF_STUDY = ("study", "year", "n", "outcome")
 _OF_FINDING = ("variable", "comparison", "measure", "subgroup", "model", "preferred", "sd")
 
@@ -49,7 +51,10 @@ def read_long(paths: Sequence[Path], log: Log, options: SheetOptions, model: Mod
                 fix = suggest(name, [column for sheet in as_typed for column in sheet.headers])
                 log.error("no-column", f'The sheet has no column "{name}".', ask.place(field), fix)
                 log.stop_on_errors()
-    return [with_size(_lengthened(table, ask)) for table, _ in opened]
+    tables = [with_size(_lengthened(table, ask)) for table, _ in opened]
+    if any(problem.code in _LEAVE_ROWS_UNREAD for problem in log.problems):
+        log.stop_on_errors()
+    return tables
 
 
 def _lengthened(table: Table, ask: Asker) -> Table:
@@ -62,6 +67,7 @@ def _lengthened(table: Table, ask: Asker) -> Table:
     table = with_counts(consensus_only(table, log))
     if not column_for(table, "study"):
         ask_for_study(table, ask)
+    ask_of_authors(table, ask)
     if not column_for(table, "variable") and (lists := from_lists(table, ask)) is not None:
         return mark_univariable(lists, log)
     table = by_outcome(table, log)
@@ -71,8 +77,6 @@ def _lengthened(table: Table, ask: Asker) -> Table:
     ask_of_unread(table, ask)
     if not column_for(table, "variable"):
         table = with_one_variable(table, ask)
-    if any(problem.code in ("no-column", "likely-column", "which-scale") for problem in log.problems):
-        log.stop_on_errors()
     return mark_univariable(table, log)
 
 

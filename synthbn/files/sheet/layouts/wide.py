@@ -20,7 +20,7 @@ from synthbn.files.header_words import header_words, hint_in
 from synthbn.files.headers import COUNTS, field_name, field_of, key, measure_in
 from synthbn.files.sheet.layouts.analyses import plain_name
 from synthbn.files.sheet.layouts.asking import Asker
-from synthbn.files.sheet.layouts.contents import likely_counts
+from synthbn.files.sheet.layouts.contents import likely_counts, likely_estimate
 from synthbn.files.sheet.layouts.reshaping import Entry, column_for, filled, lengthened, spare_columns
 from synthbn.files.sheet.layouts.wide_cells import ABOUT_PATIENT, ABOUT_STUDY, Kind, kind_of, words
 from synthbn.files.table.reader import Table
@@ -314,11 +314,12 @@ def from_wide(table: Table, ask: Asker) -> Table | None:
     own = {field_name(plain_name(column)) for column in table.headers if _is_own_result(table, column)}
     sure = [column for column, held in kinds.items() if held.keys() & _SURE or held["interval"]]
     # `HR pooled` may stand beside a row's own `HR`, and a wide sheet may have one `p` for its whole model.
-    is_long = own - {"p", "significant"} or (own and not groups and len(sure) < 2) or "variable" in ask.settled
-    is_long = is_long or (
-        any(hint_in(column) == "variable" and kinds[column]["text"] for column in kinds) and len(sure) == 1
-    )
-    if "variables" not in ask.given and (is_long or (not groups and not sure and likely_counts(table))):
+    is_long = bool(own - {"p", "significant"}) or (bool(own) and not groups and len(sure) < 2)
+    # One column of ratios beside one such as `exposure` is an estimate under an unknown name.
+    is_single = not groups and sum(map(_looks_like_results, kinds.values())) == 1 and "estimate" not in ask.settled
+    is_long |= is_single and bool(likely_estimate(table)) and any(hint_in(column) == "variable" for column in kinds)
+    is_long |= "variable" in ask.settled or (not groups and not sure and bool(likely_counts(table)))
+    if is_long and "variables" not in ask.given:
         return None
     chosen = _choose(table, kinds, list(groups), ask)
     if not chosen:
