@@ -192,10 +192,10 @@ def sides(comparison: Comparison, variable: Variable) -> tuple[Side, Side] | Non
     first, second = tuple(settled[: len(spans[0])]), tuple(settled[len(spans[0]) :])
     if not first or not second or any(a.overlaps(b) for a in first for b in second):
         return None
-    return _reach(first, variable), _reach(second, variable)
+    return reach(first, variable), reach(second, variable)
 
 
-def _reach(ranges: tuple[Range, ...], variable: Variable) -> Side:
+def reach(ranges: tuple[Range, ...], variable: Variable) -> Side:
     return Side(frozenset(code for band, code in variable.bands if any(band.overlaps(r) for r in ranges)), ranges)
 
 

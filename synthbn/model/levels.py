@@ -50,6 +50,13 @@ def rank_of(level: str) -> int | None:
     return int(grade) if grade.isdigit() else _ROMAN.index(grade) if grade in _ROMAN else "abcde".index(grade) + 1
 
 
+def grade_of(level: str) -> float | None:
+    """The number of a numbered stage: 2 for `IIb`, and 3.5 for `III-IV`."""
+    ranks = [rank_of(part) if _GRADE.fullmatch(part) else None for part in re.split(r" ?[-/] ?", fold(level))]
+    grades = [rank for rank in ranks if rank is not None]
+    return sum(grades) / len(grades) if len(grades) == len(ranks) else None
+
+
 def amount_of(level: str) -> int | None:
     """As `rank_of`, but only for words of amount, which mean the same of any number."""
     return next((rank for rank, words in enumerate(_AMOUNTS) if fold(level) in words), None)

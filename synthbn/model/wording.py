@@ -31,7 +31,7 @@ _DOWN = re.compile(
     r"\b(?:decreas\w*|decrements?|declin\w+|reduc\w+|drop|fall|loss|lower|less|fewer|younger|shorter|smaller)\b"
 )
 _HINGE = re.compile(rf"\(?(\b(?:above|over|beyond|after|below|under)|[<>]=?) ?(?:age )?({_NUMBER}) ?({UNIT})?\)?$")
-_SUBJECT = re.compile(r" (?:in|of) (?!log|ln\b|natural|\d).*")
+_SUBJECT = re.compile(r" (?:in|of) (?!(?:the )?(?:log|ln\b|natural)|\d).*")
 """The `in albumin` of `per 1 g/L decrease in albumin`."""
 _AMOUNT = re.compile(rf"([-+]?{_NUMBER})(?![\d.,^])[ -]?")
 _FILLER = re.compile(r"(?<![\w/-])(?:units?|points?|an?|the|in(?= )|of|continuous)(?![\w/])|\(\s*\)")
@@ -46,7 +46,7 @@ _LOG = re.compile(
 _BASE = re.compile(r"(?<![a-z])log[ _(-]?(10|2)(?![\d.])|\bbase[ -](10|2|e)\b")
 _FOLD = re.compile(rf"(?:({_NUMBER}|e)[ -]?(?:fold|times$|[x×]$)|(doubling|tripling|halving))")
 _FOLDS = {"doubling": 2.0, "tripling": 3.0, "halving": 0.5, "e": e}
-_STATE = re.compile(r"(?:stage|grade|categor(?:y|ie)|level|class(?:e)?)s?")
+_STATE = re.compile(r"(?:stage|state|grade|categor(?:y|ie)|level|class(?:e)?)s?")
 _RISING = re.compile(r"(?:increasing|increased?|higher|older|longer|larger)\b")
 _LOG_NAME = r"(?:natural )?(?:log(?:[ _]?(?:10|2|e))?|ln)(?:[ -](?:transformed|scale))?"
 _LOGGED = re.compile(rf"{_LOG_NAME}(?: of)?(?:[ _.-]+(?!rank|odds)(.+)| ?\((.+)\))|(.+?)[ ,_]+(?!ln$)\(?{_LOG_NAME}\)?")

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -97,5 +98,9 @@ def test_a_draft_from_mixed_reporting_builds_as_effects_too(tmp_path):
     subprocess.run([sys.executable, maker, population, tmp_path, "--style", "mixed"], check=True)
     synthbn.init(tmp_path / "draft", source=tmp_path / "studies.csv")
     switch_to_effects(tmp_path / "draft" / "model.toml")
+    with pytest.raises(synthbn.InputError, match="how widely its numbers spread") as asked:
+        synthbn.load(tmp_path / "draft" / "model.toml")
+    patients = next(p.answers[0] for p in asked.value.problems if p.code == "unknown-spread")
+    synthbn.answer(tmp_path / "draft" / "model.toml", replace(patients, keys={"reference": "../reference.csv"}))
     best, _, worst = (row["risk"] for row in synthbn.scenario(tmp_path / "draft" / "model.toml").rows)
     assert best < 0.2 < worst

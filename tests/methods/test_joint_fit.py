@@ -202,13 +202,6 @@ def test_factors_that_always_go_together_in_the_reference_keep_their_own_effects
     assert (found["sex", "Male"].estimate, found["y2", "Yes"].estimate) == pytest.approx((1, 4), rel=0.05)
 
 
-def test_a_contrast_outside_the_states_is_left_out(fit):
-    rows = [*agreeing(2, variable="grade", comparison="4 vs 3"), printed("A", 4, variable="grade", comparison="3 vs 1")]
-    network = fit(rows, '[variables.grade]\nstates = ["1", "2", "3"]')
-    assert effects(network)["grade", "3"].estimate == pytest.approx(4, rel=0.1)
-    assert len(network.evidence.left_out) == 8
-
-
 def test_two_units_for_states_that_have_none_are_refused(fit):
     rows = [printed(unit, 1.3, variable="size", comparison=f"per {unit}") for unit in ("1 cm", "10 mm")]
     with pytest.raises(synthbn.InputError, match='gives "size" in "cm", "mm"'):

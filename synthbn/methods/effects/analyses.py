@@ -100,7 +100,8 @@ def _in_order_of_use(group: Sequence[Observation], population: Population) -> li
 
     def precision(o: Observation) -> float:
         se = o.finding.standard_error if o.estimate is not None else None
-        return se / (o.step or 1) if se else inf
+        width = float(o.step.column(o.variable, population).std()) if o.step else 1.0
+        return float(f"{se * width:.9g}") if se else inf
 
     def contrast(o: Observation) -> tuple[bool, frozenset[bytes]]:
         return o.is_trend, frozenset(members.tobytes() for members in _split(o, population))
@@ -119,6 +120,8 @@ def _in_order_of_use(group: Sequence[Observation], population: Population) -> li
             o.is_trend,
             o.sides is None,
             precision(o),
+            o.z,  # of equals, the more modest
+            abs(o.estimate or 0),
             fold(o.finding.study),
             fold(o.finding.comparison),
         ),
@@ -127,6 +130,11 @@ def _in_order_of_use(group: Sequence[Observation], population: Population) -> li
 
 def _adds_to(observation: Observation, chosen: Sequence[Observation], population: Population) -> bool:
     """Whether it compares groups that the chosen rows neither cut across nor already connect."""
+    if observation.step and chosen[0].step:  # only the hinges of one study's line add to each other
+        rows = (*chosen, observation)
+        lines = [o.step.column(o.variable, population) for o in rows if o.step and o.step.scale == "number"]
+        is_one_line = len(lines) == len(rows) and len({(o.finding.study, o.finding.model) for o in rows}) == 1
+        return is_one_line and np.linalg.matrix_rank([line - line.mean() for line in lines], rtol=1e-8) == len(rows)
     if observation.sides is None or chosen[0].sides is None:
         return False
     pairs = [_split(o, population) for o in (*chosen, observation)]
@@ -219,10 +227,12 @@ def _terms(rows: Sequence[Observation], population: Population, weights: Floats)
     """One variable's columns as the study coded it, each row's contrast of them, and the share of patients compared."""
     first, patients = rows[0], population.patients
     if first.sides is None:
-        values = patients.numbers[first.variable] if first.step else patients.codes[first.variable].astype(np.float64)
+        codes = patients.codes[first.variable].astype(np.float64)
+        values = np.column_stack([o.step.column(o.variable, population) if o.step else codes for o in rows])
         centred = values - weights @ values
-        spread = np.sqrt(weights @ centred**2) or 1.0
-        return centred[:, None] / spread, np.array([[(first.step or 1.0) / spread]]), 1.0
+        spread = np.sqrt(weights @ centred**2)
+        spread[spread == 0] = 1.0
+        return centred / spread, np.diag(1 / spread), 1.0
     pairs = [_split(o, population) for o in rows]
     groups = {members.tobytes(): members for pair in pairs for members in pair}
     rest = ~np.any(list(groups.values()), axis=0)

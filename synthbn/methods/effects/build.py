@@ -1,7 +1,7 @@
 """From findings to a risk equation on the model's states."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,14 +15,15 @@ from synthbn.methods.effects.keys import EffectsOutcome
 from synthbn.methods.effects.monotone import is_monotone, rises
 from synthbn.methods.effects.observations import Observation, observe
 from synthbn.methods.effects.ordering import drawing_order
-from synthbn.methods.effects.population import Population, is_enough, is_measured, is_scaled, make_population
+from synthbn.methods.effects.population import Population, is_enough, make_population
+from synthbn.methods.effects.questions import ask_about_precision, ask_about_terms, ask_about_units
 from synthbn.methods.effects.related import own_outcome_first
 from synthbn.methods.effects.shapes import shapes
+from synthbn.methods.effects.spread import Spread, spread_of
 from synthbn.methods.effects.summary import summarise
 from synthbn.methods.shared.dependencies import dependent_factors
 from synthbn.methods.shared.equation_nodes import offsets_for
 from synthbn.methods.shared.factors import independent_factors
-from synthbn.model import units
 from synthbn.model.comparison import Side
 from synthbn.model.effects import JointFit
 from synthbn.model.equation import Equation, Link, Part, to_risk
@@ -31,7 +32,6 @@ from synthbn.model.finding import Finding
 from synthbn.model.network import Node
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, quoted
-from synthbn.model.ranges import parse_ranges
 from synthbn.model.spec import Model
 from synthbn.model.text import plural
 from synthbn.model.variable import Variable
@@ -67,8 +67,10 @@ def fit_effects(
     listed_rows, overlapping = own_outcome_first([f for f in adjusted if f.variable in variables], cohorts)
     speaking = _speaking(listed_rows, speakers, dropped)
     dropped += overlapping
-    observations = _usable(model, speaking, reference, dropped, log)
-    population = _population(model, factors, reference, observations, log)
+    alone = independent_factors(model, list(variables), reference, Log())
+    spreads = {node.name: spread_of(node, findings, reference) for node in alone}
+    observations = _usable(model, speaking, spreads, dropped, log)
+    population = _population(model, alone, spreads, reference, observations, log)
     observations, repeated = independent(observations, cohorts, population)
     regressions = by_regression(observations, speakers, variables, outcome.assume_adjusted)
     analyses = []
@@ -78,7 +80,8 @@ def fit_effects(
         analyses += set_up(own, rows, cohorts, variables, population, risk)
     # Whichever ratio most studies print is the one taken to hold at any rate of events.
     scale: Link = "cloglog" if main_measure(observations) in ("HR", "SHR") else "logit"
-    curves = {name: shapes(variables[name], population) for name in population.names}
+    steps = {name: [o.step for o in observations if o.step and o.variable == name] for name in variables}
+    curves = {name: shapes(variables[name], steps[name], population) for name in population.names}
     steady = [v for v in variables.values() if is_monotone(v, analyses, population)]
     full = FullModel(scale, curves, {v.name: rises(v, curves[v.name], population) for v in steady}, analyses)
     if not full.fit(cohorts):
@@ -109,85 +112,89 @@ def _speaking(findings: Sequence[Finding], speakers: Speakers, dropped: list[Lef
 
 
 def _usable(
-    model: Model, findings: Sequence[Finding], reference: Patients | None, dropped: list[LeftOut], log: Log
+    model: Model, findings: Sequence[Finding], spreads: Mapping[str, Spread], dropped: list[LeftOut], log: Log
 ) -> list[Observation]:
-    _check_units(model, findings, log)
-    scaled = {name for name, variable in model.variables.items() if is_scaled(variable, reference)}
-    observations, unusable = observe(findings, model.variables, scaled)
+    observations, unusable, lacking = observe(findings, spreads)
     dropped += unusable
-    sized = {f.study for f in findings if f.n}
-    needy = [
-        o for o in observations if o.finding.study not in sized and (o.estimate is None or not o.finding.standard_error)
-    ]
-    if needy and sized:
-        studies = quoted(dict.fromkeys(o.finding.study for o in needy))
-        log.note("assumed-size", f"With no n and no interval, {studies} counted as of the sheet's median size.")
-    elif needy:
-        dropped += [left_out(o.finding, "no-precision-or-n") for o in needy]
-        unusable_too = set(needy)
-        observations = [o for o in observations if o not in unusable_too]
+    ask_about_units(model, findings, log)
+    ask_about_terms(model, lacking, log)
+    observations = _with_precision(observations, {f.study for f in findings if f.n}, dropped, log)
+    log.stop_on_errors()
     if not observations:
         fix = "give rows of the model's variables an estimate with its interval, or a verdict with n and direction."
         log.error("no-findings", "No row of the sheet can be used for this model.", model.at("evidence"), fix)
         for row in unusable[:20]:
             log.warn("unused-row", f"Not used: {row.reason}.", row.place)
     log.stop_on_errors()
-    if bare := sum(o.estimate is not None and not (o.finding.measure or o.finding.counts) for o in observations):
-        message = f"{plural(bare, 'estimate')} with no measure counted as the study's usual one, or else as an OR."
-        log.note("no-measure", message)
     vague = [o.finding for o in observations if o.estimate is None and o.finding.log_ratio is not None]
     if vague:
         rows = ", ".join(str(f.place.row) for f in vague[:20]) + ", ..." * (len(vague) > 20)
         log.note(
             "only-a-verdict",
-            f"{plural(len(vague), 'estimate')} counted only as a verdict, since the comparison is not "
-            f"certain (rows {rows}).",
-            fix="write it as A vs B or per N, and list other spellings under the variable's values. A per-unit ratio "
-            "needs reference patients, typical values, or two cut points.",
+            f"{plural(len(vague), 'estimate')} counted only as a verdict, since the sheet does not say "
+            f"what was compared (rows {rows}).",
+            fix="if the paper says what it compared, write that as A vs B or per N.",
         )
     return observations
 
 
-def _check_units(model: Model, findings: Sequence[Finding], log: Log) -> None:
-    """Where the states have no unit, the sheet's is taken to be theirs. That needs the sheet to have just one."""
-    typed: dict[str, set[str]] = {}
-    for f in findings:
-        contrast, variable = f.contrast, model.variables[f.variable]
-        spans = (
-            (*parse_ranges(contrast.exposed), *parse_ranges(contrast.reference)) if contrast.kind == "levels" else ()
-        )
-        if variable.is_numeric and not variable.band_unit:
-            typed.setdefault(f.variable, set()).update(filter(units.is_unit, (contrast.unit, *(s.unit for s in spans))))
-    for name, found in typed.items():
-        fix = f'add the unit of its states, such as unit = "{min(found, default="")}".'
-        if any(units.factor(unit, min(found)) != 1 for unit in found):
-            message = f'The sheet gives "{name}" in {quoted(sorted(found))}.'
-            log.error("no-unit", message, model.at("variables", name), fix)
-        elif found:
-            log.note("assumed-unit", f'The states of "{name}" are taken to be in the sheet\'s unit, "{min(found)}".')
+def _with_precision(
+    observations: Sequence[Observation], sized: Collection[str], dropped: list[LeftOut], log: Log
+) -> list[Observation]:
+    """Settles what a row weighs where it has no standard error, and its study is not among the `sized`."""
+    kept, weightless, verdicts = [], [], []
+    for o in observations:
+        f = o.finding
+        if f.study in sized or (o.estimate is not None and f.standard_error):
+            kept.append(o)
+        elif o.estimate and o.z[0]:  # the largest SE at which it would be significant (Cochrane Handbook, 6.5.2.3)
+            kept.append(replace(o, finding=replace(f, se=abs(o.estimate) / o.z[0])))
+        elif o.estimate is not None:
+            weightless.append(f)
+        elif sized:
+            verdicts.append(o)
+        else:
+            dropped.append(left_out(f, "no-precision-or-n"))
+    ask_about_precision(weightless, log)
+    if verdicts:
+        studies = quoted(dict.fromkeys(o.finding.study for o in verdicts))
+        log.note("assumed-size", f"With no n, the verdicts of {studies} counted as of the sheet's median size.")
+    return kept + verdicts
 
 
 def _population(
-    model: Model, factors: Sequence[Node], reference: Patients | None, observations: Sequence[Observation], log: Log
+    model: Model,
+    factors: Sequence[Node],
+    spreads: Mapping[str, Spread],
+    reference: Patients | None,
+    observations: Sequence[Observation],
+    log: Log,
 ) -> Population:
+    """`factors` have no parents."""
     sides: dict[str, dict[Side, None]] = {}
     for o in observations:
-        sides.setdefault(o.variable, {}).update(dict.fromkeys(o.sides or ()))
+        needed = o.step.stretch(model.variables[o.variable]) if o.step else o.sides or ()
+        sides.setdefault(o.variable, {}).update(dict.fromkeys(needed))
     if not is_enough(reference):
         message = (
             f"With {'too few' if reference else 'no'} reference patients, the factors are taken to be independent."
         )
         log.note("independent", message, fix='name a table of local patients\' factors, as reference = "clinic.csv".')
-    by_number = {o.variable for o in observations if o.step or any(side.ranges for side in o.sides or ())}
-    if unmeasured := sorted(name for name in by_number if not is_measured(model.variables[name], reference)):
+    by_number = {
+        o.variable
+        for o in observations
+        if (o.step and o.step.scale != "state") or any(side.ranges for side in o.sides or ())
+    }
+    if unmeasured := sorted(name for name in by_number if not spreads[name].is_measured):
         log.note(
             "spread-numbers",
             f"No patient's number is known for {quoted(unmeasured)}, so numbers were spread over each state's range.",
         )
     size = int(np.clip(_WORK / (len({o.finding.study for o in observations}) * len(factors)), 800, 8000))
     typed = [node.name for node in factors if model.spec.variables[node.name].prevalence]
-    orders = drawing_order(independent_factors(model, [node.name for node in factors], reference, Log()), observations)
+    orders = drawing_order(factors, observations)
     forest = dependent_factors(model, list(orders), reference, Log())  # the same forest, from other roots
+    forest = [replace(node, variable=spreads[node.name].variable) for node in forest]
     return make_population(forest, orders, typed, reference, size, {name: list(found) for name, found in sides.items()})
 
 

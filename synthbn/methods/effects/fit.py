@@ -34,6 +34,7 @@ class FullModel:
         self, link: Link, shapes: Mapping[str, Floats], monotone: Mapping[str, Rises], analyses: Sequence[Analysis]
     ) -> None:
         self.link, self.analyses, self.names = link, analyses, list(shapes)
+        self.monotone = set(monotone)
         self.shapes = np.column_stack(list(shapes.values()))
         self.owner = np.repeat(np.arange(len(shapes)), [columns.shape[1] for columns in shapes.values()])
         self.observations = [o for analysis in analyses for o in analysis.observations]

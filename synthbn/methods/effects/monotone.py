@@ -67,6 +67,9 @@ def _climbs(rows: Sequence[Observation], positions: Floats, population: Populati
         groups = [positions[population.members(o.variable, side)] for side in o.sides or ()]
         return [(group.min(), group.max()) for group in groups]
 
+    for o in rows:
+        if o.step and o.step.scale == "number":
+            yield o.step.ends, _z_score(o) * float(np.sign(o.step.size))
     grouped = [o for o in rows if o.sides]
     for o in grouped:
         exposed, reference = spans(o)

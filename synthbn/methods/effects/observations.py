@@ -1,13 +1,15 @@
 """Each finding as a statement about one coefficient of its study's regression."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 
 from synthbn.evidence.direction import along_states
 from synthbn.evidence.selection import left_out
-from synthbn.model.comparison import Side, orientation, sides, step
+from synthbn.methods.effects.spread import Spread
+from synthbn.methods.effects.terms import Lacks, Step, Term, term_of
+from synthbn.model.comparison import Side, orientation
 from synthbn.model.evidence import LeftOut
 from synthbn.model.finding import NORMAL, Z95, Finding
 from synthbn.model.text import fold
@@ -19,14 +21,14 @@ _Z_SLACK = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Observation:
-    """The contrast is between `sides`, or a `step` of the number, or with neither, the trend over the states.
+    """The contrast is between `sides`, or a `step` along a scale, or with neither, the trend over the states.
 
     It is a printed `estimate` of the log ratio, or else a verdict: |z| lies within `z`, on the side `sign` if known.
     """
 
     finding: Finding
     sides: tuple[Side, Side] | None = None
-    step: float | None = None
+    step: Step | None = None
     estimate: float | None = None
     z: tuple[float, float] = (0.0, inf)
     sign: int = 0
@@ -46,13 +48,18 @@ class Observation:
 
 
 def observe(
-    findings: Sequence[Finding], variables: Mapping[str, Variable], scaled: Collection[str]
-) -> tuple[list[Observation], list[LeftOut]]:
-    """`scaled` names the variables whose spread is known, without which a per-unit ratio means nothing."""
+    findings: Sequence[Finding], spreads: Mapping[str, Spread]
+) -> tuple[list[Observation], list[LeftOut], dict[tuple[str, Lacks], list[Finding]]]:
+    """Last come the printed estimates that cannot be used until the user says more, by variable and cause."""
     observations, dropped = [], []
+    lacking: dict[tuple[str, Lacks], list[Finding]] = defaultdict(list)
     trends: dict[tuple[str, str, str], list[Observation]] = defaultdict(list)
     for finding in findings:
-        observed = _observe(finding, variables[finding.variable], finding.variable in scaled)
+        term = term_of(finding, spreads[finding.variable])
+        if isinstance(term, Lacks) and finding.log_ratio is not None:
+            lacking[finding.variable, term].append(finding)
+            continue
+        observed = _observe(finding, spreads[finding.variable].variable, term)
         if isinstance(observed, str):
             dropped.append(left_out(finding, observed))
         elif observed.is_trend:
@@ -68,17 +75,15 @@ def observe(
             first = replace(first, sign=signs.pop() if len(signs) == 1 else 0)
         observations.append(first)
         dropped += [left_out(row.finding, "same-verdict", first.finding) for row in others]
-    return observations, dropped
+    return observations, dropped, lacking
 
 
-def _observe(finding: Finding, variable: Variable, is_scaled: bool) -> Observation | str:
+def _observe(finding: Finding, variable: Variable, term: Term | Lacks | None) -> Observation | str:
     """Or else the code for why the row is left out."""
-    contrast = finding.contrast
-    both, size = sides(contrast, variable), step(contrast, variable) if is_scaled else None
-    if both and not variable.is_numeric and any(side.ranges for side in both):
-        both = None
-    if both and not all(side.states for side in both):
+    if term is Lacks.STATES:
         return "outside-states"
+    contrast = finding.contrast
+    both, size = term if isinstance(term, tuple) else None, term if isinstance(term, Step) else None
     if finding.counts and finding.log_ratio is None:
         return "empty-margin"
     ratio, sign = finding.log_ratio, along_states(finding, variable)
@@ -87,7 +92,7 @@ def _observe(finding: Finding, variable: Variable, is_scaled: bool) -> Observati
     if ratio is not None and (both or size):
         return Observation(finding, both, size, ratio, _z_range(finding, 0) or (0.0, inf))
     if both or size:
-        sign *= orientation(contrast, variable)
+        sign *= size.orientation(variable) if size else orientation(contrast, variable)
     elif not variable.ordered and len(variable.states) > 2:
         return "unordered-states"
     if z := _z_range(finding, sign):

@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 from math import inf
 
 import numpy as np
+from scipy.special import betaincinv, ndtri
 
 from synthbn.methods.shared.dependencies import sample_factors
+from synthbn.methods.shared.factors import state_order
 from synthbn.model.arrays import Codes, Flags, Floats
 from synthbn.model.comparison import Side
+from synthbn.model.finding import NORMAL
 from synthbn.model.network import Node
 from synthbn.model.patients import Patients
 from synthbn.model.ranges import Range
@@ -20,6 +23,7 @@ RARE = 0.005
 _SEED = 0
 _FEW_NUMBERS, _FEW_PATIENTS = 20, 50
 _INDEPENDENT, _INDEPENDENT_WORTH = 150, 8
+_EVEN = 2000
 _STAND_INS = 100
 _STAND_IN_SHARE = 0.001
 
@@ -126,6 +130,13 @@ def _independent(
     return Population(Patients(size, codes, numbers), np.full(size, 1 / size))
 
 
+def even_numbers(variable: Variable, prevalence: Floats) -> Floats:
+    """Numbers at evenly spaced quantiles, from the states' ranges, typical values and prevalences alone."""
+    order = state_order(variable, [_main_band(variable, code).low for code in range(len(variable.states))])
+    places, quantiles = _cut((np.arange(_EVEN) + 0.5) / _EVEN, prevalence[order])
+    return _numbers(variable, order[places], quantiles, None)
+
+
 def _joined(population: Population, more: Patients, share: float) -> Population:
     weights = np.r_[population.weights, np.full(more.size, share / more.size)]
     codes = {name: np.r_[column, more.codes[name]] for name, column in population.patients.codes.items()}
@@ -164,8 +175,10 @@ def _numbers(variable: Variable, codes: Codes, quantiles: Floats, reference: Pat
         lacking, known = codes == code, measured[variable.locate(measured) == code]
         if len(known) >= _FEW_NUMBERS:
             numbers[lacking] = np.quantile(known, quantiles[lacking].clip(0, 1), method="inverted_cdf")
+        elif variable.typical:
+            numbers[lacking] = _around_typical(variable, code, quantiles[lacking], float(lacking.mean()))
         else:
-            numbers[lacking] = _within(variable, _main_band(variable, code), quantiles[lacking], code)
+            numbers[lacking] = _within(variable, _main_band(variable, code), quantiles[lacking])
     return numbers
 
 
@@ -177,16 +190,36 @@ def _edges(variable: Variable) -> list[float]:
     return sorted({end for band, _ in variable.bands for end in (band.low, band.high) if abs(end) < inf})
 
 
-def _within(variable: Variable, band: Range, quantiles: Floats, code: int | None = None) -> Floats:
+def _around_typical(variable: Variable, code: int, quantiles: Floats, share: float) -> Floats:
+    """Numbers in a state, whose mean is its typical value. An open band is the tail of a Normal, with that `share`."""
+    typical, quantiles = variable.typical[code], quantiles.clip(0.001, 0.999)
+    holding = (band for band, owner in variable.bands if owner == code and band.low <= typical <= band.high)
+    band = next(holding, _main_band(variable, code))
+    low, high = band.low, band.high
+    if low == -inf or high == inf:
+        edge, tail = low if high == inf else high, float(np.clip(share, 0.01, 0.9))
+        z = float(ndtri(1 - tail))
+        beyond = (ndtri(1 - tail * (1 - np.r_[quantiles, 0.999])) - z) / (NORMAL.pdf(z) / tail - z)
+        numbers = edge + (typical - edge) * beyond
+        # What is cut only at positive values is taken to be positive.
+        if high == inf or numbers[-1] > 0 or typical <= 0 or _edges(variable)[0] < 0:
+            return np.asarray(numbers[:-1])
+        low = 0.0
+    if low == high:
+        return np.full(len(quantiles), low)
+    mean = float(np.clip((typical - low) / (high - low), 0.02, 0.98))
+    least = min(mean, 1 - mean)
+    places = betaincinv(mean / least, (1 - mean) / least, quantiles)  # even, or thinning out towards the far end
+    return np.asarray(low + (high - low) * places.clip(0.002, 0.998))
+
+
+def _within(variable: Variable, band: Range, quantiles: Floats) -> Floats:
     """Numbers spread evenly over a closed band, and exponentially into an open one."""
     quantiles, edges = quantiles.clip(0.005, 0.995), _edges(variable)
     if band.low > -inf and band.high < inf:
         return band.low + quantiles * (band.high - band.low)
     edge, way = (band.low, 1) if band.high == inf else (band.high, -1)
-    if code is not None and variable.typical:
-        scale = abs(variable.typical[code] - edge)
-    else:
-        scale = 0.7 * (edges[-1] - edges[0]) / (len(edges) - 1) if len(edges) > 1 else 0.25 * abs(edge) or 1.0
+    scale = 0.7 * (edges[-1] - edges[0]) / (len(edges) - 1) if len(edges) > 1 else 0.25 * abs(edge) or 1.0
     # What is cut only at positive values is taken to be positive.
     reach = -np.expm1(-edge / scale) if way < 0 and edge > 0 and edges[0] >= 0 and scale else 1.0
     return np.asarray(edge - way * scale * np.log1p(-reach * quantiles), dtype=np.float64)

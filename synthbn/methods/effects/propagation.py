@@ -92,7 +92,7 @@ class Posterior:
         self.difference = difference
         self._priors = [effect, difference] if difference else [effect]
         self.mean, self.covariance = np.zeros(len(self._prior())), np.diag(self._prior())
-        self.trust, self.expected = np.ones(count), np.zeros(count)
+        self.trust, self.expected, self.expected_if_free = np.ones(count), np.zeros(count), np.zeros(count)
         self._gain, self._pull = np.full(count, _LEAST_GAIN), np.zeros(count)
         self._cavity, self._noise = np.ones(count), np.ones(count)
 
@@ -109,6 +109,7 @@ class Posterior:
         for variable in np.unique(rows.variable[rows.unsigned]):
             self._add_unsigned(rows, np.flatnonzero(rows.unsigned & (rows.variable == variable)))
         self.expected = rows.offset + rows.jacobian @ self.monotone_mean()
+        self.expected_if_free = rows.offset + rows.jacobian @ self.mean
 
     def monotone_mean(self) -> Floats:
         """`mean` and `covariance` leave the curves free to bend, so that no interval is narrowed by this."""

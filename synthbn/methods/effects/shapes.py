@@ -5,12 +5,15 @@ size of a column says how likely that shape is thought beforehand: mostly a tren
 Every prior is centred on no effect, and none depends on which end of the states is listed first.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from math import sqrt
 
 import numpy as np
 
 from synthbn.methods.effects.population import Population
+from synthbn.methods.effects.terms import Step
 from synthbn.model.arrays import Floats
 from synthbn.model.variable import Variable
 
@@ -21,17 +24,17 @@ _LEAST_SPREAD = 0.45  # that of a state which one patient in twenty has
 _WAVES = 4
 
 
-def shapes(variable: Variable, population: Population) -> Floats:
+def shapes(variable: Variable, steps: Sequence[Step], population: Population) -> Floats:
     """Patients by columns, with the trend scaled to an SD of 1/2, as an even split has (Gelman, Stat Med 2008)."""
     codes, size = population.patients.codes[variable.name], len(variable.states)
     indicators: Floats = np.eye(size)[codes]
     if variable.is_continuous:
-        return np.column_stack([_curves(variable, population), _STEP * indicators])
+        return np.column_stack([_curves(variable, steps, population), _STEP * indicators])
     if size > 2 and not variable.ordered:
         return indicators * sqrt(0.5)
-    steps = indicators[:, ::-1].cumsum(axis=1)[:, :-1]
+    jumps = indicators[:, ::-1].cumsum(axis=1)[:, :-1]
     spread = max(2 * _sd(codes.astype(np.float64), population.weights), _LEAST_SPREAD)
-    return np.asarray(np.c_[codes, _UNEVEN * steps] if size > 2 else steps, dtype=np.float64) / spread
+    return np.asarray(np.c_[codes, _UNEVEN * jumps] if size > 2 else jumps, dtype=np.float64) / spread
 
 
 def follows_the_number(variable: Variable) -> bool:
@@ -39,9 +42,15 @@ def follows_the_number(variable: Variable) -> bool:
     return len(list(groupby(code for _, code in variable.bands))) == len(variable.states)
 
 
-def _curves(variable: Variable, population: Population) -> Floats:
-    """A trend halfway between the number and its rank, the gap between those two, and waves along the rank."""
+def _curves(variable: Variable, steps: Sequence[Step], population: Population) -> Floats:
+    """A trend halfway between the number and its rank, the gap between those two, and waves along the rank.
+
+    The number is taken on the scale that most of the studies' `steps` have: itself, or its logarithm.
+    """
     codes, numbers = population.patients.codes[variable.name], population.patients.numbers[variable.name]
+    logs = [step for step in steps if step.scale == "log"]
+    if len(logs) > sum(step.scale == "number" for step in steps):
+        numbers = replace(logs[0], size=1.0).column(variable.name, population)
     # Each state gets some room on the scale, however few patients are in it.
     weights = population.weights * (0.8 + 0.2 / len(variable.states) / np.bincount(codes, population.weights)[codes])
     distinct, index = np.unique(numbers, return_inverse=True)

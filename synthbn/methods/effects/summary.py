@@ -1,15 +1,18 @@
 """The joint fit in a reviewer's terms, with a warning wherever its evidence is thin or at odds."""
 
 from collections.abc import Iterator, Sequence
-from math import exp, sqrt
+from math import exp, inf, sqrt
 from typing import Literal
+
+import numpy as np
 
 from synthbn.methods.effects.fit import FullModel
 from synthbn.methods.effects.observations import Observation
+from synthbn.model.answers import Edit
 from synthbn.model.effects import Basis, Effect, FittedFinding, JointFit
 from synthbn.model.equation import Equation
 from synthbn.model.finding import Z95
-from synthbn.model.problems import Log, quoted
+from synthbn.model.problems import NOWHERE, Log, quoted
 from synthbn.model.variable import Variable
 
 
@@ -38,6 +41,7 @@ def summarise(
             )
             fix = "check the paper, and which side is the reference."
             log.warn("outlier", f"{message} It counts for little.", row.place, fix)
+    _warn_of_bends(full, log)
     return JointFit(
         effects,
         tuple(findings),
@@ -47,6 +51,23 @@ def summarise(
         who,
         sqrt(posterior.difference.common) if posterior.difference else None,
     )
+
+
+def _warn_of_bends(full: FullModel, log: Log) -> None:
+    """Where holding a curve monotone moves the fit of some estimate by more than its standard error."""
+    moves = np.abs(full.posterior.expected - full.posterior.expected_if_free)
+    moved = {
+        o.variable
+        for o, move in zip(full.observations, moves, strict=True)
+        if o.estimate is not None and move > (o.finding.standard_error or inf)
+    }
+    for name in sorted(moved & full.monotone):
+        message = (
+            f'The studies of "{name}" would agree better if its risk both rose and fell, but none shows that within '
+            "itself. So it runs one way throughout, and the studies are taken to differ."
+        )
+        free = Edit(("variables", name), {"shape": "free"}, "its risk may rise and fall")
+        log.warn("held-monotone", message, NOWHERE, "if it is known to bend, say so.", free)
 
 
 def _effects(full: FullModel, equation: Equation, variable: Variable) -> Iterator[Effect]:
