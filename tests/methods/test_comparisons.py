@@ -202,6 +202,12 @@ def test_a_bare_log_asks_for_its_base(tmp_path, name, typed):
     assert risks(path, "albumin") == pytest.approx(risks(plain, "albumin"))
 
 
+def test_an_answer_that_is_still_to_be_filled_in_is_refused(tmp_path):
+    path = model(tmp_path, [("albumin", "elevated", 2)], albumin=BANDS)
+    synthbn.answer(path, questions(path)[0].answers[0])
+    assert [problem.code for problem in questions(path)] == ["bad-key"]
+
+
 def test_all_questions_come_at_once_and_their_answers_go_together(tmp_path):
     rows = [("a", "per log", 2), ("a", "elevated", 2), ("a", "per 1 xULN", 2), ("a", ">4", 2), ("b", "per log", 2)]
     rows += [("c", "daily vs rarely", 2), ("c", "weekly vs rarely", 2), ("c", "oral vs topical", 2), ("d", "", 2)]
@@ -235,9 +241,15 @@ def test_clear_estimates_give_a_risk_that_runs_their_way_or_a_question(tmp_path,
     ratio, wordings = rng.choice([0.5, 2]), rng.sample(sorted(ways), rng.choice([1, 1, 2]))
     rows = [("x", text, ratio ** ways[text]) for text in wordings * 3]
     keys = f"states = {states[:: rng.choice([1, -1])]}\n{unit}"
-    try:
-        risk = risks(model(tmp_path, rows, rng.choice(["ranked", "effects"]), x=keys), "x")
-    except InputError as refused:
-        assert all(problem.answers for problem in refused.problems if problem.level == "error"), rows
-    else:
-        assert (risk[states[-1]] / risk[states[0]]) ** (1 if ratio > 1 else -1) > 1.15, (rows, keys)
+    path = model(tmp_path, rows, rng.choice(["ranked", "effects"]), x=keys)
+    for _ in range(2):  # the order of states can be judged only once the levels have their places
+        try:
+            synthbn.load(path)
+        except InputError as refused:
+            asked = [problem for problem in refused.problems if problem.level == "error"]
+            answers = [next(a for a in question.answers if FILL_IN not in str(a)) for question in asked]
+            if any("leave_out" in answer.keys or answer.section == ("exclude",) for answer in answers):
+                return  # only a number from the user would keep these rows
+            synthbn.answer(path, *answers)
+    risk = risks(path, "x")
+    assert (risk[states[-1]] / risk[states[0]]) ** (1 if ratio > 1 else -1) > 1.15, (rows, keys)
