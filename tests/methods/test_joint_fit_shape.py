@@ -5,7 +5,7 @@ from math import exp, log
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT, write
+from support import ROOT, shared, write
 
 import synthbn
 from synthbn.model.toml_text import toml_value
@@ -130,6 +130,10 @@ def test_studies_that_all_rise_but_disagree_give_a_curve_that_rises(tmp_path):
     ]
     assert np.diff(log_ratios(project(tmp_path, rows, AGE))).min() > 0
     assert np.diff(log_ratios(project(tmp_path, rows, AGE + 'shape = "free"')))[-1] < 0
+
+
+def test_three_real_studies_of_age_give_a_risk_that_rises():
+    assert np.diff(log_ratios(shared("cases/studies/falls_with_age.toml"))).min() > 0
 
 
 def test_a_bend_needs_one_study_to_show_it_or_the_model_file_to_allow_it(tmp_path):
