@@ -51,10 +51,8 @@ def pool(
         raise ValueError('method must be "reml", "dl" or "fixed", and hartung_knapp needs random effects')
     log = Log()
     studies = read_studies(source, SheetOptions(sheet, columns or {}, skip_rows), log)
-    sized = [
-        f for f in studies.findings if f.log_ratio is not None or any(d.code == "partial-counts" for d in f.doubts)
-    ]
-    ask_of_doubts([f for f in sized if f.adjusted], "pooling", log, has_model=studies.is_of_model)
+    adjusted = (True, False) if by and field_name(by) == "adjusted" else (not unadjusted,)
+    ask_of_doubts(_might_pool(studies.findings, adjusted), "pooling", log, has_model=studies.is_of_model)
     studies = replace(studies, findings=with_one_contrast(studies.findings, one_contrast, log))
     column = column_named(by, field_name(by), studies.findings, log) if by is not None else ""
     log.stop_on_errors()
@@ -91,6 +89,17 @@ def pool(
     if not rows:
         log.note("one-study", "No contrast has a second study, so none can be left out.")
     return Result(pooling, rows, log.problems, details={"Left out": left_out_rows(dropped)})
+
+
+def _might_pool(findings: Sequence[Finding], adjusted: Sequence[bool]) -> list[Finding]:
+    """The rows that are pooled, or that an answer would bring in."""
+    rows = []
+    for f in findings:
+        codes = {doubt.code for doubt in f.doubts}
+        has_size = f.log_ratio is not None or "partial-counts" in codes
+        if has_size and (f.adjusted in adjusted or "which-analysis" in codes):
+            rows.append(f)
+    return rows
 
 
 def _ask_of_blank_outcomes(estimates: Sequence[Finding], log: Log) -> None:

@@ -139,7 +139,9 @@ def field_of(header: str) -> tuple[str, int] | None:
 
 @lru_cache(maxsize=4096)
 def level_in_header(header: str) -> float | None:
-    """The 90 of `90% CI` or `lower90`. Two percentiles, as in `2.5%` and `97.5%`, are no level."""
+    """The 90 of `90% CI`, `lower90` or the percentile `HR.05`. The percentile `97.5%` is no level."""
+    if re.search(r"(?:\.05|(?<![\d.])5 ?%)$", header.strip()):
+        return 90
     level = _LEVEL.search(fold(header))
     is_percentile = level and level[0] == "97.5" and not re.search(r"ci|confidence", fold(header))
     return float(level[0]) if level and not is_percentile else None

@@ -65,6 +65,8 @@ def finding(path):
         ("Analysis", "adj", "crude"),
         ("univariate_multivariate", "multi", "uni"),
         ("U/M", "m", "u"),
+        ("Survival analysis", "M", "U"),
+        ("HR source", "MV", "UV"),
         ("Univariate", "no", "yes"),
         ("Model", "Multivariate Cox", "Univariate Cox"),
     ],
@@ -129,6 +131,23 @@ def test_a_fit_asks_for_a_missing_measure_and_for_a_missing_count():
     assert [question.code for question in asked] == ["no-measure", "partial-counts"]
     synthbn.answer("m.toml", *(question.answers[1] for question in asked))
     assert [one.measure for one in synthbn.load("m.toml").evidence.findings] == ["OR", "OR"]
+
+
+def test_an_unadjusted_pool_asks_about_univariable_rows():
+    path = sheet("HR,adjusted,check", "3 (2-4.5),yes,", "2 (1-4),no,unsure")
+    assert pooled(path)[0] == pytest.approx(3)
+    assert [problem.code for problem in questions(lambda: synthbn.pool(path, unadjusted=True))] == ["check"]
+
+
+def test_an_interval_alone_takes_its_measure_from_the_header():
+    assert finding(sheet("HR,lower,upper", ",2,4.5")).measure == "HR"
+
+
+@pytest.mark.parametrize("ends", [("HR.05", "HR.95"), ("from (90%)", "to (90%)")])
+def test_a_mapped_column_keeps_its_level(ends):
+    path = sheet(f"HR,{','.join(ends)}", "3,2,4.5")
+    [one] = synthbn.ingest(path, columns=dict(zip(("lower", "upper"), ends, strict=True))).value
+    assert one.standard_error == pytest.approx(log(1.5) / Z(0.95))
 
 
 def test_the_interval_wins_over_an_se():

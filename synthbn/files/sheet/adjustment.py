@@ -21,10 +21,13 @@ def adjustment_codes(header: str, cells: Iterable[str]) -> dict[str, bool | None
     """Whether each cell of a column says adjusted, with None for a code that cannot be told. Other cells are absent."""
     words = set(re.findall(r"[a-z]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header))))
     named = {(ANALYSES | _LETTERS)[word] for word in words & {*ANALYSES, *_LETTERS}}
-    if not words <= _HEADER_WORDS or words <= {*_FILLERS, "m", "u"} - ({"m", "u"} if len(named) == 2 else set()):
-        return {}
     codes = {text: _code(text) for text in set(cells) if not is_missing(text)}
     used = set(codes.values())
+    if not words <= _HEADER_WORDS or words <= {*_FILLERS, "m", "u"} - ({"m", "u"} if len(named) == 2 else set()):
+        # Under any other header, only both codes together are telling: M may be male, and UV an exposure.
+        telling = ANALYSES | (_LETTERS if words & {*_OF_ADJUSTMENT, *_OF_ANALYSIS, "source", "cox", "type"} else {})
+        is_coded = used <= telling.keys() and len({telling[code] for code in used}) == 2
+        return {text: telling[code] for text, code in codes.items()} if is_coded else {}
     is_of_adjustment = bool(named or words & _OF_ADJUSTMENT)
     known: dict[str, bool] = ANALYSES | _LETTERS
     if is_of_adjustment:
@@ -37,7 +40,7 @@ def adjustment_codes(header: str, cells: Iterable[str]) -> dict[str, bool | None
         known |= _INITIALS
     has_lists = any(_LIST.search(code) for code in used)
     # Models and methods are numbered for many reasons.
-    must_be_known = is_of_adjustment or bool(words & {"analysis", "analyses"} and "type" in words)
+    must_be_known = is_of_adjustment or bool(words & {"analysis", "analyses"} and ("type" in words or "0" in used))
     must_be_known |= bool(used & known.keys()) and words != {"model"}
     longest_code = 12 if is_of_adjustment and not has_lists and used & known.keys() else 2
     return {

@@ -140,7 +140,7 @@ def _one_spelling(read: list[tuple[Row, Finding]], log: Log) -> list[tuple[Row, 
     respelt = []
     for (row, _), finding in zip(read, findings, strict=True):
         cohort = finding.cohort and cohorts.setdefault(author_and_year(finding.cohort), finding.cohort)
-        variable = variables.setdefault(fold(finding.variable).replace(" ", ""), finding.variable)
+        variable = variables.setdefault(fold(finding.variable).replace(" ", "").rstrip("."), finding.variable)
         if (cohort, variable) != (finding.cohort, finding.variable):
             finding = replace(finding, cohort=cohort, variable=variable)
         respelt.append((row, finding))

@@ -149,7 +149,7 @@ def _result(row: Row) -> dict[str, Any]:
     return {
         "significant": significant,
         "p": row.number("p", cells.parse_p) or (estimate.p if estimate else None),
-        "measure": _measure(row, estimate),
+        "measure": _measure(row, estimate, has_interval=lower is not None),
         "estimate": estimate.value if estimate else None,
         "lower": lower,
         "upper": upper,
@@ -225,12 +225,12 @@ def _at_95(row: Row, field: str, ends: Ends) -> Ends:
     return ends if own else cells.at_95(ends, level)
 
 
-def _measure(row: Row, estimate: Estimate | None) -> Measure:
+def _measure(row: Row, estimate: Estimate | None, *, has_interval: bool) -> Measure:
     stated, inside = row.read("measure", _measure_or_its_log), estimate.measure if estimate else ""
     if stated and inside and stated != cells.parse_measure(inside):
         message = f"The measure is {shown(row.text('measure'))}, but the estimate is {shown(row.text('estimate'))}."
         row.log.error("contradiction", message, row.place("measure"), "make them agree.")
-    header = row.columns["estimate"] if estimate else ""
+    header = row.columns.get("estimate", "") if estimate or has_interval else ""
     typed = row.text("measure") if stated else inside or cells.log_measure(header) or measure_in(header)
     if cells.is_rate_ratio(typed):
         row.log.note("rate-ratio", f'The rate ratio "{typed.upper()}" was read as a hazard ratio.', row.table.place())

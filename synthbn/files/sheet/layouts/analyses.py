@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from synthbn.files.cells import is_missing
-from synthbn.files.headers import field_name, field_of, measure_in
+from synthbn.files.headers import field_name, field_of, level_in_header, measure_in
 from synthbn.files.sheet.layouts.reshaping import column_for
 from synthbn.files.table.reader import Table
 from synthbn.model.problems import Log, quoted
@@ -86,6 +86,10 @@ def one_analysis(table: Table, log: Log) -> Table:
     def is_filled(columns: dict[str, _Column], i: int) -> bool:
         return any(not is_missing(table.cells(column.name)[i]) for column in columns.values())
 
+    if crude and adjusted and _level_of(crude) != _level_of(adjusted):
+        message = "The univariable and adjusted intervals are at different confidence levels."
+        fix = 'take the level out of the headers, and type it in each cell, as in "90% CI 2 to 4.5".'
+        log.error("which-level", message, table.place(), fix)
     rows = range(len(table))
     is_crude = [is_filled(crude, i) and not is_filled(adjusted, i) for i in rows]
     used = {column.name for column in (*crude.values(), *adjusted.values())}
@@ -103,6 +107,10 @@ def one_analysis(table: Table, log: Log) -> Table:
         message = f"The results in {names} are univariable. A row with no other result is marked as not adjusted."
         log.note("univariable", message, table.place())
     return table.reshaped(cells, rows, origins)
+
+
+def _level_of(columns: dict[str, _Column]) -> float:
+    return next(filter(None, (level_in_header(column.name) for column in columns.values())), 95)
 
 
 def _text(table: Table, i: int, source: _Column | None, named: _Column) -> str:

@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from synthbn.files.cells import log_measure
-from synthbn.files.headers import SPELLINGS, field_name, key, measure_in
+from synthbn.files.headers import SPELLINGS, field_name, key, level_in_header, measure_in
 from synthbn.files.sheet.layouts.analyses import mark_univariable, one_analysis
 from synthbn.files.sheet.layouts.asking import Asker
 from synthbn.files.sheet.layouts.covidence import REVIEWER, consensus_only
@@ -91,6 +91,11 @@ def _with_map(table: Table, mapped: dict[str, tuple[str, ...]]) -> Table:
     for column in [column for column, name in names.items() if name == "estimate"]:
         if measure_in(column) or log_measure(column) is not None:
             del names[column]
+    # Another confidence level must outlive the header that named it.
+    templates = {"estimate": "estimate {}% CI", "interval": "{}% CI", "lower": "lower {}%", "upper": "upper {}%"}
+    for column, name in names.items():
+        if name in templates and (level := level_in_header(column)) not in (None, 95):
+            names[column] = templates[name].format(f"{level:g}")
     return replace(renamed(table, names | namesakes), carried=frozenset(rivals - namesakes.keys()))
 
 
