@@ -322,6 +322,8 @@ def signed_numbers(text: str, decimal: DecimalMark = "") -> tuple[float, ...]:
     if is_missing(text):
         return ()
     bare = _LEVEL.sub("", _bare(text))
+    if re.fullmatch(r"\(\d*[.,]?\d+\)|[\d.,]+ ?-", bare):
+        raise CellError(f"{shown(text)} may be a negative number.", "type it plainly, with any minus in front.")
     # A dash straight after a number, or with a space after it, joins two ends. Any other is a minus.
     parts = re.split(r"(?<=\d)-|- |to|, |[ ;()\[\]]" + ("|," if "." in bare else ""), bare)
     numbers = [_small_number(part, decimal) for part in parts if part]

@@ -200,6 +200,11 @@ def test_a_blank_list_and_a_dash_are_asked_about(sheet, text, verdicts):
     assert read == verdicts
 
 
+@pytest.mark.parametrize("cell", ["(0.12)", "0.12-"])
+def test_a_log_ratio_never_loses_its_minus(sheet, cell):
+    assert question(synthbn.ingest, sheet(twice("study,logHR,se", f"{cell},0.3"))).code == "bad-cell"
+
+
 def test_a_list_of_sheets(sheet):
     sheet("study,n,variable,comparison,HR (95% CI)\nExample A,90,age,old vs young,1.5 (1-2.25)", "a.csv")
     rows = "example a,90,age,old vs young,1.5 (1-2.25)\nExample B,90,age,old vs young,1.5 (1-2.25)"

@@ -75,7 +75,7 @@ def _fitting(table: Table, field: str) -> list[str]:
     if field in ("n", "year"):
         return [column for column in columns if contents.holds_numbers(table, column)]
     if field == "study":
-        return [column for column in columns if contents.holds_names(table, column)] or columns
+        return [column for column in columns if contents.holds_names(table, column)] or _hinted(table, field)[:1]
     return [column for column in columns if not _is_misfit(table, column, field)]
 
 
