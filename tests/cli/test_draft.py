@@ -4,10 +4,10 @@ import tomllib
 
 import numpy as np
 import pytest
-from support import write
+from support import DATA, shared, write
 
 import synthbn
-from synthbn.model.answers import FILL_IN
+from synthbn.model.answers import FILL_IN, Edit
 
 HEADER = "study,n,outcome,adjusted,variable,comparison,measure,estimate,lower,upper"
 
@@ -62,3 +62,26 @@ def test_the_sheets_unit_is_never_given_to_patients_whom_its_cut_points_do_not_d
 def test_a_sheet_with_no_n_gets_an_effects_draft(tmp_path):
     draft = drafted(tmp_path, ["Example A,,death,yes,smoker,yes vs no,HR,1.2,0.8,1.8"])
     assert (draft["outcome"]["method"], list(draft["variables"])) == ("effects", ["smoker"])
+
+
+def test_a_real_review_goes_from_draft_to_validation_by_answers_alone(tmp_path):
+    """The limits of normal are usual ones."""
+    cohort, model = DATA / "pbc.csv", tmp_path / "model.toml"
+    synthbn.init(tmp_path, source=shared("literature/pbc.csv"), reference=cohort, method="effects")
+    synthbn.answer(model, Edit(("outcome",), {"risk": 0.3}), Edit(("variables", "ALP"), {"unit": "U/L"}))
+    with pytest.raises(synthbn.InputError) as asked:
+        synthbn.load(model)
+    questions = [problem for problem in asked.value.problems if problem.level == "error"]
+    limits = {"albumin": 3.5, "ALP": 280}
+    for question in questions:
+        if question.code == "unknown-unit":
+            (edit,) = (answer for answer in question.answers if "convert" in answer.keys)
+            synthbn.answer(
+                model, Edit(edit.section, {"convert": dict.fromkeys(edit.keys["convert"], limits[edit.section[1]])})
+            )
+        else:
+            synthbn.answer(model, question.answers[1])  # an "elevated" bilirubin gives only its direction
+    assert len(questions) == 3
+    follow_up = {"follow_up": "time", "follow_up_unit": "days", "horizon": "5 years"}
+    checked = synthbn.validate(model, cohort, outcome="status", positive="2", competing="event", **follow_up)
+    assert checked.value.models[0].auc.lower > 0.7

@@ -9,6 +9,7 @@ from openpyxl import load_workbook
 from support import ROOT, shared, write
 
 import synthbn
+from synthbn.model.answers import Edit
 
 HEADER = "study,n,variable,comparison,measure,estimate,significant,direction\n"
 
@@ -85,11 +86,10 @@ def test_votes_alone_give_placeholders_for_ten_variables(run):
 def test_the_real_sheets_give_drafts_that_build(tmp_path, name, variable, states):
     """Statins protect, and nodes are staged as pN0 to pN3."""
     synthbn.init(tmp_path, source=ROOT / "literature" / name / "studies.csv")
-    with pytest.raises(synthbn.InputError) as asked:
-        synthbn.load(tmp_path / "model.toml")
-    likeliest = {"unmatched-levels": 0, "which-plus": -1}  # in the breast sheet, + is for negative receptors
-    answers = [p.answers[likeliest[p.code]] for p in asked.value.problems if p.level == "error"]
-    synthbn.answer(tmp_path / "model.toml", *answers)
+    if name == "breast":  # its + is for negative receptors, which the sheet itself does not say
+        with pytest.raises(synthbn.InputError, match="could be read either way"):
+            synthbn.load(tmp_path / "model.toml")
+        synthbn.answer(tmp_path / "model.toml", Edit(("variables", "hormone receptor"), {"plus": "Negative"}))
     assert list(synthbn.load(tmp_path / "model.toml")[variable].states) == states
 
 

@@ -9,10 +9,10 @@ from synthbn.evidence.drafting.cut_points import propose_bands
 from synthbn.evidence.drafting.from_patients import PatientColumn, labelled, measured
 from synthbn.evidence.drafting.named_levels import propose_levels
 from synthbn.evidence.drafting.reason import Reason
-from synthbn.model.comparison import orientation
+from synthbn.model.comparison import orientation, sides, upwards
 from synthbn.model.evidence import Weight
 from synthbn.model.finding import Finding
-from synthbn.model.problems import nearest
+from synthbn.model.problems import nearest, quoted
 from synthbn.model.text import plural
 from synthbn.model.variable import Variable
 
@@ -62,6 +62,9 @@ def propose(
     for name in (*ranked, *unranked):
         weight, column = ranked.get(name), (columns or {}).get(name)
         variable, reasons = _variable(name, rows[name], every_row[name], column)
+        for state, levels in ({} if for_effects else _kinds_of_exposure(variable, rows[name])).items():
+            variable = replace(variable, values=variable.values | {state: (*variable.values.get(state, ()), *levels)})
+            reasons.append(Reason(f'{quoted(levels)} is taken to be "{state}", for its direction.', "CHECK"))
         if weight and weight.disagree and not any(reason.mark == "CHECK the order" for reason in reasons):
             dispute = "significant studies disagree on it. See the votes in the report."
             reasons.append(Reason(dispute, "CHECK the order"))
@@ -79,6 +82,18 @@ def propose(
     return proposals
 
 
+def _kinds_of_exposure(variable: Variable, findings: Sequence[Finding]) -> dict[str, tuple[str, ...]]:
+    """Where no estimate fits `never` and `ever`, the levels such as `current` that were set against `never`."""
+    estimates = [f.contrast for f in findings if f.log_ratio is not None and f.contrast.kind == "levels"]
+    if len(variable.states) != 2 or variable.is_numeric or any(sides(each, variable) for each in estimates):
+        return {}
+    if not (way := upwards(variable)):
+        return {}
+    absent = 0 if way > 0 else 1
+    levels = tuple(dict.fromkeys(each.exposed for each in estimates if variable.named(each.reference) == absent))
+    return {variable.states[1 - absent]: levels} if levels else {}
+
+
 def _by_variable(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
     rows: dict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
@@ -91,8 +106,11 @@ def _twin(name: str, names: Sequence[str]) -> str:
     return nearest(name, [n for n in names if n != name and [*filter(str.isdigit, n)] == digits], cutoff=0.8) or ""
 
 
-def _states(name: str, rows: Sequence[Finding], column: PatientColumn | None) -> tuple[Variable, Reason]:
-    bands, levels = propose_bands(rows), propose_levels(rows)
+def _states(
+    name: str, used: Sequence[Finding], rows: Sequence[Finding], column: PatientColumn | None
+) -> tuple[Variable, Reason]:
+    """Any of the `rows` may lend a cut point, but named levels must fit those that are `used`."""
+    bands, levels = propose_bands(rows), propose_levels(used) or propose_levels(rows)
     variable = None
     advice = "the sheet gives no levels or cut points. Put your own in the place of lower and higher."
     reason = Reason(advice, "PLACEHOLDER")
@@ -110,7 +128,7 @@ def _states(name: str, rows: Sequence[Finding], column: PatientColumn | None) ->
 def _variable(
     name: str, findings: Sequence[Finding], every_row: Sequence[Finding], column: PatientColumn | None
 ) -> tuple[Variable, list[Reason]]:
-    variable, reason = _states(name, every_row, column)
+    variable, reason = _states(name, findings, every_row, column)
     # Whether the last state is plainly "more" of the variable, which is what + would mean.
     has_more = variable.is_numeric or variable.states == _PLACEHOLDER
     if not has_more:
