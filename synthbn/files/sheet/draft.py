@@ -36,8 +36,8 @@ def draft_model(
     for_effects = method == "effects" or (method is None and not can_weigh(findings))
     ranking = None
     if can_weigh(findings) or not for_effects:
-        # Remarks on votes would mislead a draft of effects.
-        ranking = weigh(findings, {}, None, Log() if for_effects else log).ranking
+        # Remarks on votes would mislead a draft of effects. Questions wait for the build, which has lines to paste.
+        ranking = weigh(findings, {}, None, Log() if for_effects else log, needed=()).ranking
     columns = None
     if reference:
         variables = list(dict.fromkeys(finding.variable for finding in findings))
