@@ -23,6 +23,7 @@ from synthbn.model.variable import Variable
 _LEAST_SLOPE = 0.1
 """No stretch of a curve is flatter than this share of its overall slope."""
 _KNOTS = 16
+_MOST_SWEEPS, _SETTLED = 50, 1e-6
 
 Span = tuple[float, float]
 """The lowest and highest position of a group of patients."""
@@ -117,11 +118,22 @@ def rises(variable: Variable, shapes: Floats, population: Population) -> Rises:
 def nearest_monotone(mean: Floats, covariance: Floats, curves: Sequence[Rises]) -> Floats:
     """The mode of a Normal posterior among curves that keep to the way they run overall.
 
-    It is found from its dual, a non-negative least squares (Lawson and Hanson, Solving Least Squares Problems, ch. 23).
+    Each curve in turn is mended given the others (Dykstra, JASA 1983;78:837), by a non-negative least squares.
     """
-    if not curves:
-        return mean
-    steps = np.vstack([curve.steps * np.sign(curve.slope @ mean) for curve in curves])
-    root = np.linalg.cholesky((covariance + covariance.T) / 2)
-    pushes, _ = nnls((steps @ root).T, -np.linalg.solve(root, mean), maxiter=100 * len(steps))
-    return np.asarray(mean + covariance @ (steps.T @ pushes))
+    parts = []
+    for curve in curves:
+        own = np.flatnonzero(curve.steps.any(axis=0))
+        steps = curve.steps[:, own] * np.sign(curve.slope @ mean)
+        root = np.linalg.cholesky(covariance[np.ix_(own, own)])
+        parts.append((own, (steps @ root).T, np.linalg.inv(root), covariance[:, own] @ steps.T))
+    moves, held = np.zeros((len(curves), len(mean))), mean
+    for _ in range(_MOST_SWEEPS):
+        before = held
+        for move, (own, design, whiten, response) in zip(moves, parts, strict=True):
+            free = held - move
+            pushes, _ = nnls(design, -whiten @ free[own], maxiter=100 * design.shape[1])
+            move[:] = response @ pushes
+            held = free + move
+        if np.abs(held - before).max() < _SETTLED:
+            break
+    return held
