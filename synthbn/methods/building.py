@@ -23,7 +23,9 @@ def build_file(path: Path, log: Log) -> tuple[Network, tuple[Path, ...]]:
     """
     building = Log()
     review = read_review(path, building)
-    review = review.settled("fitting" if review.model.spec.outcome.method == "effects" else "votes", building)
+    method = method_named(review.model.spec.outcome.method)
+    assert isinstance(method, FileMethod)
+    review = review.settled("fitting" if method.fits_estimates else "votes", building)
     if path.read_bytes() == STARTER_MODEL.read_bytes():
         message = "This model file holds only the two example variables."
         draft = Option("source", "studies.xlsx", command="init")

@@ -34,6 +34,8 @@ class FileMethod(Method):
     """A method that a model file can name."""
 
     keys: type[ModelSpec]
+    fits_estimates = False
+    """Whether it uses the size of the sheet's estimates, and not only their verdicts and directions."""
 
     @abstractmethod
     def check(self, model: Model, log: Log) -> None:

@@ -33,6 +33,7 @@ from synthbn.model.variable import Variable
 
 class Effects(FileMethod):
     keys = EffectsKeys
+    fits_estimates = True
 
     def check(self, model: Model, log: Log) -> None:
         check_keys(model, log)
