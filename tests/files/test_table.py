@@ -158,6 +158,12 @@ def test_the_separator_is_the_same_wherever_the_sample_ends(tmp_path, lines):
     assert table.frame.to_numpy().tolist() == [["Example", "100", note]] * 60
 
 
-def test_text_after_a_closing_quotation_mark_is_refused_by_its_row(tmp_path):
+def test_text_after_a_closing_quotation_mark_is_kept(tmp_path):
+    (tmp_path / "typed.csv").write_text('a,b\n"1" ,x\n2,"High" vs "Low"\n')
+    assert read_table(tmp_path / "typed.csv", Log()).cells("b").tolist() == ["x", 'High vs "Low"']
+
+
+@pytest.mark.parametrize("end", ["", "\n", '\n3,"y\n4,z\n'])
+def test_a_quotation_that_swallows_rows_or_never_ends_is_refused_by_its_row(tmp_path, end):
     with pytest.raises(InputError, match=r"row 3.*quotation"):
-        read(tmp_path, 'a,b\n1,x\n2,"High" vs "Low"\n')
+        read(tmp_path, 'a,b\n1,x\n2,"High' + end)

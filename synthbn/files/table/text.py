@@ -57,9 +57,7 @@ def text_format(file: BinaryIO, place: Place, *, streamed: bool = False) -> Text
     try:
         with _as_text(file, encoding) as stream:
             dialect = _dialect(next(_blocks(stream, place), "")[:_SAMPLE])
-            stream.seek(0)
-            stream.read(dialect.preamble)
-            widths = _widths(_blocks(stream, place), dialect, line_count, place, streamed)
+            widths = _widths(stream, dialect, line_count, place, streamed)
     except UnicodeError:
         message = "The file mixes encodings, so some of its letters cannot be read."
         raise refusal("encoding", message, place, _SAVE_AS) from None
@@ -124,21 +122,28 @@ def _blocks(stream: TextIO, place: Place) -> Iterator[str]:
         yield block.rstrip("\x1a")  # Old programs end a file with Ctrl-Z.
 
 
-def _widths(blocks: Iterator[str], dialect: Dialect, line_count: int, place: Place, streamed: bool) -> Widths:
-    lines = chain.from_iterable(io.StringIO(block, newline="") for block in blocks)
-    # Unless it is strict, the reader lets a stray quotation mark swallow the rows after it.
-    rows = csv.reader(lines, delimiter=dialect.delimiter, skipinitialspace=dialect.is_padded, strict=True)
-    widths = array("i")
-    try:
-        # The first rows show most tables that are too large, and the refusal is then quick.
-        for part in (islice(rows, HEADER_WITHIN), rows):
-            widths.extend(map(len, part))
-            limits.check_shape(line_count, int(np.max(widths, initial=0)), place, streamed=streamed)
-    except csv.Error:
-        message = 'A cell in this row starts with a quotation mark (") and does not end with one, or is far too long.'
-        fix = "remove the quotation mark, or put its pair at the very end of the cell."
-        raise refusal("open-quote", message, replace(place, row=len(widths) + 1), fix) from None
-    return np.asarray(widths)
+def _widths(stream: TextIO, dialect: Dialect, line_count: int, place: Place, streamed: bool) -> Widths:
+    # A stray quotation mark swallows the rows after it. If a row spans lines, a strict reading shows whether one did.
+    for strict in (False, True):
+        stream.seek(0)
+        stream.read(dialect.preamble)
+        # An empty last line lets a mark in the last row show too.
+        blocks = chain(_blocks(stream, place), ["\n"])
+        lines = chain.from_iterable(io.StringIO(block, newline="") for block in blocks)
+        rows = csv.reader(lines, delimiter=dialect.delimiter, skipinitialspace=dialect.is_padded, strict=strict)
+        widths = array("i")
+        try:
+            # The first rows show most tables that are too large, and the refusal is then quick.
+            for part in (islice(rows, HEADER_WITHIN), rows):
+                widths.extend(map(len, part))
+                limits.check_shape(line_count, int(np.max(widths, initial=0)), place, streamed=streamed)
+        except csv.Error:
+            message = 'A cell in this row opens a quotation (") and does not end with one, or is far too long.'
+            fix = "remove the quotation mark, or put its pair at the very end of the cell."
+            raise refusal("open-quote", message, replace(place, row=len(widths) + 1), fix) from None
+        if rows.line_num == len(widths):
+            break
+    return np.asarray(widths[:-1])
 
 
 def _dialect(start: str) -> Dialect:
