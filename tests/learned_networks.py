@@ -11,6 +11,7 @@ from synthbn.methods.learned.plan import Plan
 from synthbn.methods.learned.reading.cohort import Study
 from synthbn.methods.learned.reading.plan import read_questions
 from synthbn.methods.learned.sample import Sample
+from synthbn.methods.learned.structure.borrowing import family_columns
 from synthbn.methods.learned.structure.runs import resample
 from synthbn.methods.learned.structure.tables import Prior, family_counts
 from synthbn.model.learned import Layer, Learned, SeenArc
@@ -58,6 +59,11 @@ def network_of(tables, variables=VARIABLES, graph=GRAPH, outcomes=("Stroke", "De
     return Network("Simulated", "learned", True, tuple(nodes))
 
 
+def columns_of(codes, observed):
+    counts = family_counts(codes, [len(it.states) for it in VARIABLES], GRAPH)
+    return [family_columns(counts[child], observed, [*parents, child]) for child, parents in enumerate(GRAPH)]
+
+
 def simulated_fit(size=400, bootstraps=50, **plan):
     """The first 30 patients' markers were imputed."""
     codes = simulated_codes(size)
@@ -84,7 +90,8 @@ def simulated_fit(size=400, bootstraps=50, **plan):
         questions = read_questions(plan, VARIABLES, at, log)
         log.stop_on_errors()
         sample = Sample(VARIABLES, patients, tuple(plan.outcomes), frozenset(), {})
-        return analyse(network, Study(sample, plan, at, questions, literature, {}, "", ""), codes, resampled(), log)
+        study = Study(sample, plan, at, questions, literature, {}, "", "")
+        return analyse(network, study, columns_of(codes, observed), resampled(), log)
 
     return SimpleNamespace(network=network, completed=codes, observed=observed, patients=patients, analysed=analysed)
 

@@ -12,12 +12,15 @@ Verdict = Literal["agrees", "stronger here", "weaker here", "opposite here", "to
 class OutcomeCounts:
     """The patients in each row of an outcome's table, with the last parent changing fastest.
 
-    `recorded` counts those with no value of the table missing; `used` also those whom imputation put there.
+    `recorded` counts those with no value of the table missing, unless that would tell of a few. `used` also counts
+    those whom imputation put there, and the few of any thin row beside it. It is 0 in the `borrowed` rows, which have
+    the probabilities of a coarser combination.
     """
 
     outcome: str
     used: StoredFloats
-    recorded: StoredFloats
+    recorded: StoredFloats | None
+    borrowed: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -62,10 +65,10 @@ class LayerGain:
 
 @dataclass(frozen=True)
 class Ratio:
-    """An odds ratio with its 95% interval, or else the reason why there is none."""
+    """An odds ratio with its 95% interval, or else the reason why there is none. The counts may be held back."""
 
-    patients: int
-    events: int
+    patients: int | None
+    events: int | None
     value: float | None = None
     lower: float | None = None
     upper: float | None = None
@@ -196,8 +199,8 @@ class Learned:
     """Every arc of any run, commonest first. The network's own arcs are its nodes' parents."""
     left_out: dict[str, str] = field(default_factory=dict)
     """Each column that was not used, with the reason as a phrase: "an identifier"."""
-    missing: dict[str, int] = field(default_factory=dict)
-    """For each variable, the patients with no value."""
+    missing: dict[str, int | None] = field(default_factory=dict)
+    """For each variable, the patients with no value: None if they are too few to show."""
     outcomes: tuple[str, ...] = ()
     """In the plan's order."""
     equivalent_size: float | None = None
@@ -207,3 +210,9 @@ class Learned:
     cohort: str = ""
     rows_hash: str = ""
     analyses: Analyses | None = None
+    fewest_patients: int = 0
+    """The fewest that a state or a table's column was let rest on."""
+
+    @property
+    def has_gaps(self) -> bool:
+        return any(count != 0 for count in self.missing.values())

@@ -50,6 +50,12 @@ def rank_of(level: str) -> int | None:
     return int(grade) if grade.isdigit() else _ROMAN.index(grade) if grade in _ROMAN else "abcde".index(grade) + 1
 
 
+def position_of(level: str) -> tuple[int, str] | None:
+    """A key that sorts levels of one kind, with `IIIa` before `IIIb`."""
+    rank = rank_of(level)
+    return None if rank is None else (rank, fold(level))
+
+
 def grade_of(level: str) -> float | None:
     """The number of a numbered stage: 2 for `IIb`, and 3.5 for `III-IV`."""
     ranks = [rank_of(part) if _GRADE.fullmatch(part) else None for part in re.split(r" ?[-/] ?", fold(level))]

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from synthbn.model.levels import position_of
 from synthbn.model.ranges import Range, parse_ranges, settle_edges
 from synthbn.model.text import fold
 
@@ -45,6 +46,9 @@ class Variable:
     """What one of each other unit is in the variable's own."""
     shape: Shape = "monotone"
     """`free` lets an effects model's risk rise and then fall over the states, though no one study shows that."""
+    merged: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """Each state that also holds values too rare to name, with the two levels that those lie between. An empty level
+    is no limit, so a state with two takes any other value."""
 
     def _labels(self) -> Iterator[tuple[str, int]]:
         for code, state in enumerate(self.states):
@@ -130,6 +134,17 @@ class Variable:
             return code
         codes = {self._state_around(span) for span in parse_ranges(text)}
         return codes.pop() if len(codes) == 1 else None
+
+    def merged_into(self, text: str) -> int | None:
+        """The state that takes a value which no state names, if there is one."""
+        position = position_of(text)
+        for state, (low, high) in self.merged.items():
+            lowest, highest = position_of(low), position_of(high)
+            is_above = not lowest or (position and position > lowest)
+            is_below = not highest or (position and position < highest)
+            if is_above and is_below and state in self.states:
+                return self.states.index(state)
+        return None
 
     def measurement(self, text: str) -> float:
         """The number in a value such as `35 mm`, in this variable's unit. A label or a code has none: NaN."""

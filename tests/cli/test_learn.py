@@ -95,14 +95,14 @@ def test_the_scale_that_defines_an_outcome_does_not_predict_it(learn):
 
 
 def test_a_table_is_the_counts_with_one_added_and_drop_out_is_never_imputed(learn):
-    cohort = pd.DataFrame({"x": ["a"] * 20 + ["b"] * 10, "y": ["1"] * 12 + ["0"] * 5 + [""] * 3 + ["0"] * 10})
+    cohort = pd.DataFrame({"x": ["a"] * 22 + ["b"] * 10, "y": ["1"] * 12 + ["0"] * 5 + [""] * 5 + ["0"] * 10})
     plan = 'method = "layered"\nrequired = ["x -> y"]\n[outcomes.y]\n'
     node = learn(cohort, plan + 'dropout = "Left"').value["y"]
     assert node.states == ("0", "Left", "1")
-    assert node.table == pytest.approx(np.array([[6, 4, 13], [11, 1, 1]]) / [[23], [13]])
+    assert node.table == pytest.approx(np.array([[6, 6, 13], [11, 1, 1]]) / [[25], [13]])
     without = learn(cohort, plan + "event = 0")
     assert without.value["y"].table[0] == pytest.approx(np.array([13, 6]) / 19)
-    assert "3 patients with a blank outcome" in said(without)
+    assert "5 patients with a blank outcome" in said(without)
 
 
 def test_no_outcome_is_evidence_and_other_commands_take_the_network(run, learn, simulated, tmp_path):

@@ -53,7 +53,8 @@ def test_counts_and_intervals_follow_from_the_patients_in_a_row():
     fit = simulated_fit(1000, 200, patients={"A": {"Smoker": True, "<b>Marker": "high"}})
     found, (_, smoker, marker, stroke, _) = fit.analysed(), fit.completed
     row = (smoker == 1) & (marker == 1)
-    assert (found.counts[0].used[-1], found.counts[0].recorded[-1]) == (row.sum(), row[30:].sum())
+    assert found.counts[0].used[-1] == row.sum()
+    assert found.counts[0].recorded is None  # since under five of the 30 imputed patients are in one of the rows
     chance, p = found.profiles[0].chances[1], (stroke[row].sum() + 1) / (row.sum() + 2)
     reach = 1.96 * sqrt(p * (1 - p) / row.sum())  # the binomial's Normal approximation
     assert chance.probability == pytest.approx(p)

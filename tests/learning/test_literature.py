@@ -2,7 +2,7 @@ from math import e
 
 import numpy as np
 import pytest
-from learned_networks import GRAPH, VARIABLES, as_patients, literature_network, simulated_codes
+from learned_networks import GRAPH, VARIABLES, as_patients, columns_of, literature_network, simulated_codes
 from scipy.special import expit
 
 from synthbn.methods.learned.analyses.odds import against_literature
@@ -13,6 +13,7 @@ from synthbn.model.problems import Log
 
 COLUMNS = [it.name for it in VARIABLES]
 COUNTS = family_counts(simulated_codes(100), [len(it.states) for it in VARIABLES], GRAPH)
+TABLE_COLUMNS = columns_of(simulated_codes(100), simulated_codes(100))
 
 
 def matched(outcome="Stroke", **options):
@@ -31,13 +32,13 @@ def test_the_literatures_arcs_start_the_search_within_the_rules():
 
 
 def test_the_outcomes_table_counts_the_literature_as_so_many_patients():
-    tables, seen = matched().tables(VARIABLES, GRAPH, COUNTS, Prior()), COUNTS[3][1, 0]
+    tables, seen = matched().tables(VARIABLES, GRAPH, TABLE_COLUMNS, Prior()), COUNTS[3][1, 0]
     assert tables[3][1, 0, 1] == pytest.approx((seen[1] + 10 * expit(-1)) / (seen.sum() + 10))  # 40 over 4 rows
     assert tables[1] == pytest.approx(Prior().table(COUNTS[1]))
 
 
 def test_the_literature_leaves_the_chance_of_dropping_out_alone():
-    table = matched("Decline").tables(VARIABLES, GRAPH, COUNTS, Prior())[4]
+    table = matched("Decline").tables(VARIABLES, GRAPH, TABLE_COLUMNS, Prior())[4]
     assert table[:, 1] == pytest.approx(Prior().table(COUNTS[4])[:, 1])
     assert table.sum(axis=1) == pytest.approx(1)
 
@@ -45,7 +46,7 @@ def test_the_literature_leaves_the_chance_of_dropping_out_alone():
 def test_a_score_lends_no_probabilities_and_says_so():
     log = Log()
     literature = match_literature(literature_network(calibrated=False), COLUMNS, "Stroke", 40, log)
-    assert literature.tables(VARIABLES, GRAPH, COUNTS, Prior())[3] == pytest.approx(Prior().table(COUNTS[3]))
+    assert literature.tables(VARIABLES, GRAPH, TABLE_COLUMNS, Prior())[3] == pytest.approx(Prior().table(COUNTS[3]))
     assert "not a probability" in log.problems[-1].message
     assert [(it.published, it.verdict) for it in rows(literature, 2000)] == [(None, "agrees")] * 2
 

@@ -1,7 +1,7 @@
 """How the cells of a variable's column find their states."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 
 import numpy as np
@@ -32,6 +32,7 @@ class StateReader:
         self._advice = advice
         self._variable, self._scale, self._tally = variable, scale, Tally()
         self._strays: dict[str, None] = {}
+        self._unnamed: dict[str, dict[str, None]] = {}
         self._spread = np.empty(0)
         self._codes: dict[str, float] = {}
         self._doubted: set[str] = set()
@@ -58,6 +59,9 @@ class StateReader:
                 column.faults.pop(k, None)
             elif is_missing(text):
                 column.missing.append(k)
+            elif k not in column.faults and (code := _merged_state(text, variable)) is not None:
+                codes[k] = code
+                self._unnamed.setdefault(variable.states[code], {})[text.strip()] = None
             elif k not in column.faults:
                 column.faults[k] = self._explain_stray
                 if len(self._strays) < _MOST_LISTED:
@@ -95,6 +99,17 @@ class StateReader:
             are_codes = missing_codes(np.array(list(self._codes.values())), self._variable, self._scale, self._spread)
             self._tally.confirm(self._doubted.intersection(compress(self._codes, are_codes)))
         self._tally.report(log)
+        for state, texts in self._unnamed.items():
+            say_merged(self._variable, texts, state, log)
+
+
+def _merged_state(text: str, variable: Variable) -> int | None:
+    return variable.merged_into(text) if variable.merged and not is_date(text) and not is_excel_error(text) else None
+
+
+def say_merged(variable: Variable, texts: Iterable[str], state: str, log: Log) -> None:
+    message = f'In "{variable.name}", the state "{state}" holds the values too rare to name, and took {quoted(texts)}.'
+    log.private.note("merged-value", message, fix="correct any that is a misspelling of another state.")
 
 
 def _choose_codes(column: Column, variable: Variable, log: Log) -> None:

@@ -1,6 +1,7 @@
 """Every analysis of a learned network, to be stored with it."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,12 +9,14 @@ from synthbn.inference.cases import from_profiles
 from synthbn.inference.explain import Driver, drivers
 from synthbn.inference.score import posterior
 from synthbn.methods.learned.analyses.information import indices, layer_gains, modifiers
-from synthbn.methods.learned.analyses.odds import against_literature, odds_ratios
+from synthbn.methods.learned.analyses.odds import ShownCounts, against_literature, odds_ratios
 from synthbn.methods.learned.reading.cohort import Study
 from synthbn.methods.learned.reading.plan import Named
 from synthbn.methods.learned.sample import Sample
+from synthbn.methods.learned.structure.borrowing import Columns
 from synthbn.methods.learned.structure.tables import cell_counts
-from synthbn.model.arrays import Codes, Floats
+from synthbn.model.arrays import Floats
+from synthbn.model.disclosure import too_few
 from synthbn.model.learned import Analyses, Chance, OddsRatio, OutcomeCounts, Profile, Sweep
 from synthbn.model.network import Network, Node
 from synthbn.model.problems import InputError, Log
@@ -24,10 +27,12 @@ LEAST_BOOTSTRAPS = 40
 _MOST_KNOWN = 3
 
 
-def analyse(network: Network, study: Study, completed: Codes, resampled: Iterable[Network], log: Log) -> Analyses:
+def analyse(
+    network: Network, study: Study, columns: Sequence[Columns], resampled: Iterable[Network], log: Log
+) -> Analyses:
     """Where the plan names no patients, sweep or pair, the network's most informative factors and outcomes stand in.
 
-    `completed` are the sample's codes with their gaps filled, and `resampled` are the bootstraps' networks.
+    `columns` are behind the table of each of the sample's variables, and `resampled` are the bootstraps' networks.
     """
     asked, literature, patients = study.questions, study.literature, study.sample.patients
     telling = [driver for driver in drivers(network) if driver.information]
@@ -39,12 +44,17 @@ def analyse(network: Network, study: Study, completed: Codes, resampled: Iterabl
     given = {name: network[name].states[code] for name, code in asked.given.items()}
     pair = asked.modified or tuple(node.name for node in network.outcomes[:2] if len(network.outcomes) > 1)
     ratios: list[OddsRatio] = []
+    shown = {outcome.name: ShownCounts(patients, outcome.variable) for outcome in network.outcomes}
     if study.plan.adjust_for is not None:
         for outcome in network.outcomes:
-            ratios += odds_ratios(patients, outcome.variable, network.factors, asked.adjust_for)
-    check = against_literature(literature, patients, network[literature.outcome].variable) if literature else None
+            rows = odds_ratios(patients, outcome.variable, network.factors, asked.adjust_for)
+            ratios += map(shown[outcome.name].in_odds_ratio, rows)
+    check = None
+    if literature:
+        check = against_literature(literature, patients, network[literature.outcome].variable)
+        check = replace(check, rows=tuple(map(shown[literature.outcome].in_agreement, check.rows)))
     return Analyses(
-        counts=tuple(_outcome_counts(outcome, study.sample, completed) for outcome in network.outcomes),
+        counts=tuple(_outcome_counts(outcome, study.sample, columns) for outcome in network.outcomes),
         bootstraps=bootstraps,
         profiles=tuple(chances[: len(named)]),
         sweep=Sweep(swept, given, tuple(chances[len(named) :])) if swept else None,
@@ -58,11 +68,17 @@ def analyse(network: Network, study: Study, completed: Codes, resampled: Iterabl
     )
 
 
-def _outcome_counts(outcome: Node, sample: Sample, completed: Codes) -> OutcomeCounts:
+def _outcome_counts(outcome: Node, sample: Sample, columns: Sequence[Columns]) -> OutcomeCounts:
+    own = columns[sample.names.index(outcome.name)]
+    used = np.where(own.is_borrowed, 0, own.counts.sum(axis=-1).round()).ravel()
     family = [sample.names.index(name) for name in (*outcome.parents, outcome.name)]
-    recorded = sample.observed[:, (sample.observed[family] != UNKNOWN).all(axis=0)]
-    used, seen = (cell_counts(codes, sample.sizes, family).sum(axis=-1) for codes in (completed, recorded))
-    return OutcomeCounts(outcome.name, np.ravel(used), np.ravel(seen))
+    complete = sample.observed[:, (sample.observed[family] != UNKNOWN).all(axis=0)]
+    recorded = cell_counts(complete, sample.sizes, family).sum(axis=-1).ravel()
+    borrowed = np.flatnonzero(own.is_borrowed)
+    tells_of_few = too_few(recorded).any() or too_few(used - recorded).any()
+    return OutcomeCounts(
+        outcome.name, used, None if tells_of_few or len(borrowed) else recorded, tuple(borrowed.tolist())
+    )
 
 
 def _example_profiles(network: Network, drivers: Sequence[Driver]) -> list[Named]:

@@ -12,6 +12,7 @@ from synthbn.methods.learned.performance import held_out_performance
 from synthbn.methods.learned.plan import Plan
 from synthbn.methods.learned.reading.cohort import Study
 from synthbn.methods.learned.sample import Sample
+from synthbn.methods.learned.structure.borrowing import Columns, family_columns
 from synthbn.methods.learned.structure.graph import Graph, Rules, averaged, frequencies
 from synthbn.methods.learned.structure.runs import (
     FOLDS,
@@ -26,6 +27,7 @@ from synthbn.methods.learned.structure.runs import (
 from synthbn.methods.learned.structure.search import MAX_FAMILY_CELLS
 from synthbn.methods.learned.structure.tables import Imputer, Prior, expected_counts, family_counts, settled
 from synthbn.model.arrays import Codes, Floats
+from synthbn.model.disclosure import FEWEST_PATIENTS, too_few
 from synthbn.model.learned import Layer, Learned, SeenArc
 from synthbn.model.network import Network, Node
 from synthbn.model.problems import Log, refusal
@@ -103,16 +105,25 @@ class _Method:
     def counts(self, search: Search, graph: Graph) -> list[Floats]:
         return expected_counts(search.codes, search.sizes, graph, self.prior, stream(self.seed, TABLES))
 
-    def network(self, sample: Sample, graph: Graph, counts: list[Floats]) -> Network:
+    def columns(self, sample: Sample, graph: Graph, counts: list[Floats]) -> list[Columns]:
+        names, observed = sample.names, sample.observed
+        outcomes = [names.index(name) for name in (*sample.outcomes, *sample.later) if name in names]
+        fixed = self.literature.names if self.literature else {}
+        return [
+            family_columns(counts[child], observed, [*parents, child], sorted(outcomes), fixed=names[child] in fixed)
+            for child, parents in enumerate(graph)
+        ]
+
+    def network(self, sample: Sample, graph: Graph, columns: list[Columns]) -> Network:
         names, literature, nodes = sample.names, self.literature, []
-        tables = literature.tables(sample.variables, graph, counts, self.prior) if literature else None
+        tables = literature.tables(sample.variables, graph, columns, self.prior) if literature else None
         for k in TopologicalSorter(dict(enumerate(graph))).static_order():
             node = Node(
                 sample.variables[k],
                 "outcome" if names[k] in sample.outcomes else "group" if names[k] in sample.later else "factor",
                 tuple(names[parent] for parent in graph[k]),
                 Counted(sample.patients.size, literature_prior=bool(literature and literature.lends(names[k]))),
-                tables[k] if tables else self.prior.table(counts[k]),
+                tables[k] if tables else self.prior.table(columns[k].counts),
             )
             nodes.append(node)
         return Network(self.plan.title, "learned", True, tuple(nodes))
@@ -120,7 +131,7 @@ class _Method:
     def in_a_fold(self, sample: Sample) -> Network:
         search, starts = self.search(sample), min(self.plan.starts, _STARTS_IN_A_FOLD)
         graph = self.final_graph(search, self.runs("Starts in a fold", search, starts) if self.is_em else {})
-        return self.network(sample, graph, self.counts(search, graph))
+        return self.network(sample, graph, self.columns(sample, graph, self.counts(search, graph)))
 
     def resampled(
         self, search: Search, graph: Graph, completed: Codes, runs: dict[int, Graph]
@@ -151,6 +162,7 @@ def learn_network(study: Study, seed: int, run_all: Runner, progress: Progress, 
         log.warn("search-failed", message)
     graph = method.final_graph(search, runs)
     completed = settled(search.codes, search.sizes, graph, method.prior, stream(seed, TABLES)).codes
+    missing = {name: int(sample.patients.incomplete([name]).sum()) for name in names}
     learned = Learned(
         method=plan.method,
         score=plan.score,
@@ -163,20 +175,22 @@ def learn_network(study: Study, seed: int, run_all: Runner, progress: Progress, 
         left_out=study.left_out,
         cohort=study.cohort,
         rows_hash=study.rows_hash,
-        missing={name: int(sample.patients.incomplete([name]).sum()) for name in names},
+        missing={name: None if too_few(count) else count for name, count in missing.items()},
         outcomes=sample.outcomes,
         equivalent_size=plan.equivalent_size,
         max_parents=plan.max_parents,
+        fewest_patients=FEWEST_PATIENTS,
         performance=held_out_performance(sample, method.in_a_fold, stream(seed, FOLDS)),
     )
-    network = replace(method.network(sample, graph, method.counts(search, graph)), learned=learned)
+    columns = method.columns(sample, graph, method.counts(search, graph))
+    network = replace(method.network(sample, graph, columns), learned=learned)
 
     def resampled() -> Iterator[Network]:
         for done, (arcs, counts) in enumerate(method.resampled(search, graph, completed, runs), 1):
-            yield method.network(sample, arcs, counts)
+            yield method.network(sample, arcs, method.columns(sample, arcs, counts))
             progress("Intervals", done, plan.bootstrap)
 
-    analyses = analyse(network, study, completed, resampled() if _wants_intervals(plan) else (), log)
+    analyses = analyse(network, study, columns, resampled() if _wants_intervals(plan) else (), log)
     return replace(network, learned=replace(learned, analyses=analyses), notes=log.shareable)
 
 

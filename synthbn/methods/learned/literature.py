@@ -16,6 +16,7 @@ from synthbn.inference.horizon import at_last_time
 from synthbn.inference.risk import risks
 from synthbn.inference.score import ImpossibleEvidence, posterior, with_ancestors
 from synthbn.inference.terms import every_profile
+from synthbn.methods.learned.structure.borrowing import Columns
 from synthbn.methods.learned.structure.graph import Graph, Rules, descends
 from synthbn.methods.learned.structure.search import MAX_FAMILY_CELLS
 from synthbn.methods.learned.structure.tables import Prior
@@ -94,22 +95,24 @@ class Literature:
         return bool(self.weight and has_table)
 
     def tables(
-        self, variables: Sequence[Variable], graph: Graph, counts: Sequence[Floats], prior: Prior
+        self, variables: Sequence[Variable], graph: Graph, columns: Sequence[Columns], prior: Prior
     ) -> list[Floats]:
-        """Each variable's table, from `counts` as `family_counts` gives them."""
+        """Each variable's table."""
         return [
             self._table(variable.name, [variables[parent].name for parent in parents], seen, prior)
-            for variable, parents, seen in zip(variables, graph, counts, strict=True)
+            for variable, parents, seen in zip(variables, graph, columns, strict=True)
         ]
 
-    def _table(self, child: str, parents: list[str], counts: Floats, prior: Prior) -> Floats:
+    def _table(self, child: str, parents: list[str], columns: Columns, prior: Prior) -> Floats:
         """The Dirichlet posterior mean, with `weight` patients spread evenly over the rows in place of the flat prior.
 
         Where the outcome has further states, such as drop-out, the literature only divides the first from the last.
+        A thin combination borrows that division from the literature alone.
         """
-        table = prior.table(counts)
+        table = prior.table(columns.counts)
         if not self.lends(child):
             return table
+        counts = np.where(columns.is_borrowed[..., None], 0, columns.counts)
         chances = self._chances(child, tuple(parent for parent in parents if parent in self.names))
         states = list(range(counts.shape[-1]))
         if child == self.outcome:

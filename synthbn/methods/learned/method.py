@@ -45,6 +45,11 @@ def _methods(learned: Learned, cite: Citations) -> Iterator[str]:
     size = learned.equivalent_size
     prior = "one pseudo-count in each cell" if size is None else f"an equivalent sample size of {size:g}"
     yield f"Tables were posterior means under a Dirichlet prior with {prior}."
+    if learned.fewest_patients:
+        yield (
+            f"States with fewer than {learned.fewest_patients} patients were merged, and a combination of parents with "
+            "fewer took the probabilities of a coarser one."
+        )
     if learned.analyses:
         yield from _analyses(learned.analyses, learned, cite)
     if learned.performance:
@@ -57,7 +62,7 @@ def _methods(learned: Learned, cite: Citations) -> Iterator[str]:
 def _search(learned: Learned, cite: Citations) -> Iterator[str]:
     score, paper = ("the K2 score", _COOPER) if learned.score == "k2" else ("the BIC", _SCHWARZ)
     limit = f"with at most {plural(learned.max_parents, 'parent')} for a variable"
-    has_gaps = any(learned.missing.values())
+    has_gaps = learned.has_gaps
     yield f"The cohort had {plural(learned.patients, 'patient')}."
     if learned.method == "em":
         yield (

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import count, pairwise
 from math import floor, log10
 
 import numpy as np
 
 from synthbn.model.arrays import Codes, Flags, Floats
+from synthbn.model.disclosure import FEWEST_PATIENTS
 from synthbn.model.patients import Patients
 from synthbn.model.variable import Variable
 
@@ -54,7 +55,7 @@ class Sample:
 
 
 def quantile_cuts(numbers: Floats, bins: int) -> list[float]:
-    """Rounded to about a hundredth of the spread. Cuts that coincide, or would leave a band empty, are merged.
+    """Rounded, so that none is one patient's value. Cuts that would leave a band with too few patients are dropped.
 
     A number on a cut goes to the higher band. There is no cut only if the known numbers are all alike.
     """
@@ -62,11 +63,36 @@ def quantile_cuts(numbers: Floats, bins: int) -> list[float]:
     if not len(known) or known[0] == known[-1]:
         return []
     spread = float(np.ptp(np.quantile(known, [0.25, 0.75])) or np.ptp(known))
-    cuts = np.round(np.quantile(known, np.arange(1, bins) / bins), 2 - floor(log10(spread)))
-    # Where many share the lowest value, as with a count of 0, they get a band to themselves.
-    cuts = np.where(cuts <= known[0], known[known > known[0]][0], np.minimum(cuts, known[-1]))
-    _, firsts = np.unique(np.searchsorted(known, cuts), return_index=True)
-    return [float(cut) for cut in cuts[firsts]]
+    cuts = []
+    for quantile in np.quantile(known, np.arange(1, bins) / bins).tolist():
+        cut = min(_rounded(quantile, known, floor(log10(spread)) - 2), float(known[-1]))
+        # Where many share the lowest value, as with a count of 0, they get a band to themselves.
+        cuts.append(cut if cut > known[0] else _just_above_lowest(known))
+    kept, banded_so_far = [], 0
+    for cut in sorted(cuts):
+        below = int(np.searchsorted(known, cut))
+        if min(below - banded_so_far, len(known) - below) >= FEWEST_PATIENTS:
+            kept.append(cut)
+            banded_so_far = below
+    return kept or cuts[:1]
+
+
+def _rounded(quantile: float, known: Floats, finest: int) -> float:
+    """To the least step of 1 or 5 times a power of ten, from 10^`finest`, that has enough patients within it."""
+    for power in count(finest):
+        for step in (10.0**power, 5 * 10.0**power):
+            cut = round(round(quantile / step) * step, -power)
+            if (np.abs(known - cut) <= step * (1 + 1e-9)).sum() >= min(FEWEST_PATIENTS, len(known)):
+                return cut
+    raise AssertionError
+
+
+def _just_above_lowest(known: Floats) -> float:
+    """A round number that parts the lowest value from the next, and tells only the size of the gap between them."""
+    lowest, following = float(known[0]), float(known[known > known[0]][0])
+    power = floor(log10(following - lowest) + 1e-9)
+    steps = floor(lowest / 10.0**power + 1e-9) + 1
+    return min(round(steps * 10.0**power, -power), following)
 
 
 def banded(name: str, cuts: Sequence[float]) -> Variable:

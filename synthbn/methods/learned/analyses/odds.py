@@ -8,6 +8,7 @@ import numpy as np
 
 from synthbn.methods.learned.literature import Literature
 from synthbn.model.arrays import Codes, Flags, Floats
+from synthbn.model.disclosure import FEW, FEWEST_PATIENTS, too_few
 from synthbn.model.finding import Z95
 from synthbn.model.learned import Agreement, LiteratureCheck, OddsRatio, Ratio, Verdict
 from synthbn.model.patients import Patients
@@ -23,9 +24,13 @@ _NARROW = 4.0
 """An interval whose ends are within this factor confirms the literature even if it includes 1."""
 
 
-def _design(columns: Sequence[Codes]) -> tuple[Floats, list[tuple[int, int]]]:
-    """An intercept, and an indicator for each state that someone has but the first. Each is named (column, state)."""
-    terms = [(place, int(state)) for place, codes in enumerate(columns) for state in np.unique(codes)[1:]]
+def _design(columns: Sequence[Codes], references: Sequence[int]) -> tuple[Floats, list[tuple[int, int]]]:
+    """An intercept, and an indicator for each state that someone has but its column's reference.
+
+    Each is named (column, state).
+    """
+    had = ((place, int(state)) for place, codes in enumerate(columns) for state in np.unique(codes))
+    terms = [(place, state) for place, state in had if state != references[place]]
     indicators = [columns[place] == state for place, state in terms]
     return np.column_stack([np.ones(len(columns[0])), *indicators]), [(-1, 0), *terms]
 
@@ -35,6 +40,35 @@ def _complete_cases(patients: Patients, outcome: Variable, names: Sequence[str])
     codes, last = patients.codes_of(outcome.name), len(outcome.states) - 1
     kept = ~patients.incomplete(names) & ((codes == 0) | (codes == last))
     return patients.take(kept), codes[kept] == last
+
+
+class ShownCounts:
+    """Holds back a regression's patients and events if they are few, or differ by a few from any already shown.
+
+    The difference would be how the few patients who lack a value fared.
+    """
+
+    def __init__(self, patients: Patients, outcome: Variable) -> None:
+        self._shown = {0, _complete_cases(patients, outcome, [])[0].size}
+
+    def _checked(self, ratio: Ratio) -> Ratio:
+        if ratio.patients is None or any(too_few(abs(ratio.patients - shown)) for shown in self._shown):
+            return replace(ratio, patients=None, events=None)
+        self._shown.add(ratio.patients)
+        return ratio
+
+    def in_odds_ratio(self, row: OddsRatio) -> OddsRatio:
+        unadjusted = self._checked(row.unadjusted)
+        return replace(row, unadjusted=unadjusted, adjusted=row.adjusted and self._checked(row.adjusted))
+
+    def in_agreement(self, row: Agreement) -> Agreement:
+        return replace(row, local=self._checked(row.local))
+
+
+def _thin(factor: Variable, codes: Codes, *compared: int) -> str:
+    """Why states cannot be compared, if too few of the complete cases, who have these `codes`, are in one."""
+    thin = (factor.states[code] for code in compared if (codes == code).sum() < FEWEST_PATIENTS)
+    return next((f'{FEW} complete cases have "{state}"' for state in thin), "")
 
 
 def _with_interval(event: Flags, fit: LogisticFit, term: int) -> Ratio:
@@ -59,11 +93,13 @@ def _ratios(patients: Patients, outcome: Variable, factor: Variable, others: Seq
     cases, event = _complete_cases(patients, outcome, [factor.name, *others])
     columns = [cases.codes_of(name) for name in (factor.name, *others)]
     kept = _unseparated(columns, event)
-    design, terms = _design([codes[kept] for codes in columns])
+    design, terms = _design([codes[kept] for codes in columns], [min(codes[kept], default=0) for codes in columns])
     fit = fit_logistic(design, event[kept]) if kept.any() else None
     failure = ALIKE if kept.any() and np.linalg.matrix_rank(design) < len(terms) else SEPARATED
 
     def ratio(state: int) -> Ratio:
+        if thin := _thin(factor, columns[0], 0, state):
+            return Ratio(len(event), int(event.sum()), reason=thin)
         reasons = [_one_sided(factor.states[code], event[columns[0] == code]) for code in (0, state)]
         if fit and (0, state) in terms and (columns[0][kept] == 0).any():
             return _with_interval(event, fit, terms.index((0, state)))
@@ -73,8 +109,6 @@ def _ratios(patients: Patients, outcome: Variable, factor: Variable, others: Seq
 
 
 def _one_sided(state: str, event: Flags) -> str:
-    if not len(event):
-        return f'no complete case has "{state}"'
     if event.all() or not event.any():
         return f'{"every" if event.all() else "no"} patient with "{state}" had the event'
     return ""
@@ -111,7 +145,8 @@ def against_literature(literature: Literature, patients: Patients, outcome: Vari
 def _rows(literature: Literature, factors: list[Variable], patients: Patients, outcome: Variable) -> list[Agreement]:
     cases, event = _complete_cases(patients, outcome, [factor.name for factor in factors])
     columns = [cases.codes_of(factor.name) for factor in factors]
-    design, terms = _design(columns)
+    references = [_first_common(codes) for codes in columns]
+    design, terms = _design(columns, references)
     enough = min(event.sum(), (~event).sum()) >= LEAST_EVENTS
     local = fit_logistic(design, event, firth=True) if enough else None
     expected = None
@@ -120,24 +155,29 @@ def _rows(literature: Literature, factors: list[Variable], patients: Patients, o
     none = Ratio(len(event), int(event.sum()), reason=ALIKE if enough else "too few complete cases")
     rows = []
     for place, factor in enumerate(factors):
-        reference = int(min(columns[place], default=0))
+        reference = references[place]
         each = Patients(len(factor.states), {factor.name: np.arange(len(factor.states), dtype=np.int16)})
         alone = literature.chances(literature.outcome, each)[:, -1]
         for code, state in enumerate(factor.states):
             if code == reference:
                 continue
             ratio, published, direction = none, None, int(np.sign(round(alone[code] - alone[reference], 12)))
-            if local and (place, code) in terms:
+            if local and (thin := _thin(factor, columns[place], reference, code)):
+                ratio = replace(none, reason=thin)
+            elif local:
                 term = terms.index((place, code))
                 ratio = _with_interval(event, local, term)
                 if expected:
                     published = exp(expected.coefficients[term])
                     direction = int(np.sign(round(expected.coefficients[term], 6)))
-            elif local:
-                ratio = replace(none, reason=f'no complete case has "{state}"')
             said = _verdict(ratio, published, direction)
             rows.append(Agreement(factor.name, state, factor.states[reference], ratio, published, direction, said))
     return rows
+
+
+def _first_common(codes: Codes) -> int:
+    common = np.flatnonzero(np.bincount(codes) >= FEWEST_PATIENTS)
+    return int(min(common, default=min(codes, default=0)))
 
 
 def _verdict(local: Ratio, published: float | None, direction: int) -> Verdict:

@@ -14,6 +14,7 @@ from synthbn.files.table.reader import Table
 from synthbn.methods.learned.literature import Literature, match_literature
 from synthbn.methods.learned.plan import ColumnPlan, OutcomePlan, Plan
 from synthbn.methods.learned.reading.columns import (
+    ALL_ALIKE,
     Reading,
     as_outcome,
     is_outcome_header,
@@ -23,9 +24,11 @@ from synthbn.methods.learned.reading.columns import (
     unwanted,
 )
 from synthbn.methods.learned.reading.plan import At, Questions, named_columns, read_questions
+from synthbn.methods.learned.reading.rare_states import state_counts, without_rare_states
 from synthbn.methods.learned.sample import Sample
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Codes
+from synthbn.model.disclosure import FEWEST_PATIENTS, too_few
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
 from synthbn.model.problems import NOWHERE, Log, quoted, refusal
@@ -81,6 +84,12 @@ def read_study(table: Table, plan: Plan, at: At, published: Network | None, log:
         {name: bins for name in names if (bins := readings[name].bins)},
     )
     sample = _with_outcomes(sample, plan, log) if plan.method == "layered" else sample
+    _check_size(sample.patients.size, 2, table, log)
+    _check_events(sample, table, log)
+    sample = without_rare_states(sample, list(literature.names) if literature else [], log)
+    left_out |= _all_alike([name for name in names if name not in sample.names], plan, at, log)
+    if plan.method == "layered":
+        _note_imputation(sample, plan, log)
     _check_size(sample.patients.size, len(sample.factors) + 1, table, log, left_out)
     left_out = dict(sorted(left_out.items()))
     for reason in dict.fromkeys(left_out.values()):
@@ -120,6 +129,27 @@ def _check_size(patients: int, variables: int, table: Table, log: Log, left_out:
         message = f"The cohort has {variables:,} usable columns, and a network may have {MOST_VARIABLES}."
         log.error("past-limit", message, table.place(), "list the columns to use in a plan.")
     log.stop_on_errors()
+
+
+def _check_events(sample: Sample, table: Table, log: Log) -> None:
+    for variable in (variable for variable in sample.variables if variable.name in sample.outcomes):
+        *others, events = state_counts(variable, sample.patients.codes[variable.name]).tolist()
+        if min(events, sum(others)) < FEWEST_PATIENTS:
+            message = (
+                f'"{variable.name}" is "{variable.states[-1]}" for {plural(events, "patient")}, and known to be '
+                f"otherwise for {sum(others):,}. A network learned from so few would show who they are."
+            )
+            fix = f"give at least {FEWEST_PATIENTS} patients with the event and as many without, or another outcome."
+            log.private.error("few-patients", message, table.place(column=variable.name), fix)
+    log.stop_on_errors()
+
+
+def _all_alike(names: list[str], plan: Plan, at: At, log: Log) -> dict[str, str]:
+    for name in names:
+        if any(name in arc for arc in plan.required):
+            message = f'"{name}" has a required arc, but is left out: it is {ALL_ALIKE}.'
+            log.error("unusable-column", message, at("required"), "remove the arc.")
+    return dict.fromkeys(names, ALL_ALIKE)
 
 
 def _is_in_plan(name: str, plan: Plan) -> bool:
@@ -229,11 +259,16 @@ def _with_outcomes(sample: Sample, plan: Plan, log: Log) -> Sample:
     if lacking.any():
         message = f"Left out: {plural(int(lacking.sum()), 'patient')} with a blank outcome, which is never imputed."
         fix = 'to keep them, give the outcome a dropout state in a plan, or set method = "em".'
-        log.warn("patients-left-out", message, fix=fix)
+        (log.private if too_few(int(lacking.sum())) else log).warn("patients-left-out", message, fix=fix)
         sample = sample.take(~lacking)
         sample = sample.binned_on(np.ones(sample.patients.size, dtype=np.bool_))
-    if imputed := int((sample.observed == UNKNOWN).sum()):
+    return sample
+
+
+def _note_imputation(sample: Sample, plan: Plan, log: Log) -> None:
+    gaps = (sample.observed == UNKNOWN).sum(axis=1)
+    if imputed := int(gaps.sum()):
         how = _IMPUTATIONS[plan.imputation]
         message = f"Imputed once: {plural(imputed, 'missing value')}, {how}. The bootstraps treat them as known."
-        log.note("imputed", message)
-    return sample
+        # The total, less the counts that the report gives, would be those that it holds back.
+        (log.private if too_few(gaps).any() else log).note("imputed", message)

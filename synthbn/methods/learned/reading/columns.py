@@ -24,6 +24,7 @@ from synthbn.methods.learned.reading.plan import At
 from synthbn.methods.learned.sample import banded, quantile_cuts
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Codes, Floats
+from synthbn.model.disclosure import too_few
 from synthbn.model.problems import NOWHERE, Log, quoted, suggest
 from synthbn.model.text import fold, plural
 from synthbn.model.variable import UNKNOWN, Variable
@@ -39,6 +40,8 @@ _OUTCOME = re.compile(
 )
 _EARLIER = re.compile(r"\b(prior|previous|past|history|family|baseline)\b")
 _EVENTS = ("1", "yes", "y", "true", "present", "positive", "dead", "died", "death", "deceased", "event", "poor")
+ALL_ALIKE = "the same for everyone, or nearly"
+"""One reason for both, which would otherwise tell that a few patients differ."""
 _IF_TRUE = "give this column's cuts or labels in a plan."
 
 
@@ -72,7 +75,7 @@ def unusable(column: Column) -> str | None:
     count = len(words) + len(np.unique(typed[~np.isnan(typed)]))
     filled = int(np.array([not is_missing(text) for text in column.texts])[column.index].sum())
     if count < 2:
-        return "the same for everyone" if count else "empty"
+        return ALL_ALIKE if count else "empty"
     if sum(map(is_date, words)) > count / 2:
         return "a date"
     if is_measured(typed) and len(words) < count / 2:
@@ -139,8 +142,9 @@ def as_outcome(reading: Reading, asked: OutcomePlan, at: At, log: Log) -> Readin
         if (dropout := variable.named(asked.dropout)) is None:
             dropout, variable = len(variable.states), replace(variable, states=(*variable.states, asked.dropout))
         codes = np.where(codes == UNKNOWN, dropout, codes).astype(np.int16)
-        count = plural(int((codes == dropout).sum()), "patient")
-        log.note(
+        dropped = int((codes == dropout).sum())
+        count = plural(dropped, "patient")
+        (log.private if too_few(dropped) else log).note(
             "dropout-state",
             f'"{name}" has the state "{variable.states[dropout]}" for {count}. Its risk is the chance of staying in '
             "the study and having the event, which is less than that of the event.",
@@ -166,5 +170,5 @@ def _usual_event(variable: Variable, dropout: int | None, log: Log) -> int:
     event = plain[0] if is_worded else max(known, default=0)
     message = f'The event of "{variable.name}" is taken to be "{variable.states[event]}", of {quoted(variable.states)}.'
     named = Option("outcomes", f"{variable.name}={variable.states[event]}")
-    log.warn("assumed-event", message, NOWHERE, "name the event.", named)
+    log.private.warn("assumed-event", message, NOWHERE, "name the event.", named)
     return event

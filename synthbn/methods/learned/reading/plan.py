@@ -192,7 +192,7 @@ def read_questions(plan: Plan, variables: Sequence[Variable], at: At, log: Log) 
         for name, value in values.items():
             if not (variable := find(name, *key, name)):
                 continue
-            if (code := variable.match(value)) is None:
+            if (code := variable.match(value)) is None and (code := variable.merged_into(value)) is None:
                 message = f'"{value}" is not a value of "{name}".'
                 log.error("not-a-state", message, at(*key, name), suggest(value, variable.states))
             else:

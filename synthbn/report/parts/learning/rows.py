@@ -6,6 +6,7 @@ from itertools import product
 from typing import Any
 
 from synthbn.methods.learned.analyses.information import blanket
+from synthbn.model.disclosure import FEW
 from synthbn.model.learned import Analyses, Learned, LiteratureCheck, OutcomeCounts, Profile, Ratio
 from synthbn.model.network import Network
 from synthbn.report.graph import link_frequencies
@@ -14,11 +15,11 @@ from synthbn.report.tables import Rows
 
 @dataclass(frozen=True)
 class Line:
-    """One row of an outcome's table."""
+    """One row of an outcome's table. One that borrows its probabilities has no counts."""
 
     given: dict[str, str]
-    used: int
-    recorded: int
+    used: int | None
+    recorded: int | None
     probabilities: list[float]
 
 
@@ -29,7 +30,7 @@ def variables(network: Network, learned: Learned) -> Rows:
             "variable": name,
             "layer": layers.get(name),
             "states": "; ".join(network[name].states),
-            "missing": learned.missing.get(name, 0),
+            "missing": FEW if (missing := learned.missing.get(name, 0)) is None else missing,
         }
         for name in dict.fromkeys([*layers, *(node.name for node in network.nodes)])
     ]
@@ -55,11 +56,15 @@ def arcs(network: Network, learned: Learned) -> Rows:
 def table_lines(network: Network, counts: OutcomeCounts) -> list[Line]:
     node = network[counts.outcome]
     states = product(*(network[parent].states for parent in node.parents))
+    borrowed = set(counts.borrowed)
     return [
-        Line(dict(zip(node.parents, given, strict=True)), int(used), int(recorded), row.tolist())
-        for given, used, recorded, row in zip(
-            states, counts.used, counts.recorded, node.table.reshape(-1, len(node.states)), strict=True
+        Line(
+            dict(zip(node.parents, given, strict=True)),
+            None if number in borrowed else int(counts.used[number]),
+            None if counts.recorded is None else int(counts.recorded[number]),
+            row.tolist(),
         )
+        for number, (given, row) in enumerate(zip(states, node.table.reshape(-1, len(node.states)), strict=True))
     ]
 
 
@@ -72,6 +77,7 @@ def outcome_tables(network: Network, lines: Mapping[str, list[Line]]) -> Rows:
             "fully_recorded": line.recorded,
             "state": state,
             "probability": probability,
+            "borrowed": "yes" if line.used is None else "no",
         }
         for outcome, each in lines.items()
         for line in each
