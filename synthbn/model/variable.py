@@ -1,7 +1,7 @@
 """A variable, its states, and how a typed value finds its state."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations, pairwise
 from typing import Literal
@@ -137,6 +137,8 @@ class Variable:
 
     def merged_into(self, text: str) -> int | None:
         """The state that takes a value which no state names, if there is one."""
+        if self.is_numeric:
+            return self._merged_around(text)
         position = position_of(text)
         for state, (low, high) in self.merged.items():
             lowest, highest = position_of(low), position_of(high)
@@ -145,6 +147,13 @@ class Variable:
             if is_above and is_below and state in self.states:
                 return self.states.index(state)
         return None
+
+    def _merged_around(self, text: str) -> int | None:
+        """A rare label such as `20-50` may share an edge with the next state."""
+        spans = [span for span in parse_ranges(text) if not span.is_point]
+        codes = {self._state_around(replace(span, has_low=False, has_high=False)) for span in spans}
+        code = codes.pop() if len(codes) == 1 else None
+        return code if code is not None and self.states[code] in self.merged else None
 
     def measurement(self, text: str) -> float:
         """The number in a value such as `35 mm`, in this variable's unit. A label or a code has none: NaN."""

@@ -13,6 +13,7 @@ from synthbn.model.arrays import Codes, Flags
 from synthbn.model.disclosure import FEWEST_PATIENTS, too_few
 from synthbn.model.levels import position_of
 from synthbn.model.problems import Log, quoted
+from synthbn.model.ranges import parse_ranges
 from synthbn.model.text import fold
 from synthbn.model.variable import UNKNOWN, Variable
 
@@ -138,11 +139,11 @@ def _with_neighbours(variable: Variable, counts: Counts, is_rare: Flags) -> list
         low = below if is_rare[run[0]] else ends[run[0]][0]
         high = above if is_rare[run[-1]] else ends[run[-1]][1]
         spellings = [spelling for code in run for spelling in variable.values.get(variable.states[code], ())]
+        named = [variable.states[code] for code in run if not is_rare[code]]
         if variable.is_numeric:
-            groups.append(_Group(run, _label(low, high), tuple(spellings)))
-        else:
-            named = [variable.states[code] for code in run if not is_rare[code]]
-            groups.append(_Group(run, _label(low, high), (*named, *spellings), (low.edge, high.edge)))
+            # The new range holds every number, but not always a label such as "20-50", whose edges are shared.
+            named = [state for state in named if any(span.plain_low or span.plain_high for span in parse_ranges(state))]
+        groups.append(_Group(run, _label(low, high), (*named, *spellings), (low.edge, high.edge)))
     return groups
 
 
