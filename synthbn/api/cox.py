@@ -12,6 +12,7 @@ from synthbn.api.writing import write_results
 from synthbn.files.cohort.dates import Order
 from synthbn.files.cohort.follow_up import TimeColumns
 from synthbn.files.cohort.origin import CohortSource, is_simulated, open_cohort, warn_if_simulated
+from synthbn.files.cohort.set_aside import without_set_aside
 from synthbn.files.model_file import read_variables
 from synthbn.files.model_text import check_new_model_file
 from synthbn.methods.cox.fitting.cohort import read_cohort
@@ -22,6 +23,7 @@ from synthbn.methods.cox.printed.draft import draft_terms
 from synthbn.methods.cox.printed.table import HEADERS, read_printed
 from synthbn.methods.cox.printed.text import drafted_text
 from synthbn.model.problems import Log
+from synthbn.model.spec import SkipRows
 
 
 def cox(
@@ -31,6 +33,7 @@ def cox(
     outcome: str | None = None,
     time_unit: str | None = None,
     sheet: str | None = None,
+    skip_rows: SkipRows | None = None,
     times: Sequence[float] = (),
     survival: Sequence[float] = (),
     baseline: Literal["reference", "centre", "overall"] | None = None,
@@ -60,19 +63,22 @@ def cox(
     if out is not None:
         check_new_model_file(Path(out))
     if columns.names:
-        result = _fitted(table, sheet, fit, log)
+        result = _fitted(table, sheet, skip_rows, fit, log)
     else:
-        result = _drafted(table, sheet, draft, outcome or "event", time_unit, log)
+        result = _drafted(table, sheet, skip_rows, draft, outcome or "event", time_unit, log)
     inputs = [Path(path) for path in (table, variables) if path is not None and not isinstance(path, pd.DataFrame)]
     written = write_results({} if out is None else {Path(out): result.value}, [], inputs)
     return replace(result, notes=log.problems, files=written)
 
 
-def _fitted(source: CohortSource, sheet: str | None, options: FitOptions, log: Log) -> Result[str]:
+def _fitted(
+    source: CohortSource, sheet: str | None, skip_rows: SkipRows | None, options: FitOptions, log: Log
+) -> Result[str]:
     listed = read_variables(options.variables, log) if options.variables else {}
     expected = [*options.columns.names, options.outcome, *options.factors, *options.per_unit]
     expected += [spec.column or name for name, spec in listed.items()]
     table, _ = open_cohort(source, [], log, sheet, expected)
+    table = without_set_aside(table, skip_rows, log)
     cohort = read_cohort(table, listed, options, log)
     model = fit_model(cohort, table.place(), log)
     warn_if_simulated(table, "a model fitted on it says", log)
@@ -81,8 +87,16 @@ def _fitted(source: CohortSource, sheet: str | None, options: FitOptions, log: L
 
 
 def _drafted(
-    source: CohortSource, sheet: str | None, options: DraftOptions, outcome: str, time_unit: str, log: Log
+    source: CohortSource,
+    sheet: str | None,
+    skip_rows: SkipRows | None,
+    options: DraftOptions,
+    outcome: str,
+    time_unit: str,
+    log: Log,
 ) -> Result[str]:
     table, _ = open_cohort(source, [], log, sheet, HEADERS)
+    table = without_set_aside(table, skip_rows, log)
+    log.stop_on_errors()
     draft = draft_terms(read_printed(table, options, log), table.place(), log)
     return Result(drafted_text(draft, options, outcome, time_unit, table.place(), log), draft.rows)

@@ -10,6 +10,7 @@ from synthbn.api.result import File, Result, Rows
 from synthbn.api.writing import Content, table_files, write_results
 from synthbn.files.cohort.ids import check_ids
 from synthbn.files.cohort.origin import CohortSource, cohort_input, open_cohort
+from synthbn.files.cohort.set_aside import without_set_aside
 from synthbn.files.model_file import beside
 from synthbn.files.source import file_input
 from synthbn.methods.learned.from_cohort import learn_network
@@ -22,6 +23,8 @@ from synthbn.model.network import Network
 from synthbn.model.problems import Log
 from synthbn.model.progress import Progress
 from synthbn.model.provenance import Input
+from synthbn.model.spec import SkipRows
+from synthbn.model.text import listed
 
 
 def learn(
@@ -35,12 +38,16 @@ def learn(
     jobs: int = 1,
     dask: str | None = None,
     ids: Sequence[str] = (),
+    follow_up: str | Sequence[str] = (),
+    as_typed: Sequence[str] = (),
     sheet: str | None = None,
+    skip_rows: SkipRows | None = None,
     progress: Progress | None = None,
 ) -> Result[Network]:
     """Learn a network. The rows are its arcs; `out` gets a folder as from `build`, with `arcs.csv`.
 
-    Each of `outcomes` is `COLUMN` or `COLUMN=EVENT`. They come before the plan's own.
+    Each of `outcomes` is `COLUMN` or `COLUMN=EVENT`. They come before the plan's own. `follow_up` names the columns
+    of follow-up times, which are left out, or is "none" if no column that only behaves like one is.
     """
     if bootstrap is not None and not 1 <= bootstrap <= MOST_RUNS:
         raise ValueError(f"bootstrap must be from 1 to {MOST_RUNS}")
@@ -49,13 +56,16 @@ def learn(
     ids = [ids] if isinstance(ids, str) else ids
     asked, at = read_plan(path, log)
     table, paths = open_cohort(cohort, [], log, sheet, also=[*outcomes, *dict(named_columns(asked))])
+    table = without_set_aside(table, skip_rows, log)
     asked = with_options(matched(asked, at, table, log), outcomes, ids, bootstrap, table, log)
     check_plan(asked, at, log)
     check_ids(table, ids, log)
     log.stop_on_errors()
     # The literature's own notes are about its model file, and are for `build` to give.
     literature = open_model(beside(path, asked.literature), Log()) if path and asked.literature else None
-    study = read_study(table, asked, at, literature.network if literature else None, log)
+    study = read_study(
+        table, asked, at, literature.network if literature else None, log, listed(follow_up), listed(as_typed)
+    )
 
     progress = progress or (lambda *_: None)
     with workers(jobs, dask, progress) as run_all:

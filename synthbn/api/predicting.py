@@ -10,7 +10,8 @@ import pandas as pd
 from synthbn.api.loading import ModelSource, open_model
 from synthbn.api.result import File, Result
 from synthbn.api.writing import write_results
-from synthbn.files.cohort.origin import CohortSource, open_parts, unknown_factors, warn_if_simulated
+from synthbn.files.cohort.open_bands import expected_by
+from synthbn.files.cohort.origin import CohortSource, named_factors, open_parts, warn_if_simulated
 from synthbn.files.cohort.reader import PatientReader
 from synthbn.files.cohort.scoring import Scoring
 from synthbn.files.table.writing import table_writer
@@ -28,6 +29,7 @@ def predict(
     *,
     horizon: Horizon = None,
     unknown: Collection[str] = (),
+    as_typed: Collection[str] = (),
     ids: Sequence[str] = (),
     sheet: str | None = None,
     progress: Progress | None = None,
@@ -43,9 +45,10 @@ def predict(
     loaded = open_model(model, log, target)
     network = for_scoring(loaded.network, horizon, log)
     parts, paths = open_parts(cohort, network, log, sheet, partial(tell, "Reading"))
-    skipped = unknown_factors(listed(unknown), [network], log)
+    skipped = named_factors(listed(unknown), [network], "unknown", log)
+    expected = expected_by(network, named_factors(listed(as_typed), [network], "as_typed", log))
     # A partition of a larger frame may well be empty.
-    reader = PatientReader(network.factors, unknown=skipped, may_be_empty=not paths)
+    reader = PatientReader(network.factors, unknown=skipped, may_be_empty=not paths, expected=expected)
     scoring = Scoring(network, parts, reader, ids, log, partial(tell, "Scoring"))
     frame = None
     if isinstance(cohort, pd.DataFrame):

@@ -52,6 +52,7 @@ def _bars() -> Iterator[Progress]:
 @options.out("FILE", "The cohort's rows with their risks, as .csv, .xlsx or .parquet.", required=True)
 @options.horizon
 @options.unknown
+@options.as_typed
 @options.ids
 @options.sheet
 @options.style
@@ -94,8 +95,10 @@ def predict(model: Path, cohort: Path, out: Path, style: str, **choices: Any) ->
 )
 @options.target
 @options.unknown
+@options.as_typed
 @options.ids
 @options.sheet
+@options.skip_rows
 @options.out("FOLDER", "Where report.html, the plots and the tables go.")
 @options.style
 def validate(models: tuple[Path, ...], cohort: Path, style: str, **choices: Any) -> None:
@@ -110,8 +113,10 @@ def validate(models: tuple[Path, ...], cohort: Path, style: str, **choices: Any)
 @options.outcomes
 @click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Picks the cross-validation's folds.")
 @options.unknown
+@options.as_typed
 @options.ids
 @options.sheet
+@options.skip_rows
 @options.out("FOLDER", "Where the updated network, its report and its tables go.", required=True)
 @options.style
 def update(model: Path, cohort: Path, style: str, **choices: Any) -> None:
@@ -136,8 +141,16 @@ def update(model: Path, cohort: Path, style: str, **choices: Any) -> None:
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="For the resamples and the folds.")
 @click.option("--jobs", type=click.IntRange(1), default=1, show_default=True, help="How many processes to use.")
 @click.option("--dask", metavar="ADDRESS", help="Run on this Dask scheduler, which is sent the patients as codes.")
+@click.option(
+    "--follow-up",
+    metavar="COLUMN",
+    multiple=True,
+    help='A column of follow-up times, which is left out, or "none". May be repeated.',
+)
+@options.as_typed
 @options.ids
 @options.sheet
+@options.skip_rows
 @options.out("FOLDER", "Where the network, arcs.csv, the report and its tables go.", required=True)
 @options.style
 def learn(cohort: Path, style: str, **choices: Any) -> None:

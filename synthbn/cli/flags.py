@@ -47,6 +47,8 @@ def _typed(option: Option) -> str:
         words.append(parameter.make_metavar(click.get_current_context()))
     elif option.value is not True:
         words.append(_word(f"{option.value:.15g}" if isinstance(option.value, float) else str(option.value)))
+    if option.along_with:
+        words.append(_typed(option.along_with))
     return " ".join(words)
 
 

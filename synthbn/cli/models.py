@@ -48,6 +48,7 @@ def _numbers(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]
 @click.option("--variables", type=options.FILE, metavar="FILE", help="Fit: the factors, as [variables] sections.")
 @options.ids
 @options.sheet
+@options.skip_rows
 @options.out("MODEL", "The model file to write. It must not exist yet.", required=True)
 @options.style
 def cox(table: Path, style: str, **choices: Any) -> None:

@@ -82,6 +82,12 @@ given = click.option(
 unknown = click.option(
     "--unknown", metavar="FACTOR", multiple=True, help="Treat a factor as unknown for everyone. May be repeated."
 )
+as_typed = click.option(
+    "--as-typed",
+    metavar="FACTOR",
+    multiple=True,
+    help="Accept a factor's numbers though nearly all are in one band. May be repeated.",
+)
 style = click.option(
     "--format",
     "style",
@@ -123,11 +129,13 @@ ids = click.option(
 outcomes = together(
     click.option("--outcome", metavar="COLUMN", required=True, help="The column that says who had the event."),
     click.option("--positive", metavar="VALUE", help="The value that means the event, unless it is 1, Yes or true."),
-    click.option("--follow-up", metavar="COLUMN", help="The column with the time to the event, or to last contact."),
+    click.option(
+        "--follow-up", metavar="COLUMN", help='The column with the time to the event or to last contact, or "none".'
+    ),
     click.option(
         "--follow-up-unit",
         metavar="UNIT",
-        help="days, weeks, months or years. [default: the header's, or else the model's]",
+        help="days, weeks, months or years. [default: the header's]",
     ),
     dates,
     horizon,

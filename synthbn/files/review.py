@@ -4,21 +4,27 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from synthbn.evidence.doubts import OF_WHOLE_ROW, Use, ask_of_doubts, doubts_of
 from synthbn.evidence.filtering import filter_findings
 from synthbn.evidence.logarithms import with_logarithms
 from synthbn.evidence.outcome_choice import check_outcome_labels, choose_outcome
 from synthbn.evidence.selection import left_out, named_as_in
 from synthbn.files.cohort.header import find_column, short_forms
+from synthbn.files.cohort.ids import check_ids
+from synthbn.files.cohort.open_bands import Expected
 from synthbn.files.cohort.origin import SIMULATED_COLUMN, cohort_input, warn_if_simulated
 from synthbn.files.cohort.reader import read_patients
+from synthbn.files.cohort.set_aside import without_set_aside
 from synthbn.files.headers import field_of, key
 from synthbn.files.model_file import beside
 from synthbn.files.sheet.options import SheetOptions
 from synthbn.files.sheet.reader import read_findings
 from synthbn.files.source import file_input
-from synthbn.files.table.reader import read_table
+from synthbn.files.table.reader import Table, read_table
 from synthbn.model.answers import FILL_IN, Edit
+from synthbn.model.arrays import Floats
 from synthbn.model.evidence import LEFT_OUT_REASONS, LeftOut
 from synthbn.model.finding import Finding
 from synthbn.model.outcome_names import outcome_key
@@ -71,15 +77,29 @@ class Review:
             return None, ()
         path = beside(self.path, spec.reference)
         table = read_table(path, log.private, expect=[v.column or v.name for v in variables])
+        table = without_set_aside(table, spec.skip_rows, log, lambda value, why: Edit((), {"skip_rows": value}, why))
+        _check_one_row_each(table, log)
         absent = [v.name for v in variables if not find_column(table, v)]
         spare = [column for column in table.headers if not any(column == find_column(table, v) for v in variables)]
         for name in absent:
             if not spec.variables[name].prevalence:
                 self._ask_for_column(name, spare, log)
-        patients = read_patients(table, [v for v in variables if v.name not in absent], log)
+        patients = read_patients(table, [v for v in variables if v.name not in absent], log, expected=self._expected())
         log.stop_on_errors()
         warn_if_simulated(table, "a mix of patients taken from it says", log)
         return patients, (cohort_input("reference", table, [path]),)
+
+    def _expected(self) -> Expected:
+        spec = self.model.spec
+
+        def shares(name: str) -> Floats | None:
+            typed = spec.variables[name].prevalence
+            return np.array(typed) / sum(typed) if typed else None
+
+        def answer(name: str) -> Edit:
+            return Edit((), {"as_typed": [*spec.as_typed, name]}, "if the numbers are right as they are")
+
+        return Expected(shares, spec.as_typed, answer)
 
     def _ask_for_column(self, name: str, spare: list[str], log: Log) -> None:
         section = ("variables", name)
@@ -89,6 +109,13 @@ class Review:
         answers.append(Edit(("variables",), {name: None}, "to do without it"))
         message = f'The reference patients have no column for "{name}". Those not yet used are {quoted(spare)}.'
         log.error("no-column", message, self.model.at("reference"), "add the column, or choose:", *answers)
+
+
+def _check_one_row_each(table: Table, log: Log) -> None:
+    """A model file has no key for the id, so its column's header is the only way to answer."""
+    check_ids(table, (), checked := Log())
+    fix = "keep one row for each patient. If these are different patients, delete or rename this column."
+    log.private.extend(replace(problem, fix=fix, answers=()) for problem in checked.problems)
 
 
 def review_of(path: Path, model: Model, log: Log) -> Review:

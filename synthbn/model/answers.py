@@ -22,9 +22,12 @@ class Option:
     value: bool | float | str | Mapping[str, str | Sequence[str]] | None = None
     meaning: str = ""
     command: str = ""
+    along_with: "Option | None" = None
+    """A second keyword, without which this one is no answer."""
 
     def __str__(self) -> str:
         argument = f"{self.name}={'...' if self.value is None else repr(self.value)}"
+        argument += f", {self.along_with}" if self.along_with else ""
         return explained(f"synthbn.{self.command}(..., {argument})" if self.command else argument, self.meaning)
 
 

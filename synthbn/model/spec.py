@@ -118,6 +118,7 @@ class ModelSpec(Section):
     skip_rows: Annotated[SkipRows, AnyCase] | None = None
     columns: dict[Label, Annotated[Labels, Field(min_length=1)]] = {}
     reference: str = ""
+    as_typed: Labels = ()
     top: Annotated[int, Field(ge=1, strict=True)] | None = None
     alpha: Probability | None = None
     log_base: Annotated[Literal["e", "2", "10"] | None, BeforeValidator(str)] = None

@@ -9,13 +9,15 @@ from synthbn.inference.horizon import at_horizon
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Floats
 from synthbn.model.network import Network
-from synthbn.model.problems import NOWHERE, Log, refusal
+from synthbn.model.problems import NOWHERE, InputError, Log, refusal
 from synthbn.model.timeline import HORIZON, Duration, Horizon, parse_horizon
 from synthbn.model.units import TIME_UNITS, time_unit
+from synthbn.validation.ties import TIME_NOISE
 
 _LIFETIME = Duration(125, "years")
 _UNITS_APART = 7  # days read as weeks
 _SAME_PERIOD = 0.05
+_LONGEST_STUDY_YEARS = 50
 
 
 def common_horizon(typed: Horizon, networks: Sequence[Network], follow_up_unit: str, log: Log) -> Duration:
@@ -99,18 +101,28 @@ def in_unit_of(
     longest = float(np.nanmax(times, initial=0))
     if not unit and Duration(longest, taken).in_unit(horizon.unit) >= _UNITS_APART * span > longest:
         taken = horizon.unit  # the model's unit cannot be right, and the one just typed can
-    scale = Duration(1, taken).in_unit(horizon.unit)
-    times, longest = times * scale, longest * scale
-    is_impossible = bool(time_unit(horizon.unit)) and longest > _LIFETIME.in_unit(horizon.unit)
-    if is_impossible or (taken and not unit and longest >= _UNITS_APART * span):
-        message = (
-            f'Read in {taken}, the follow-up in "{column}" runs to {longest:.0f} {horizon.unit}, against a horizon of '
-            f"{horizon}. It seems to be in another unit."
-        )
-        answers = [Option("follow_up_unit", other) for other in TIME_UNITS if other != time_unit(taken)]
-        raise refusal("follow-up-unit", message, NOWHERE, "give its unit.", *answers)
+    if time_unit(taken) and time_unit(horizon.unit):
+        possible = [each for each in TIME_UNITS if Duration(longest, each).in_unit("years") <= _LIFETIME.amount]
+        if time_unit(taken) not in possible:
+            message = f'Read in {taken}, the follow-up in "{column}" is longer than a lifetime.'
+            raise _unit_question(message, possible)
+        if not unit and [each for each in TIME_UNITS if _is_likely(longest, each, horizon, span)] != [time_unit(taken)]:
+            raise _unit_question(f'Nothing says what unit the follow-up in "{column}" is in.', possible)
     if not unit:
-        message = f'The follow-up in "{column}" is taken to be in {taken or "the same unit as the horizon"}.'
-        log.note("assumed-unit", message, NOWHERE, "if it is not, give its unit.", Option("follow_up_unit"))
+        read_in = f"{taken}, the only unit that fits the horizon" if taken else "the same unit as the horizon"
+        log.note("assumed-unit", f'The follow-up in "{column}" was read in {read_in}.')
+    times = times * Duration(1, taken).in_unit(horizon.unit)
     # A converted time must not fall a rounding error short of the horizon.
-    return np.where(np.isclose(times, horizon.amount, rtol=1e-9, atol=0), horizon.amount, times)
+    return np.where(np.isclose(times, horizon.amount, rtol=TIME_NOISE, atol=0), horizon.amount, times)
+
+
+def _is_likely(longest: float, unit: str, horizon: Duration, span: float) -> bool:
+    """Whether a cohort that was followed for so long might be set against this horizon, even if it falls short."""
+    followed = Duration(longest, unit)
+    is_near = horizon.amount / _UNITS_APART < followed.in_unit(horizon.unit) < _UNITS_APART * span
+    return is_near and followed.in_unit("years") < _LONGEST_STUDY_YEARS
+
+
+def _unit_question(message: str, units: Sequence[str]) -> InputError:
+    answers = [Option("follow_up_unit", unit) for unit in units]
+    return refusal("follow-up-unit", message, NOWHERE, "give its unit.", *answers)

@@ -96,7 +96,7 @@ THIRD = GBSG.assign(status=np.where(GBSG.status == 1, 2, GBSG.pid % 5 == 0))
     ("cohort", "choices", "message"),
     [
         (GBSG, {"horizon": None}, "several times"),
-        (GBSG, {"follow_up_unit": "years"}, "another unit"),
+        (GBSG, {"follow_up_unit": "years"}, "longer than a lifetime"),
         (GBSG, {"follow_up_unit": "fortnights"}, "not a unit of time"),
         (GBSG, {"follow_up": None, "competing": "censor"}, "needs each patient's follow-up"),
         (GBSG, {"follow_up": None}, "follow_up='rfstime'"),
@@ -117,7 +117,7 @@ def test_a_timeless_model_is_judged_only_at_its_own_period(effects):
     assert judged(effects, horizon=1826.25)["c_index"] == judged(effects, follow_up_unit="days")["c_index"]
     with pytest.raises(InputError, match="covers 5 years"):
         judged(effects, horizon="2 years", follow_up_unit="days")
-    with pytest.raises(InputError, match="another unit"):
+    with pytest.raises(InputError, match="longer than a lifetime"):
         judged(effects, horizon=5)
 
 

@@ -9,7 +9,8 @@ from synthbn.files.cells import as_number
 from synthbn.files.cohort.codes import missing_codes
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.column_states import LONGEST_LABEL, MOST_STATES, distinct_labels, is_measured, ordered_states
-from synthbn.files.cohort.header import find_column, is_follow_up, short_forms, unit_in_header
+from synthbn.files.cohort.header import find_column, short_forms, unit_in_header
+from synthbn.files.cohort.time_columns import is_follow_up
 from synthbn.files.table.reader import Table
 from synthbn.model.variable import Variable
 

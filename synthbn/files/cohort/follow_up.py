@@ -11,6 +11,7 @@ from synthbn.files.cells import CellError, as_number, is_missing, shown
 from synthbn.files.cohort.codes import says_no_outcome
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.dates import Order, read_dates
+from synthbn.files.cohort.events import says_death
 from synthbn.files.cohort.reader import read_outcome
 from synthbn.files.headers import key, unit_splits
 from synthbn.files.table.reader import Table
@@ -19,6 +20,7 @@ from synthbn.model.arrays import Flags, Floats
 from synthbn.model.problems import NOWHERE, Log, Place, quoted, refusal, suggest
 from synthbn.model.text import fold, plural
 from synthbn.model.units import TIME_UNITS, time_unit
+from synthbn.validation.ties import tied_times
 
 Competing = Literal["censor", "compete", "event"]
 
@@ -109,7 +111,7 @@ def _read_times(table: Table, name: str, unit: str | None, log: Log) -> tuple[Fl
     for k in np.flatnonzero((times < 0) | (np.isin(times, _CODES) & (times > 3 * usual))).tolist():
         cells.faults[k] = _no_time
     cells.report(log)
-    return times[cells.index], given or stated
+    return tied_times(times)[cells.index], given or stated
 
 
 def _no_time(text: str) -> CellError:
@@ -144,14 +146,19 @@ def read_endings(
     lost = (is_censored & np.array([says_no_outcome(label) for label in labels], dtype=np.bool_))[cells.index]
     frame = table.frame.assign(**{column: np.where(lost, "", table.cells(column))})
     read = Log()
-    observed = np.where(lost, 0.0, read_outcome(replace(table, frame=frame), name, positive, read))
-    log.extend(problem for problem in read.problems if problem.level != "warning")  # a third value is settled below
+    observed = np.where(lost, 0.0, read_outcome(replace(table, frame=frame), name, positive, read, censored=censored))
+    is_named = np.array([label in named for label in labels], dtype=np.bool_)[cells.index]
+    if not read.problems and (both := np.flatnonzero(is_named & (observed == 1))).size:
+        message = f'{shown(table.cells(column)[both[0]])} in "{column}" would be both the event and censoring.'
+        read.error("which-event", message, table.place(column=column), "name the event's value.", Option("positive"))
+    log.extend(read.problems)
     other = (observed == 0) & ~is_censored[cells.index]
     values = {labels[k]: cells.texts[k].strip() for k in np.unique(cells.index[other])}
     held, place = quoted(sorted(values.values())), table.place(column=column)
     if not values or any(problem.level == "error" for problem in read.problems):
         return observed, np.zeros_like(other)
-    if not named and not (other != (observed == 0)).any():
+    is_death = any(says_death(word) for label in values for word in label.split())
+    if not named and not (other != (observed == 0)).any() and not (is_death and len(values) == 1):
         if len(values) == 1 and not competing:
             message = f'{held} in "{column}" was read as censored: follow-up ended without any event.'
             log.note("read-as-censored", message, place)

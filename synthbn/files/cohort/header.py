@@ -13,21 +13,10 @@ from synthbn.model.variable import Variable
 
 _ALSO_WORDS = ("d", "g", "h", "m", "y", "in", "min")
 _PER = re.compile(r"[^/]*(?:g|mol|u|eq|l|\d|cells)/\S+")
-_SPAN = "(days?|weeks?|months?|years?|yrs?)"
-ENDPOINT = "(os|pfs|dfs|rfs|efs|fu|surv|survival|follow ?up)"
-_FOLLOW_UP = re.compile(
-    rf"(.* )?({ENDPOINT}|[a-z]|event|obs|cens|death)?time( .*)?|(.* )?{ENDPOINT} ?{_SPAN}|follow ?up|tte|ttp"
-    rf"|{_SPAN} (to|until|(of )?{ENDPOINT}|followed|survived|alive)( .*)?|days?|weeks?|months?|years"
-)
-_TIMED_TEST = re.compile(r"prothrombin|thromboplastin|clotting|bleeding|operat|surgery|ischa?emi|refill|reaction|walk")
 
 
 def header_words(header: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header))))
-
-
-def is_follow_up(header: str) -> bool:
-    return bool(_FOLLOW_UP.fullmatch(words := header_words(header))) and not _TIMED_TEST.search(words)
 
 
 def find_column(table: Table, variable: Variable, barred: Collection[str | None] = ()) -> str | None:
@@ -67,6 +56,10 @@ def short_forms(name: str, headers: Iterable[str]) -> list[str]:
 def unit_in_header(header: str) -> str:
     split = _split(header, Variable("", ("<0", ">=0")))
     return split[1] if split else ""
+
+
+def states_unit(header: str, variable: Variable) -> bool:
+    return _split(header, variable) is not None
 
 
 def _names(variable: Variable) -> tuple[str, ...]:

@@ -21,6 +21,7 @@ _ID = re.compile(
     r"|(patient|pat|pt|subject|participant|case|record|nhs)(no|nr|num|number)|hospitalnumber"
 )
 _MOST_SHOWN = 10
+_AS_ABOVE = ("", '"', "〃")
 
 Hashes = NDArray[np.uint64]
 
@@ -40,6 +41,23 @@ def check_ids(table: Table, given: str | Sequence[str], log: Log) -> None:
     check = IdCheck(table, len(table), given, log)
     check.add(table)
     check.report(lambda: [table], counted=True)
+    for columns in _id_columns(table, listed(given), Log()):
+        for column in columns:
+            _check_gaps(table, column, log.private)
+
+
+def _check_gaps(table: Table, column: str, log: Log) -> None:
+    """People type an id once, and leave it blank on the rows of that patient's later visits."""
+    is_blank = np.array([text.strip() in _AS_ABOVE for text in table.cells(column)], dtype=np.bool_)
+    gaps = np.flatnonzero(is_blank & np.logical_or.accumulate(~is_blank))
+    if len(gaps):
+        message = (
+            f'"{column}" has no id in {plural(len(gaps), "row")}. If such a row belongs to the patient above it, '
+            "that patient would count more than once."
+        )
+        fix = "keep one row for each patient, and give each an id."
+        answer = Option("ids", "none", "if every row is a different patient")
+        log.error("blank-id", message, table.place(int(gaps[0]), column), fix, answer)
 
 
 class IdCheck:

@@ -3,15 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
+from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.follow_up import Competing, read_endings, read_follow_up
 from synthbn.files.cohort.groupings import named_groupings
-from synthbn.files.cohort.header import is_follow_up
-from synthbn.files.cohort.ids import check_ids
+from synthbn.files.cohort.header import find_column
+from synthbn.files.cohort.ids import check_ids, is_id_header
+from synthbn.files.cohort.open_bands import expected_by
 from synthbn.files.cohort.options import CohortOptions
-from synthbn.files.cohort.origin import CohortSource, impossible, open_cohort, rows_hash, unknown_factors
+from synthbn.files.cohort.origin import CohortSource, impossible, named_factors, open_cohort, rows_hash
 from synthbn.files.cohort.reader import read_outcome, read_patients
+from synthbn.files.cohort.set_aside import without_set_aside
+from synthbn.files.cohort.time_columns import (
+    NO_FOLLOW_UP,
+    behaves_as_follow_up,
+    follow_up_dates,
+    is_headed_as_follow_up,
+)
 from synthbn.files.table.reader import Table
 from synthbn.inference.horizon import at_horizon
 from synthbn.inference.risk import risks
@@ -20,7 +30,7 @@ from synthbn.model.answers import Option
 from synthbn.model.arrays import Floats
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
-from synthbn.model.problems import NOWHERE, Log, Place, refusal
+from synthbn.model.problems import NOWHERE, Log, Place, quoted, refusal
 from synthbn.model.text import fold
 from synthbn.model.timeline import HORIZON, Duration
 from synthbn.model.units import time_unit
@@ -73,9 +83,17 @@ def read_cohort(source: CohortSource, networks: Sequence[Network], options: Coho
     options.check(log)
     reserved = options.outcome_columns
     table, paths = open_cohort(source, networks, log, options.sheet, also=reserved)
+    table = without_set_aside(table, options.skip_rows, log)
     check_ids(table, options.ids, log)
-    unknown = unknown_factors(options.unknown, networks, log)
-    read = [read_patients(table, network.factors, log, unknown=unknown, reserved=reserved) for network in networks]
+    unknown = named_factors(options.unknown, networks, "unknown", log)
+    as_typed = named_factors(options.as_typed, networks, "as_typed", log)
+    read = [
+        read_patients(
+            table, each.factors, log, unknown=unknown, reserved=reserved, expected=expected_by(each, as_typed)
+        )
+        for each in networks
+    ]
+    _check_event(table, options, networks, log)
     subgroups = named_groupings(options.subgroup, table, networks[0], read[0], log)
     read_outcomes = _with_follow_up if options.times.names else _without_follow_up
     outcomes = read_outcomes(table, options, networks, log)
@@ -85,6 +103,16 @@ def read_cohort(source: CohortSource, networks: Sequence[Network], options: Coho
     )
     options = replace(options, horizon=outcomes.horizon, unknown=tuple(sorted(unknown)))
     return Cohort(table, paths, options, outcomes, scored, subgroups)
+
+
+def _check_event(table: Table, options: CohortOptions, networks: Sequence[Network], log: Log) -> None:
+    """A network may have the column's own values as its states, with 0 or No as the event."""
+    for outcome in (network.outcome for network in networks if options.positive is None):
+        event = outcome.states[-1]
+        if fold(event) in ("0", "no", "n", "false"):
+            message = f'The network\'s event is "{outcome.name}" = "{event}", and a cohort\'s is usually 1 or Yes.'
+            answers = [Option("positive", event, "if the cohort is coded as the network is"), Option("positive")]
+            log.error("which-event", message, table.place(), "say which value is the event.", *answers)
 
 
 def _scored(network: Network, patients: Patients, table: Table) -> Scored:
@@ -103,8 +131,8 @@ def _without_follow_up(table: Table, options: CohortOptions, networks: Sequence[
             message = "This option needs each patient's follow-up time."
             fix = "name that column, or leave the option out."
             log.error("needs-follow-up", message, Place(option=name), fix, Option("follow_up"))
-    if is_timed:
-        _check_unused_follow_up(table, networks, log)
+    if options.follow_up is None and (is_timed or any(network.period for network in networks)):
+        _check_unused_follow_up(table, options, observed, networks, log)
     log.stop_on_errors()
     if not is_timed:
         return Outcomes(observed)
@@ -118,17 +146,26 @@ def _without_follow_up(table: Table, options: CohortOptions, networks: Sequence[
     return Outcomes(observed, horizon)
 
 
-def _check_unused_follow_up(table: Table, networks: Sequence[Network], log: Log) -> None:
-    variables = [node.variable for network in networks for node in network.nodes if node.role != "time"]
-    in_models = {fold(name) for variable in variables for name in (variable.name, *variable.aliases)}
-    column = next((name for name in table.frame.columns if is_follow_up(name) and fold(name) not in in_models), None)
-    if column:
+def _check_unused_follow_up(
+    table: Table, options: CohortOptions, observed: Floats, networks: Sequence[Network], log: Log
+) -> None:
+    factors = {find_column(table, variable) for network in networks for variable in network.factors}
+    used = {*factors, *map(table.find, (options.outcome, *options.ids))}
+    spare = [Column(table, name) for name in table.headers if name not in used and not is_id_header(name)]
+    times = [
+        column.name for column in spare if is_headed_as_follow_up(column) or behaves_as_follow_up(column, observed)
+    ]
+    dates = follow_up_dates(table, [column.name for column in spare])
+    answers = [Option("follow_up", name) for name in times]
+    answers += [Option("start", start, along_with=Option("end", end)) for start, end in dates]
+    if answers:
+        columns = list(dict.fromkeys([*times, *chain(*dates)]))
         message = (
-            f'The cohort seems to have follow-up times, in "{column}". Without them, a patient who left before the '
-            "horizon would count as free of the event."
+            f"The cohort seems to have follow-up, in {quoted(columns)}. Without it, a patient who left early would "
+            "count as free of the event, and a late event as one within the model's time."
         )
-        fix = "name that column as the follow-up. If it is something else, rename it."
-        log.error("unused-follow-up", message, table.place(column=column), fix, Option("follow_up", column))
+        answers.append(Option("follow_up", NO_FOLLOW_UP, "if the outcome is already that at the model's time"))
+        log.error("unused-follow-up", message, table.place(column=columns[0]), "name the follow-up.", *answers)
 
 
 def _with_follow_up(table: Table, options: CohortOptions, networks: Sequence[Network], log: Log) -> Outcomes:

@@ -6,8 +6,10 @@ from typing import Any, Self, get_args
 
 from synthbn.files.cohort.dates import Order
 from synthbn.files.cohort.follow_up import Competing, TimeColumns
+from synthbn.files.cohort.time_columns import NO_FOLLOW_UP
 from synthbn.model.problems import Log, Place
-from synthbn.model.text import listed
+from synthbn.model.spec import SkipRows
+from synthbn.model.text import fold, listed
 from synthbn.model.timeline import Horizon
 from synthbn.validation.roc import SeMethod
 
@@ -27,8 +29,10 @@ class CohortOptions:
     competing: Competing | None = None
     censored: tuple[str, ...] = ()
     unknown: tuple[str, ...] = ()
+    as_typed: tuple[str, ...] = ()
     ids: tuple[str, ...] = ()
     sheet: str | None = None
+    skip_rows: SkipRows | None = None
     threshold: float | None = None
     se: SeMethod = "delong"
     complete_only: bool = False
@@ -43,13 +47,15 @@ class CohortOptions:
             positive=None if options.positive is None else str(options.positive),
             censored=listed(options.censored),
             unknown=listed(options.unknown),
+            as_typed=listed(options.as_typed),
             ids=listed(options.ids),
             subgroup=listed(options.subgroup),
         )
 
     @property
     def times(self) -> TimeColumns:
-        return TimeColumns(self.follow_up, self.start, self.end, self.dates)
+        follow_up = None if fold(self.follow_up or "") == NO_FOLLOW_UP else self.follow_up
+        return TimeColumns(follow_up, self.start, self.end, self.dates)
 
     @property
     def outcome_columns(self) -> list[str]:

@@ -48,13 +48,13 @@ def rows_hash(table: Table) -> str:
     return hashlib.sha256(json.dumps(sorted(table.frame.to_numpy().tolist())).encode()).hexdigest()
 
 
-def unknown_factors(names: Collection[str], networks: Sequence[Network], log: Log) -> set[str]:
-    """The factors that the user asked to treat as unknown for everyone."""
+def named_factors(names: Collection[str], networks: Sequence[Network], option: str, log: Log) -> set[str]:
+    """The factors that an option names, as the models spell them."""
     factors = {fold(v.name): v.name for network in networks for v in network.factors}
     for name in names:
         if fold(name) not in factors:
             message = f'"{name}" is not a factor of the model.'
-            log.error("not-a-factor", message, Place(option="unknown"), suggest(name, factors.values()))
+            log.error("not-a-factor", message, Place(option=option), suggest(name, factors.values()))
     return {factors[fold(name)] for name in names if fold(name) in factors}
 
 

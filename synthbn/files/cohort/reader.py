@@ -8,7 +8,9 @@ import numpy as np
 from synthbn.files.cells import CellError, is_excel_error, is_missing, shown
 from synthbn.files.cohort.codes import says_no_outcome, stray_levels
 from synthbn.files.cohort.column import Column
-from synthbn.files.cohort.header import candidates, find_column, header_scale, short_forms
+from synthbn.files.cohort.events import is_other_kind, may_mark_no_event, misspells, plain_event, shuffles
+from synthbn.files.cohort.header import candidates, find_column, header_scale, short_forms, states_unit
+from synthbn.files.cohort.open_bands import Expected
 from synthbn.files.cohort.origin import SIMULATED_COLUMN
 from synthbn.files.cohort.states import StateReader
 from synthbn.files.table.reader import Table
@@ -30,9 +32,10 @@ def read_patients(
     unknown: Collection[str] = (),
     reserved: Collection[str] = (),
     advice: str = "",
+    expected: Expected | None = None,
 ) -> Patients:
     """Each patient's states. Variables in `unknown` are unknown for all; `reserved` columns are never evidence."""
-    reader = PatientReader(variables, unknown=unknown, reserved=reserved, advice=advice)
+    reader = PatientReader(variables, unknown=unknown, reserved=reserved, advice=advice, expected=expected)
     patients = reader.read(table)
     reader.report(log)
     return patients
@@ -49,7 +52,9 @@ class PatientReader:
         reserved: Collection[str] = (),
         may_be_empty: bool = False,
         advice: str = "",
+        expected: Expected | None = None,
     ) -> None:
+        self._expected = expected
         self._may_be_empty, self._advice = may_be_empty, advice
         self._variables, self._reserved, self._log = variables, reserved, Log()
         self._unknown = unknown
@@ -69,7 +74,8 @@ class PatientReader:
             if name not in self._unknown and (column := _column_of(variable, table, barred, spare, log)):
                 if (scale := header_scale(table, column, variable, log)) is None:
                     continue
-                reader = self._readers.setdefault(name, StateReader(variable, scale, self._advice))
+                expected = None if states_unit(table.headers[column], variable) else self._expected
+                reader = self._readers.setdefault(name, StateReader(variable, scale, self._advice, expected))
                 codes[name], measured = reader.read(Column(table, column), log)
                 if measured is not None:
                     numbers[name] = measured
@@ -140,8 +146,13 @@ def read_numbers(table: Table, column: str, log: Log) -> Floats:
     return numbers[cells.index]
 
 
-def read_outcome(table: Table, column: str, positive: str | None, log: Log) -> Floats:
-    """1 for the event, 0 for none, NaN where it is unknown. `positive` is the value that means the event."""
+def read_outcome(
+    table: Table, column: str, positive: str | None, log: Log, *, censored: Collection[str] | None = None
+) -> Floats:
+    """1 for the event, 0 for none, NaN where it is unknown. `positive` is the value that means the event.
+
+    `censored` is given where there is follow-up, and the caller then settles what each other value means.
+    """
     if (cells := _open(table, column, log)) is None:
         return np.full(len(table), np.nan)
     log = log.private
@@ -160,7 +171,7 @@ def read_outcome(table: Table, column: str, positive: str | None, log: Log) -> F
         labels |= {k: "-" for k in cells.missing if fold(cells.texts[k]) == "-"}
         cells.missing = [k for k in cells.missing if k not in labels]
     values = np.full(len(cells.texts), np.nan)
-    meanings = _meanings(cells, labels, positive, log)
+    meanings = _meanings(cells, labels, positive, censored, log)
     for k, label in labels.items():
         values[k] = meanings.get(label, np.nan)
     cells.report(log)
@@ -174,7 +185,7 @@ def _labelled_event(cells: Column, positive: str | None, log: Log) -> str | None
     labels = set(map(_outcome_label, held.values()))
     if not codes or (labels <= set(_BINARY) if positive is None else _outcome_label(positive) in labels):
         return positive
-    if positive is None and set(held) == {"0", "1"}:
+    if positive is None and set(held) == {"0", "1"} and plain_event(cells.name, list(held.values())) == held["1"]:
         message = f"The event is {shown(held['1'])}, which has the code 1."
         log.note("event-code", message, cells.table.place(column=cells.name))
         return held["1"]
@@ -186,17 +197,22 @@ def _outcome_label(text: str) -> str:
     return re.sub(r"[.,]0{1,2}$", "", label) if re.fullmatch(r"-?\d+[.,]0+", label) else label
 
 
-def _meanings(cells: Column, labels: dict[int, str], positive: str | None, log: Log) -> dict[str, float]:
+def _meanings(
+    cells: Column, labels: dict[int, str], positive: str | None, censored: Collection[str] | None, log: Log
+) -> dict[str, float]:
     """Whether each label is the event."""
     spelt = {label: cells.texts[k].strip() for k, label in reversed(labels.items())}
     held, place = quoted(sorted(spelt.values()), most=8), cells.table.place(column=cells.name)
     if positive is None:
         if set(spelt) <= set(_BINARY):
+            if spelt and may_mark_no_event(cells.table.headers[cells.name]):
+                _ask_which_way(cells, spelt, log)
             return _BINARY
         stray = cells.first_place(next(k for k, label in labels.items() if label not in _BINARY))
         fix = "say which value is the event, or correct a value that is mistyped."
         message = f'The outcome "{cells.name}" holds {held}, so it is not clear which is the event.'
-        log.error("which-event", message, stray, fix, Option("positive"))
+        choices = [Option("positive", text) for text in sorted(spelt.values())] if len(spelt) == 2 else []
+        log.error("which-event", message, stray, fix, *(choices or [Option("positive")]))
         return {}
     event = _outcome_label(positive)
     events = {label for label in spelt if label == event or _BINARY.get(label, -1) == _BINARY.get(event, -2)}
@@ -206,7 +222,10 @@ def _meanings(cells: Column, labels: dict[int, str], positive: str | None, log: 
         log.error("no-events", message, place, fix)
         return {}
     rest = spelt.keys() - events
-    slips = {label for label in rest if (len(spelt) > 2 and _misspells(label, event)) or _shuffles(label, event)}
+    slips = {label for label in rest if (len(spelt) > 2 and misspells(label, event)) or shuffles(label, event)}
+    if censored is not None:
+        named = set(map(_outcome_label, censored))
+        slips = {label for label in slips - named if not is_other_kind(label, event)}
     strays = slips | _neither(rest, events, event)
     for k, label in labels.items():
         if label in slips:
@@ -219,10 +238,19 @@ def _meanings(cells: Column, labels: dict[int, str], positive: str | None, log: 
                 f'{shown(cells.texts[k])} says neither that the event ("{positive}") happened nor that it did not.',
                 "leave the cell blank if the outcome is unknown, or type it as for the other patients.",
             )
-    if len(others := sorted(spelt[label] for label in spelt.keys() - events - strays)) > 1:
+    others = sorted(spelt[label] for label in spelt.keys() - events - strays)
+    if len(others) > 1 and censored is None:
         message = f'"{positive}" is the event, and {plural(len(others), "value")} count as none: {quoted(others)}.'
         log.warn("several-values", message, place)
     return {label: float(label in events) for label in spelt.keys() - strays}
+
+
+def _ask_which_way(cells: Column, spelt: dict[str, str], log: Log) -> None:
+    typed = {_BINARY[label]: text for label, text in spelt.items()}
+    no, yes = typed.get(0.0, "0"), typed.get(1.0, "1")
+    message = f'By its header, {shown(yes)} in "{cells.name}" may mark the patients who did not have the event.'
+    answers = Option("positive", no, f"if {yes} means no event"), Option("positive", yes, f"if {yes} is the event")
+    log.error("which-event", message, cells.table.place(column=cells.name), "say which value is the event.", *answers)
 
 
 def _neither(rest: set[str], events: set[str], event: str) -> set[str]:
@@ -232,15 +260,3 @@ def _neither(rest: set[str], events: set[str], event: str) -> set[str]:
     if answers and not any(map(str.isdigit, events)) and (event in _BINARY or event in ("+", "-")):
         return strays | (rest - answers)
     return strays | (stray_levels(rest | events, min(events)) - events - answers)
-
-
-def _shuffles(label: str, event: str) -> bool:
-    return label.isalpha() and sorted(label) == sorted(event)
-
-
-def _misspells(label: str, event: str) -> bool:
-    if re.findall(r"\d+", label) != re.findall(r"\d+", event):
-        return False  # "grade 2" is not a slip for "grade 3".
-    if re.match(r"(no|non|not|un|dis)[- ]?" + re.escape(event), label):
-        return False
-    return label.startswith(event) or event.startswith(label) or nearest(label, [event], cutoff=0.7) is not None

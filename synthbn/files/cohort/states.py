@@ -1,7 +1,7 @@
 """How the cells of a variable's column find their states."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress
 
 import numpy as np
@@ -9,6 +9,8 @@ import numpy as np
 from synthbn.files.cells import CellError, DecimalMark, as_number, is_date, is_excel_error, is_missing, shown
 from synthbn.files.cohort.codes import is_usual_code, missing_codes, spread
 from synthbn.files.cohort.column import Column, Tally
+from synthbn.files.cohort.open_bands import Expected, OpenBands
+from synthbn.files.cohort.widening import UNDECIDED, is_off_the_bands, vouched_for, widened, with_values
 from synthbn.model import units
 from synthbn.model.answers import Edit
 from synthbn.model.arrays import Codes, Floats
@@ -18,7 +20,6 @@ from synthbn.model.text import fold
 from synthbn.model.variable import UNKNOWN, Variable
 
 _MOST_LISTED = 100
-_UNDECIDED = "STATE"
 _FOOTNOTE = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹]+(?= ?[^\W\d]| ?%)")  # folding would make it one more digit
 _WITH_UNIT = re.compile(r"([-+]?[\d.,]+) ?([^\d\s.,].*)")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -27,9 +28,12 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 class StateReader:
     """Reads a variable's column in each part of a table, then reports on all of them."""
 
-    def __init__(self, variable: Variable, scale: float, advice: str = "") -> None:
+    def __init__(self, variable: Variable, scale: float, advice: str = "", expected: Expected | None = None) -> None:
         """`scale` turns bare numbers into the variable's unit. `advice` mends states that no model file gave."""
         self._advice = advice
+        self._open_bands = OpenBands(variable, expected) if expected and variable.bands else None
+        self._outside: dict[str, float] = {}
+        self._reach = np.inf, -np.inf
         self._variable, self._scale, self._tally = variable, scale, Tally()
         self._strays: dict[str, None] = {}
         self._unnamed: dict[str, dict[str, None]] = {}
@@ -62,12 +66,17 @@ class StateReader:
             elif k not in column.faults and (code := _merged_state(text, variable)) is not None:
                 codes[k] = code
                 self._unnamed.setdefault(variable.states[code], {})[text.strip()] = None
+            elif k not in column.faults and is_off_the_bands(numbers[k], variable):
+                column.faults[k] = self._explain_outside
+                self._note_outside(text, float(numbers[k]))
             elif k not in column.faults:
                 column.faults[k] = self._explain_stray
                 if len(self._strays) < _MOST_LISTED:
                     self._strays[text] = None
         if variable.bands:
             self._watch_codes(column, np.where(is_code, np.nan, typed), codes)
+        if self._open_bands:
+            self._open_bands.add(np.where(is_code, np.nan, typed)[column.index], column.table.place(column=column.name))
         self._tally.add(column)
         numbers[codes == UNKNOWN] = np.nan
         return codes[column.index], numbers[column.index] if variable.bands else None
@@ -81,8 +90,23 @@ class StateReader:
             self._codes[text] = typed[k]
             if codes[k] != UNKNOWN and (self._scale != 1 or variable.named(text) is None):
                 self._doubted.add(text)
-                fault = _missing_code(text, variable, variable.states[codes[k]], self._advice)
+                fault = _missing_code(text, typed[k] * self._scale, variable, variable.states[codes[k]], self._advice)
                 self._tally.doubt(column, k, text, fault)
+
+    def _note_outside(self, text: str, number: float) -> None:
+        """The first few, and each that is further out than any before."""
+        if len(self._outside) < _MOST_LISTED or not self._reach[0] <= number <= self._reach[1]:
+            self._outside[text] = number
+            self._reach = min(number, self._reach[0]), max(number, self._reach[1])
+
+    def _explain_outside(self, text: str) -> CellError:
+        """The first such number carries the lines that cover them all."""
+        variable, is_first = self._variable, text == next(iter(self._outside))
+        message = f'{shown(text)} is in no state of "{variable.name}", whose bands are {quoted(variable.states)}.'
+        advice = self._advice or f"extend a band with the lines {'below' if is_first else 'given above'}."
+        fix = f"correct it, or leave the cell blank if it is unknown. If it is true and the model holds there, {advice}"
+        edits = [widened(variable, self._outside.values())] if is_first and not self._advice else []
+        return CellError(message, fix, *edits)
 
     def _explain_stray(self, text: str) -> CellError:
         """The first value that could be a state's spelling carries the line that covers them all."""
@@ -99,6 +123,8 @@ class StateReader:
             are_codes = missing_codes(np.array(list(self._codes.values())), self._variable, self._scale, self._spread)
             self._tally.confirm(self._doubted.intersection(compress(self._codes, are_codes)))
         self._tally.report(log)
+        if self._open_bands:
+            self._open_bands.report(log)
         for state, texts in self._unnamed.items():
             say_merged(self._variable, texts, state, log)
 
@@ -167,12 +193,12 @@ def _read_text(text: str, variable: Variable, scale: float, decimal: DecimalMark
     return state, np.nan
 
 
-def _missing_code(text: str, variable: Variable, state: str, advice: str) -> CellError:
+def _missing_code(text: str, number: float, variable: Variable, state: str, advice: str) -> CellError:
     with_unit = "type its unit after it, or " if variable.band_unit else ""
     return CellError(
         f'{shown(text)} looks like a code for a missing value, not a measurement of "{variable.name}".',
         f"leave the cell blank if it is unknown. If it is true, {with_unit}{advice or 'set the values line.'}",
-        *([] if advice else [with_values(variable, {state: [text.strip()]}, "if it is true")]),
+        *([] if advice else [vouched_for(variable, state, number)]),
     )
 
 
@@ -203,12 +229,6 @@ def _label_behind(date: str, variable: Variable) -> str | None:
     return next((state for state, pair in ends.items() if len(pair) == 2 and set(pair) <= set(parts)), None)
 
 
-def with_values(variable: Variable, added: Mapping[str, Sequence[str]], meaning: str = "") -> Edit:
-    """The line keeps the variable's present `values`, since a model file can have only one."""
-    values = {state: [*variable.values.get(state, ()), *added.get(state, ())] for state in {**variable.values, **added}}
-    return Edit(("variables", variable.name), {"values": values}, meaning)
-
-
 def likely_state(text: str, variable: Variable) -> str | None:
     if text.strip() in ("0", "1"):
         code = variable.named("yes" if text.strip() == "1" else "no")
@@ -224,6 +244,6 @@ def values_edit(strays: Sequence[str], variable: Variable) -> Edit:
     is_binary = all(text in ("0", "1") for text in distinct if text.isdigit())
     for text in reversed(distinct.values()):
         guess = likely_state(text, variable) if is_binary or not text.isdigit() else None
-        values.setdefault(guess or _UNDECIDED, []).append(text)
-    meaning = f"move each value from {_UNDECIDED} to its state" if _UNDECIDED in values else ""
+        values.setdefault(guess or UNDECIDED, []).append(text)
+    meaning = f"move each value from {UNDECIDED} to its state" if UNDECIDED in values else ""
     return with_values(variable, values, meaning)

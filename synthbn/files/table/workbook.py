@@ -27,14 +27,7 @@ def read_workbook(data: bytes, place: Place, log: Log, sheet: str | None, expect
         if not values:
             return Grid([], sheet=chosen.name)
         formatting = _formatting(data, chosen.name, values)
-    if formatting is None:
-        message = (
-            "The formatting of a Strict Open XML workbook cannot be read. A cell that shows 35% was read as 0.35, "
-            "and merged cells, raised footnote marks and hidden rows were not seen."
-        )
-        fix = 'if it has any of these, save it as an "Excel Workbook".'
-        log.warn("unread-formatting", message, replace(place, sheet=chosen.name), fix)
-    return sheet_grid(chosen.name, values, formatting or Formatting())
+    return sheet_grid(chosen.name, values, formatting)
 
 
 def visible_sheets(data: bytes, place: Place) -> list[str]:
@@ -85,7 +78,7 @@ def _sheet(book: CalamineWorkbook, name: str, place: Place) -> CalamineSheet:
     return sheet
 
 
-def _formatting(data: bytes, name: str, values: Values) -> Formatting | None:
+def _formatting(data: bytes, name: str, values: Values) -> Formatting:
     # Each format loads its own library, which the others have no use for.
     if not data.startswith(b"PK"):
         from synthbn.files.table.xls import xls_formatting
@@ -144,16 +137,16 @@ def _best(book: CalamineWorkbook, expect: Collection[str], place: Place, log: Lo
     if oversized:
         message = f'The sheet "{best.name}" was read, and not {quoted(oversized)}, which is past the size limit.'
         log.warn("unread-sheets", message, place, "to see why, name it.", *sheet_options(oversized))
-    _report_rivals(best.name, scores, place, log)
+    _report_rivals(best.name, scores, len(expect), place, log)
     return best
 
 
-def _report_rivals(best: str, scores: dict[str, int], place: Place, log: Log) -> None:
+def _report_rivals(best: str, scores: dict[str, int], expected: int, place: Place, log: Log) -> None:
     equals = [name for name, score in scores.items() if score == scores[best]]
     # Instructions and code lists may name a column here and there, but have no header.
     least = min(2, scores[best] / 2) if scores[best] > 0 else 0
     others = [name for name, score in scores.items() if score >= least and name != best]
-    if len(equals) > 1 and scores[best] >= 2:
+    if len(equals) > 1 and scores[best] >= (1 if expected == 1 else 2):
         message = f"The sheets {quoted(equals)} fit equally well."
         log.error("which-sheet", message, place, CHOOSE_SHEET, *sheet_options(equals))
     elif others:

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Iterator
 from typing import Any
+from zipfile import ZipFile
 
 from openpyxl import load_workbook
 from openpyxl.cell.rich_text import CellRichText, TextBlock
@@ -12,14 +13,17 @@ from synthbn.files.limits import SHEET_ROWS
 from synthbn.files.table.grid import HEADER_WITHIN
 from synthbn.files.table.sheet import Formatting, Values, cell_text, raised
 
+_STRICT = b"http://purl.oclc.org/ooxml/"
+_NAMESPACES = {
+    _STRICT + b"spreadsheetml/main": b"http://schemas.openxmlformats.org/spreadsheetml/2006/main",
+    _STRICT + b"officeDocument/relationships": b"http://schemas.openxmlformats.org/officeDocument/2006/relationships",
+}
 
-def xlsx_formatting(data: bytes, name: str, values: Values) -> Formatting | None:
-    """None for a Strict Open XML workbook, in which openpyxl sees no sheets."""
+
+def xlsx_formatting(data: bytes, name: str, values: Values) -> Formatting:
     # openpyxl warns of styles and extensions that it would lose on saving, which is never done.
     with warnings.catch_warnings(action="ignore"):
-        book = load_workbook(io.BytesIO(data), keep_links=False, rich_text=True)
-    if name not in book.sheetnames:
-        return None
+        book = load_workbook(_transitional(data), keep_links=False, rich_text=True)
     sheet = book[name]
     formatting = Formatting(
         merged_rows={(area.min_row - 1, area.min_col - 1): area.size["rows"] for area in sheet.merged_cells.ranges},
@@ -39,6 +43,21 @@ def xlsx_formatting(data: bytes, name: str, values: Values) -> Formatting | None
         if _is_struck(cell):
             formatting.struck.add(spot)
     return formatting
+
+
+def _transitional(data: bytes) -> io.BytesIO:
+    """openpyxl sees no sheets in a Strict Open XML workbook, whose cells differ only in their namespaces."""
+    source = ZipFile(io.BytesIO(data))
+    if "_rels/.rels" not in source.namelist() or _STRICT not in source.read("_rels/.rels"):
+        return io.BytesIO(data)
+    renamed = io.BytesIO()
+    with ZipFile(renamed, "w") as target:
+        for member in source.namelist():
+            part = source.read(member).replace(b' conformance="strict"', b"")
+            for strict, usual in _NAMESPACES.items():
+                part = part.replace(strict, usual)
+            target.writestr(member, part)
+    return renamed
 
 
 def _cells(sheet: Any, values: Values) -> Iterator[tuple[Any, object]]:

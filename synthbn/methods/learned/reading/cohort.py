@@ -1,6 +1,6 @@
 """A cohort as a sample to learn from: which columns, which outcomes, and which method fits its gaps."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median_low
@@ -8,13 +8,15 @@ from statistics import median_low
 import numpy as np
 
 from synthbn.files.cohort.column import Column
-from synthbn.files.cohort.header import is_follow_up
+from synthbn.files.cohort.open_bands import Expected, expected_by
 from synthbn.files.cohort.origin import SIMULATED_COLUMN, rows_hash, warn_if_simulated
+from synthbn.files.cohort.time_columns import NO_FOLLOW_UP, behaves_as_follow_up, is_headed_as_follow_up, speaks_of_time
 from synthbn.files.table.reader import Table
 from synthbn.methods.learned.literature import Literature, match_literature
 from synthbn.methods.learned.plan import ColumnPlan, OutcomePlan, Plan
 from synthbn.methods.learned.reading.columns import (
     ALL_ALIKE,
+    FOLLOW_UP,
     Reading,
     as_outcome,
     is_outcome_header,
@@ -59,17 +61,35 @@ class Study:
     rows_hash: str
 
 
-def read_study(table: Table, plan: Plan, at: At, published: Network | None, log: Log) -> Study:
+def read_study(
+    table: Table,
+    plan: Plan,
+    at: At,
+    published: Network | None,
+    log: Log,
+    follow_up: Sequence[str] = (),
+    as_typed: Sequence[str] = (),
+) -> Study:
     """All that can be checked before the long runs. `published` is the plan's literature network."""
     literature = _literature(published, table, plan, at, log) if published else None
     _check_size(len(table), 2, table, log)
-    readings, left_out = _read_columns(table, plan, at, literature, log)
+    readings, left_out = _read_columns(table, plan, at, literature, as_typed, log)
+    named = [table.require(name, log) for name in follow_up if fold(name) != NO_FOLLOW_UP]
     _check_size(len(table), len(readings), table, log, left_out)
     is_guess = False
     if not plan.outcomes:
         outcome, is_guess = _guess_outcome(readings, plan, log)
         plan = plan.model_copy(update={"outcomes": {outcome: OutcomePlan()}})
-    readings |= {name: as_outcome(readings[name], asked, at, log) for name, asked in plan.outcomes.items()}
+    for name, asked in plan.outcomes.items():
+        readings[name] = as_outcome(readings[name], asked, at, log, is_guess=is_guess)
+    others = [Column(table, name) for name in readings if name not in plan.outcomes]
+    times = {column.name for column in others if column.name in named or is_headed_as_follow_up(column)}
+    has_events = not is_guess and all(problem.code != "which-event" for problem in log.problems)
+    if has_events and not follow_up:
+        times |= _hidden_times([column for column in others if column.name not in times], readings, plan, log)
+    for name in times - dict(named_columns(plan)).keys():
+        left_out[name] = FOLLOW_UP
+        del readings[name]
     gaps = {name: float((reading.codes == UNKNOWN).mean()) for name, reading in readings.items()}
     plan = _with_method(plan, gaps, is_guess, log)
     left_out |= _too_incomplete(gaps, plan, at, log)
@@ -80,7 +100,7 @@ def read_study(table: Table, plan: Plan, at: At, published: Network | None, log:
         tuple(readings[name].variable for name in names),
         Patients(len(table), codes, numbers),
         tuple(plan.outcomes),
-        _known_later(codes, plan, log),
+        _known_later(codes, times, plan, log),
         {name: bins for name in names if (bins := readings[name].bins)},
     )
     sample = _with_outcomes(sample, plan, log) if plan.method == "layered" else sample
@@ -158,7 +178,7 @@ def _is_in_plan(name: str, plan: Plan) -> bool:
 
 
 def _read_columns(
-    table: Table, plan: Plan, at: At, literature: Literature | None, log: Log
+    table: Table, plan: Plan, at: At, literature: Literature | None, as_typed: Sequence[str], log: Log
 ) -> tuple[dict[str, Reading], dict[str, str]]:
     asked, readings, left_out = dict(named_columns(plan)), {}, {}
     for name in table.headers:
@@ -174,7 +194,9 @@ def _read_columns(
             if has_states or own.bins:
                 message = f'"{name}" has its states from the literature network.'
                 log.error("conflicting-keys", message, at("variables", name), "remove its states from the plan.")
-            readings[name] = read_states(column, literature.variable(name), log)
+            readings[name] = read_states(
+                column, literature.variable(name), log, expected=_expected(literature, as_typed)
+            )
             continue
         reason = (None if name in asked else unwanted(column)) or (None if has_states else unusable(column))
         if reason and name in asked:
@@ -185,6 +207,35 @@ def _read_columns(
         elif reading := read_column(column, own, plan.bins, at, log):
             readings[name] = reading
     return readings, left_out
+
+
+def _expected(literature: Literature, as_typed: Sequence[str]) -> Expected:
+    """Its factors go by their columns' names here."""
+    own = expected_by(literature.network, as_typed)
+    return replace(own, shares=lambda column: own.shares(literature.names[column]))
+
+
+def _hidden_times(columns: list[Column], readings: dict[str, Reading], plan: Plan, log: Log) -> set[str]:
+    """The columns that behave as follow-up times do. It asks about one whose header does not speak of time."""
+    outcomes = [readings[name] for name in plan.outcomes]
+    observed = [np.where(o.codes == UNKNOWN, np.nan, o.codes == len(o.variable.states) - 1) for o in outcomes]
+    times = set()
+    for column in columns:
+        name = column.name
+        is_settled = plan.variables.get(name, ColumnPlan()).evidence is not None
+        if is_settled or not any(behaves_as_follow_up(column, each) for each in observed):
+            continue
+        if speaks_of_time(name):
+            times.add(name)
+        else:
+            message = f'"{name}" behaves as a follow-up time does: it is cut short in the patients with the event.'
+            fix = "say whether it is one. A network that predicts from it would look better than it is."
+            answers = (
+                Option("follow_up", name, "if it is"),
+                Option("follow_up", NO_FOLLOW_UP, "if it is known in advance"),
+            )
+            log.error("which-follow-up", message, column.table.place(column=name), fix, *answers)
+    return times
 
 
 def _guess_outcome(names: Collection[str], plan: Plan, log: Log) -> tuple[str, bool]:
@@ -235,7 +286,7 @@ def _restates(column: Codes, outcome: Codes) -> bool:
     return bool(is_telling) and np.unique(pairs, axis=1).shape[1] == len(np.unique(pairs[0]))
 
 
-def _known_later(codes: dict[str, Codes], plan: Plan, log: Log) -> frozenset[str]:
+def _known_later(codes: dict[str, Codes], times: set[str], plan: Plan, log: Log) -> frozenset[str]:
     layer_of = {name: number for number, members in enumerate(plan.layers.values()) for name in members}
     first = min(layer_of.get(name, len(plan.layers)) for name in plan.outcomes)
 
@@ -244,7 +295,7 @@ def _known_later(codes: dict[str, Codes], plan: Plan, log: Log) -> frozenset[str
             return not evidence
         layer = layer_of.get(name, first)
         is_outcome = is_outcome_header(name) or any(_restates(codes[name], codes[each]) for each in plan.outcomes)
-        return is_follow_up(name) or layer > first or (layer == first and is_outcome)
+        return name in times or layer > first or (layer == first and is_outcome)
 
     if later := [name for name in codes if name not in plan.outcomes and is_later(name)]:
         message = (

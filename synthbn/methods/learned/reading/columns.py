@@ -16,9 +16,12 @@ from synthbn.files.cohort.column_states import (
     ordered_states,
     refuse_codes,
 )
-from synthbn.files.cohort.header import ENDPOINT, header_words, is_follow_up
+from synthbn.files.cohort.events import plain_event
+from synthbn.files.cohort.header import header_words
 from synthbn.files.cohort.ids import is_id_header
+from synthbn.files.cohort.open_bands import Expected
 from synthbn.files.cohort.reader import read_numbers, read_patients
+from synthbn.files.cohort.time_columns import ENDPOINT, is_headed_as_follow_up
 from synthbn.methods.learned.plan import ColumnPlan, OutcomePlan
 from synthbn.methods.learned.reading.plan import At
 from synthbn.methods.learned.sample import banded, quantile_cuts
@@ -37,9 +40,10 @@ _DATED = re.compile(r"(.* )?(date|dob)( .*)?")
 _OUTCOME = re.compile(
     r"(.* )?(outcome|endpoint|event|death|dead|died|deceased|mortality|relapsed?|recur|recurred|recurrence|progressed"
     rf"|progression|survived|alive|censored|mace)( .*)?|((vital|{ENDPOINT}) ?)?status|{ENDPOINT}|target|cens|censor"
+    r"|cnsr"
 )
 _EARLIER = re.compile(r"\b(prior|previous|past|history|family|baseline)\b")
-_EVENTS = ("1", "yes", "y", "true", "present", "positive", "dead", "died", "death", "deceased", "event", "poor")
+FOLLOW_UP = "a follow-up time, which is not known in advance"
 ALL_ALIKE = "the same for everyone, or nearly"
 """One reason for both, which would otherwise tell that a few patients differ."""
 _IF_TRUE = "give this column's cuts or labels in a plan."
@@ -64,7 +68,7 @@ def unwanted(column: Column) -> str | None:
         return "an identifier"
     if _DATED.fullmatch(header_words(header)):
         return "a date"
-    return "a follow-up time, which is not known in advance" if is_follow_up(header) else None
+    return FOLLOW_UP if is_headed_as_follow_up(column) else None
 
 
 def unusable(column: Column) -> str | None:
@@ -117,8 +121,10 @@ def read_column(column: Column, asked: ColumnPlan, bins: int, at: At, log: Log) 
     return read_states(column, variable, log, advice="change [variables] in the plan.")
 
 
-def read_states(column: Column, variable: Variable, log: Log, advice: str = "") -> Reading:
-    patients = read_patients(column.table, [variable], log.private, advice=advice)
+def read_states(
+    column: Column, variable: Variable, log: Log, advice: str = "", expected: Expected | None = None
+) -> Reading:
+    patients = read_patients(column.table, [variable], log.private, advice=advice, expected=expected)
     has_bands = any(not band.is_point for band, _ in variable.bands)
     return Reading(variable, patients.codes_of(column.name), patients.numbers.get(column.name) if has_bands else None)
 
@@ -134,8 +140,8 @@ def _in_quantiles(column: Column, typed: Floats, bins: int, log: Log) -> Reading
     return Reading(variable, variable.locate(numbers), numbers, bins)
 
 
-def as_outcome(reading: Reading, asked: OutcomePlan, at: At, log: Log) -> Reading:
-    """With drop-out as a state if asked, and the event last."""
+def as_outcome(reading: Reading, asked: OutcomePlan, at: At, log: Log, *, is_guess: bool) -> Reading:
+    """With drop-out as a state if asked, and the event last. `is_guess` if only its position makes it the outcome."""
     variable, codes, name = reading.variable, reading.codes, reading.variable.name
     dropout = None
     if asked.dropout:
@@ -149,7 +155,7 @@ def as_outcome(reading: Reading, asked: OutcomePlan, at: At, log: Log) -> Readin
             f'"{name}" has the state "{variable.states[dropout]}" for {count}. Its risk is the chance of staying in '
             "the study and having the event, which is less than that of the event.",
         )
-    event = variable.match(asked.event) if asked.event else _usual_event(variable, dropout, log)
+    event = variable.match(asked.event) if asked.event else _usual_event(variable, dropout, is_guess, log)
     if event is None or event == dropout:
         states = [state for code, state in enumerate(variable.states) if code != dropout]
         message = f'"{asked.event}" is not a state that can be the event of "{name}".'
@@ -161,14 +167,20 @@ def as_outcome(reading: Reading, asked: OutcomePlan, at: At, log: Log) -> Readin
     return Reading(variable, moved[codes], reading.numbers)
 
 
-def _usual_event(variable: Variable, dropout: int | None, log: Log) -> int:
-    known = [code for code, state in enumerate(variable.states) if code != dropout and not says_no_outcome(fold(state))]
-    plain = [code for code in known if fold(variable.states[code]) in _EVENTS]
-    if len(plain) == 1 and len(known) == 2 and "2" not in variable.states:
-        return plain[0]
-    is_worded = len(plain) == 1 and len(variable.states[plain[0]]) > 1
-    event = plain[0] if is_worded else max(known, default=0)
-    message = f'The event of "{variable.name}" is taken to be "{variable.states[event]}", of {quoted(variable.states)}.'
-    named = Option("outcomes", f"{variable.name}={variable.states[event]}")
-    log.private.warn("assumed-event", message, NOWHERE, "name the event.", named)
-    return event
+def _usual_event(variable: Variable, dropout: int | None, is_guess: bool, log: Log) -> int:
+    name = variable.name
+    known = [state for code, state in enumerate(variable.states) if code != dropout]
+    if plain := plain_event(name, known):
+        return variable.states.index(plain)
+    known = [state for state in known if not says_no_outcome(fold(state))] or known
+    # With nothing that looks like an outcome, the arcs are what is wanted, and they do not depend on the event.
+    if is_guess and not any(map(is_outcome_header, known)):
+        message = f'No event was named, so risks are the chance that "{name}" is "{known[-1]}".'
+        log.private.note(
+            "assumed-event", message, NOWHERE, "name the event.", Option("outcomes", f"{name}={known[-1]}")
+        )
+    else:
+        message = f'It is not plain which of {quoted(known)} is the event of "{name}".'
+        answers = [Option("outcomes", f"{name}={state}") for state in known]
+        log.private.error("which-event", message, NOWHERE, "name it.", *answers)
+    return variable.states.index(known[-1])
