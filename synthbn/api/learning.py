@@ -47,7 +47,7 @@ def learn(
     """Learn a network. The rows are its arcs; `out` gets a folder as from `build`, with `arcs.csv`.
 
     Each of `outcomes` is `COLUMN` or `COLUMN=EVENT`. They come before the plan's own. `follow_up` names the columns
-    of follow-up times, which are left out, or is "none" if no column that only behaves like one is.
+    of follow-up times, which are left out. "none" says that any other that behaves like one is known in advance.
     """
     if bootstrap is not None and not 1 <= bootstrap <= MOST_RUNS:
         raise ValueError(f"bootstrap must be from 1 to {MOST_RUNS}")

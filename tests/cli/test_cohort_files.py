@@ -70,7 +70,7 @@ def test_an_end_before_its_start_is_an_error(run):
 
 
 def test_a_repeated_patient_never_counts_twice_unasked(run):
-    GBSG.assign(pid=["ab1", " AB1", "", "", *range(196)], site=["x", "y"] * 100).to_csv("c.csv", index=False)
+    GBSG.assign(pid=["ab1", " AB1", "NA", "NA", *range(196)], site=["x", "y"] * 100).to_csv("c.csv", index=False)
     asked = (MODEL, "c.csv", *JUDGED, *TIMES)
     assert '"ab1" is in rows 2, 3' in run("validate", *asked, code=1).stderr
     assert '"ab1" is in rows 2, 3' in run("update", *asked, "-o", "new", code=1).stderr

@@ -101,7 +101,7 @@ THIRD = GBSG.assign(status=np.where(GBSG.status == 1, 2, GBSG.pid % 5 == 0))
         (GBSG, {"follow_up": None, "competing": "censor"}, "needs each patient's follow-up"),
         (GBSG, {"follow_up": None}, "follow_up='rfstime'"),
         (GBSG, {"se": "hanley-mcneil"}, "does not allow for censoring"),
-        (GBSG.assign(rfstime=GBSG.rfstime / 365.25), {}, "Nobody was followed to the horizon"),
+        (GBSG.assign(rfstime=GBSG.rfstime / 365.25), {"follow_up_unit": "days"}, "Nobody was followed to the horizon"),
         (GBSG.assign(rfstime=GBSG.rfstime - 10), {}, '"-2" is no follow-up time'),
         (GBSG.assign(fu_days=1), {"follow_up": "fu_days", "follow_up_unit": "months"}, "in days by its header"),
         (THIRD, {"positive": "2"}, "competing='compete'"),

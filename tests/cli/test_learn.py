@@ -201,7 +201,8 @@ def test_a_seed_gives_the_same_network_whatever_the_jobs_or_the_order_of_columns
         pd.read_csv(PBC / "pbc.csv")[["status", "age", "bili", "hepato", "stage", "copper"]],
         f'method = "{method}"',
     )
-    first, turned = learn(cohort, plan).value, learn(cohort.iloc[:, ::-1], plan, jobs=2).value
+    first = learn(cohort, plan, outcomes="status=2").value
+    turned = learn(cohort.iloc[:, ::-1], plan, outcomes="status=2", jobs=2).value
     assert network_text(first) == network_text(turned).replace(turned.learned.rows_hash, first.learned.rows_hash)
 
 

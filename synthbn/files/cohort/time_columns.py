@@ -28,14 +28,17 @@ _IF_MEASURED = re.compile(
     rf"(.* )?({ENDPOINT}|f u|fup|followed|survived|dss|css|mfs|dmfs|dfi|ttf|ttr|tte|ttp|aval|pyrs?|pyears)\d*( .*)?"
     rf"|(.* )?((person|patient) ?{_TIME_WORD}|\w+ free {_TIME_WORD}|\w+ free interval)( .*)?"
     rf"|(?=.*\b({_TIME_WORD}|length)\b).*\b(observ\w+|obs|at risk|(in|on) (the )?(study|trial)|surveillance)\b.*"
+    rf"|age at (last|death|exit|end|event|cens).*|survt|lenfol|lifetime|{_TIME_WORD} .*last (contact|seen|visit)"
+    rf"|last (contact|seen|visit) {_TIME_WORD}"
     rf"|(total )?(duration|t|stop|t ?stop|exit)( in)?( {_TIME_WORD})?"
 )
 _OF_TIME = re.compile(rf"\b{_TIME_WORD}\b|time")
 _MEASUREMENT = re.compile(
-    r"prothrombin|thromboplastin|clotting|bleeding|operat|ischa?emi|refill|reaction|walk|doubling|\b(dose|age|score)\b"
+    r"prothrombin|thromboplastin|clotting|bleeding|operat|ischa?emi|refill|reaction|walk|doubling"
+    r"|\b(dose|score|5 ?fu)\b|\bage\b(?! at (last|death|exit|end|event|cens))"
 )
 _KNOWN_AT_THE_START = re.compile(
-    r"\b(baseline|prior|previous|before|since|pack|smok\w+|education|school\w*|symptoms?|onset|count|level|distance"
+    r"\b(baseline|prior|previous|before|pack|smok\w+|education|school\w*|symptoms?|onset|count|level|distance"
     r"|index|rate|ratio|fraction|income|cd4|e?gfr|(lv)?ef|fev1?|fvc|dlco|6 ?mw[dt]|platelets?|lymphocytes?|vitamin"
     r"|karno\w*|kps|barthel|mmse|er|pg?r)\b"
 )

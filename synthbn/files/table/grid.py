@@ -26,7 +26,7 @@ _SUMMARY = re.compile(r"sum|mean|average", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class SetAside:
-    """What a sheet's author may have meant to leave out. It is read like the rest. Rows are numbered as in the file."""
+    """What a sheet's author may have meant to leave out. Rows are numbered as in the file."""
 
     hidden_rows: frozenset[int] = frozenset()
     """Hidden by hand or by a filter."""

@@ -74,19 +74,14 @@ def read_study(
     literature = _literature(published, table, plan, at, log) if published else None
     _check_size(len(table), 2, table, log)
     readings, left_out = _read_columns(table, plan, at, literature, as_typed, log)
-    named = [table.require(name, log) for name in follow_up if fold(name) != NO_FOLLOW_UP]
     _check_size(len(table), len(readings), table, log, left_out)
     is_guess = False
     if not plan.outcomes:
-        outcome, is_guess = _guess_outcome(readings, plan, log)
+        outcome, is_guess = _guess_outcome([n for n in readings if n not in map(table.find, follow_up)], plan, log)
         plan = plan.model_copy(update={"outcomes": {outcome: OutcomePlan()}})
     for name, asked in plan.outcomes.items():
         readings[name] = as_outcome(readings[name], asked, at, log, is_guess=is_guess)
-    others = [Column(table, name) for name in readings if name not in plan.outcomes]
-    times = {column.name for column in others if column.name in named or is_headed_as_follow_up(column)}
-    has_events = not is_guess and all(problem.code != "which-event" for problem in log.problems)
-    if has_events and not follow_up:
-        times |= _hidden_times([column for column in others if column.name not in times], readings, plan, log)
+    times = _follow_up_columns(table, readings, plan, follow_up, log, is_guess=is_guess)
     for name in times - dict(named_columns(plan)).keys():
         left_out[name] = FOLLOW_UP
         del readings[name]
@@ -215,19 +210,25 @@ def _expected(literature: Literature, as_typed: Sequence[str]) -> Expected:
     return replace(own, shares=lambda column: own.shares(literature.names[column]))
 
 
-def _hidden_times(columns: list[Column], readings: dict[str, Reading], plan: Plan, log: Log) -> set[str]:
-    """The columns that behave as follow-up times do. It asks about one whose header does not speak of time."""
+def _follow_up_columns(
+    table: Table, readings: dict[str, Reading], plan: Plan, follow_up: Sequence[str], log: Log, *, is_guess: bool
+) -> set[str]:
+    """Those that are named or headed so, or behave so. It asks about one whose header does not speak of time."""
+    named = [table.require(name, log) for name in follow_up if fold(name) != NO_FOLLOW_UP]
+    columns = [Column(table, name) for name in readings if name not in plan.outcomes]
+    times = {column.name for column in columns if column.name in named or is_headed_as_follow_up(column)}
+    if is_guess or any(problem.code == "which-event" for problem in log.problems):
+        return times
     outcomes = [readings[name] for name in plan.outcomes]
     observed = [np.where(o.codes == UNKNOWN, np.nan, o.codes == len(o.variable.states) - 1) for o in outcomes]
-    times = set()
     for column in columns:
         name = column.name
-        is_settled = plan.variables.get(name, ColumnPlan()).evidence is not None
+        is_settled = name in times or plan.variables.get(name, ColumnPlan()).evidence is not None
         if is_settled or not any(behaves_as_follow_up(column, each) for each in observed):
             continue
         if speaks_of_time(name):
             times.add(name)
-        else:
+        elif NO_FOLLOW_UP not in map(fold, follow_up):
             message = f'"{name}" behaves as a follow-up time does: it is cut short in the patients with the event.'
             fix = "say whether it is one. A network that predicts from it would look better than it is."
             answers = (
