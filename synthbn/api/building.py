@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 from synthbn.api.loading import ModelSource, open_model
 from synthbn.api.result import File, Result
-from synthbn.api.writing import Content, write_results
+from synthbn.api.writing import Content, folder_claim, for_network, write_results
+from synthbn.files.claim import Claim
 from synthbn.files.exchange.caveats import caveats
 from synthbn.files.exchange.formats import TABLES, export_text
 from synthbn.files.network_file import network_text
@@ -37,7 +38,9 @@ def network_files(
     }
 
 
-def build(model: ModelSource, out: File | None = None, *, target: str | None = None) -> Result[Network]:
+def build(
+    model: ModelSource, out: File | None = None, *, target: str | None = None, force: bool = False
+) -> Result[Network]:
     """Build a model's network. The folder `out` gets network.json, network.bif, report.html and the tables.
 
     The rows are an effects model's effects, and any other model's variables.
@@ -45,13 +48,14 @@ def build(model: ModelSource, out: File | None = None, *, target: str | None = N
     log = Log()
     loaded = open_model(model, log, target, every_note=True)
     contents = {} if out is None else network_files(loaded.network, Path(out), log)
-    files = write_results(contents, [loaded])
+    claim = folder_claim("build", out, force, loaded.paths[:1] or [model], target=target)
+    files = write_results(contents, for_network(claim, loaded.network), [loaded])
     rows = tables.effect_rows(loaded.network.current_effects) or tables.variable_rows(loaded.network)
     log.note("risk-meaning", loaded.network.risk_meaning)
     return Result(loaded.network, rows, log.problems, files)
 
 
-def export(model: ModelSource, out: File, *, target: str | None = None) -> Result[Network]:
+def export(model: ModelSource, out: File, *, target: str | None = None, force: bool = False) -> Result[Network]:
     """Write a network for another program, in the format that the extension of `out` names.
 
     `.html` is the calculator, as a page of its own.
@@ -70,5 +74,5 @@ def export(model: ModelSource, out: File, *, target: str | None = None) -> Resul
         check_bif(loaded.network, text, log)
     if path.suffix.lower() in TABLES:
         log.extend(caveats(loaded.network))
-    files = write_results({path: text}, [loaded])
+    files = write_results({path: text}, Claim("export", force), [loaded])
     return Result(loaded.network, tables.variable_rows(loaded.network), log.problems, files)

@@ -7,6 +7,7 @@ import pandas as pd
 from synthbn.api.result import File, Result
 from synthbn.api.writing import write_results
 from synthbn.evidence.agreement import Agreement, match, warn_of_similar_names
+from synthbn.files.claim import Claim
 from synthbn.files.sheet.extraction import read_both
 from synthbn.files.sheet.options import Columns, SheetOptions
 from synthbn.files.table.writing import table_writer
@@ -25,6 +26,7 @@ def compare(
     sheets: tuple[str | None, str | None] = (None, None),
     columns: Columns | None = None,
     skip_rows: SkipRows | None = None,
+    force: bool = False,
 ) -> Result[Agreement]:
     """Match two reviewers' findings. The rows are their disagreements, which `out` gets; `details` has the rates."""
     log = Log()
@@ -40,5 +42,5 @@ def compare(
     files: tuple[Path, ...] = ()
     if out:
         writer = table_writer(pd.DataFrame(rows, columns=HEADERS, dtype=object), Path(out))
-        files = write_results({Path(out): writer}, [], [ours.path, theirs.path])
+        files = write_results({Path(out): writer}, Claim("compare", force), [], [ours.path, theirs.path])
     return Result(agreement, rows, log.problems, files, rate_tables(agreement))

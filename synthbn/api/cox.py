@@ -9,12 +9,13 @@ import pandas as pd
 
 from synthbn.api.result import File, Result
 from synthbn.api.writing import write_results
+from synthbn.files.claim import Claim
 from synthbn.files.cohort.dates import Order
 from synthbn.files.cohort.follow_up import TimeColumns
 from synthbn.files.cohort.origin import CohortSource, is_simulated, open_cohort, warn_if_simulated
 from synthbn.files.cohort.set_aside import without_set_aside
 from synthbn.files.model_file import read_variables
-from synthbn.files.model_text import check_new_model_file
+from synthbn.files.model_text import check_model_name
 from synthbn.methods.cox.fitting.cohort import read_cohort
 from synthbn.methods.cox.fitting.model import fit_model
 from synthbn.methods.cox.fitting.results import detail_rows, fitted_text, ratio_rows
@@ -51,6 +52,7 @@ def cox(
     factors: Sequence[str] = (),
     per_unit: Sequence[str] = (),
     variables: File | None = None,
+    force: bool = False,
 ) -> Result[str]:
     """Given follow-up, fit a model on the cohort `table`; else draft one from it. The value is the file's text."""
     log, columns = Log(), TimeColumns(follow_up, start, end, dates)
@@ -61,13 +63,13 @@ def cox(
     draft = DraftOptions(times, survival, baseline, centre, coefficients, hazard_ratios)
     check_options(fit, draft, log)
     if out is not None:
-        check_new_model_file(Path(out))
+        check_model_name(Path(out))
     if columns.names:
         result = _fitted(table, sheet, skip_rows, fit, log)
     else:
         result = _drafted(table, sheet, skip_rows, draft, outcome or "event", time_unit, log)
     inputs = [Path(path) for path in (table, variables) if path is not None and not isinstance(path, pd.DataFrame)]
-    written = write_results({} if out is None else {Path(out): result.value}, [], inputs)
+    written = write_results({} if out is None else {Path(out): result.value}, Claim("cox", force), [], inputs)
     return replace(result, notes=log.problems, files=written)
 
 

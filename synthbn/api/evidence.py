@@ -1,7 +1,7 @@
 """ingest and rank: the commands about the sheet of studies."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from synthbn.api.loading import ModelSource, open_model
@@ -10,6 +10,7 @@ from synthbn.api.writing import Content, table_files, write_results
 from synthbn.evidence.doubts import ask_of_doubts
 from synthbn.evidence.outcomes import ask_of_blanks, check_labels, counted, keep_outcomes, outcomes_of
 from synthbn.evidence.weights import warn_of_disputes, weigh
+from synthbn.files.claim import Claim
 from synthbn.files.sheet.options import Columns, SheetOptions
 from synthbn.files.sheet.reader import read_findings
 from synthbn.methods.reading import read_review
@@ -75,14 +76,18 @@ def ingest(
     mark: File | None = None,
     columns: Columns | None = None,
     skip_rows: SkipRows | None = None,
+    force: bool = False,
 ) -> Result[tuple[Finding, ...]]:
     """Read and check a sheet of studies. `out` gets the tidy table.
 
     `mark` gets a copy of the sheet with its problems marked, even when errors are then raised.
     """
-    log = Log()
+    log, claim = Log(), Claim("ingest", force)
     if mark:
+        from synthbn.files.sheet.marking import is_untouched
+
         _check_marking(Path(source), Path(mark), out)
+        claim = replace(claim, is_sealed=is_untouched)
     try:
         studies = read_studies(source, SheetOptions(sheet, columns or {}, skip_rows), log)
         ask_of_doubts(studies.findings, "showing", log, has_model=studies.is_of_model)
@@ -91,13 +96,13 @@ def ingest(
         if not mark:
             raise
         log.extend(error.problems)
-        _mark_errors(Path(source), Path(mark), log)
+        _mark_errors(Path(source), Path(mark), claim, log)
         raise InputError(log.problems) from error
     rows = finding_rows(studies.findings)
     files = table_files({Path(out): rows} if out else {})
     if mark:
         files |= _marked(Path(source), Path(mark), log)
-    return Result(studies.findings, rows, log.problems, write_results(files, [], studies.paths))
+    return Result(studies.findings, rows, log.problems, write_results(files, claim, [], studies.paths))
 
 
 def _check_marking(source: Path, mark: Path, out: File | None) -> None:
@@ -118,9 +123,9 @@ def _marked(source: Path, mark: Path, log: Log) -> dict[Path, Content]:
     return {mark: marked_copy(source, log.problems)}
 
 
-def _mark_errors(source: Path, mark: Path, log: Log) -> None:
+def _mark_errors(source: Path, mark: Path, claim: Claim, log: Log) -> None:
     try:
-        write_results(_marked(source, mark, log), [], [source])
+        write_results(_marked(source, mark, log), claim, [], [source])
     except InputError as error:
         log.extend(error.problems)
         log.note("not-marked", "No marked copy was written.")

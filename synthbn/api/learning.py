@@ -7,7 +7,7 @@ from pathlib import Path
 from synthbn.api.building import network_files
 from synthbn.api.loading import Loaded, open_model
 from synthbn.api.result import File, Result, Rows
-from synthbn.api.writing import Content, table_files, write_results
+from synthbn.api.writing import Content, check_folder, folder_claim, for_network, table_files, write_results
 from synthbn.files.cohort.ids import check_ids
 from synthbn.files.cohort.origin import CohortSource, cohort_input, open_cohort
 from synthbn.files.cohort.set_aside import without_set_aside
@@ -43,6 +43,7 @@ def learn(
     sheet: str | None = None,
     skip_rows: SkipRows | None = None,
     progress: Progress | None = None,
+    force: bool = False,
 ) -> Result[Network]:
     """Learn a network. The rows are its arcs; `out` gets a folder as from `build`, with `arcs.csv`.
 
@@ -67,6 +68,12 @@ def learn(
         table, asked, at, literature.network if literature else None, log, listed(follow_up), listed(as_typed)
     )
 
+    models, read = [literature] if literature else [], [*paths, path] if path else paths
+    choices = {"outcomes": outcomes, "bootstrap": bootstrap, "seed": seed, "ids": ids, "sheet": sheet}
+    choices |= {"follow_up": listed(follow_up), "as_typed": listed(as_typed), "skip_rows": skip_rows}
+    claim = folder_claim("learn", out, force, [cohort, plan], **choices)
+    check_folder(claim, models, read)
+
     progress = progress or (lambda *_: None)
     with workers(jobs, dask, progress) as run_all:
         network = learn_network(study, seed, run_all, progress, log)
@@ -79,7 +86,7 @@ def learn(
     files = {}
     if out is not None:
         files = network_files(network, Path(out), log) | _arcs_file(network.learned, Path(out, "arcs.csv"))
-    written = write_results(files, [literature] if literature else [], [*paths, path] if path else paths)
+    written = write_results(files, for_network(claim, network), models, read)
     log.note("risk-meaning", network.risk_meaning)
     details = {"Cross-validated performance": [asdict(outcome) for outcome in network.learned.performance]}
     return Result(network, _arc_rows(network, network.learned), log.problems, written, details)

@@ -9,7 +9,8 @@ import pandas as pd
 
 from synthbn.api.loading import ModelSource, open_model
 from synthbn.api.result import File, Result
-from synthbn.api.writing import write_results
+from synthbn.api.writing import check_results, write_results
+from synthbn.files.claim import Claim
 from synthbn.files.cohort.open_bands import expected_by
 from synthbn.files.cohort.origin import CohortSource, named_factors, open_parts, warn_if_simulated
 from synthbn.files.cohort.reader import PatientReader
@@ -20,6 +21,8 @@ from synthbn.model.problems import Log
 from synthbn.model.progress import Progress
 from synthbn.model.text import listed, plural
 from synthbn.model.timeline import Horizon
+
+_QUICK_BYTES = 2_000_000
 
 
 def predict(
@@ -34,6 +37,7 @@ def predict(
     sheet: str | None = None,
     progress: Progress | None = None,
     target: str | None = None,
+    force: bool = False,
 ) -> Result[Any]:
     """The cohort's rows as typed, plus `risk` and, where known, its 95% interval `risk_lower` to `risk_upper`.
 
@@ -44,6 +48,9 @@ def predict(
     tell = progress or (lambda *_: None)
     loaded = open_model(model, log, target)
     network = for_scoring(loaded.network, horizon, log)
+    claim = Claim("predict", force)
+    if out is not None and not isinstance(cohort, pd.DataFrame) and _is_long_work(Path(cohort)):
+        check_results([Path(out)], claim, [loaded], [Path(cohort)])
     parts, paths = open_parts(cohort, network, log, sheet, partial(tell, "Reading"))
     skipped = named_factors(listed(unknown), [network], "unknown", log)
     expected = expected_by(network, named_factors(listed(as_typed), [network], "as_typed", log))
@@ -59,10 +66,15 @@ def predict(
     if out is not None:
         path = Path(out)
         files[path] = scoring.writer(path) if frame is None else table_writer(frame, path, like=parts.like)
-    written = write_results(files, [loaded], paths)
+    written = write_results(files, claim, [loaded], paths)
     if incomplete := scoring.incomplete:
         message = f"An unknown factor was averaged over for {incomplete:,} of {plural(parts.size, 'patient')}."
         log.note("averaged-over", message)
     warn_if_simulated(parts.like, "its risks say", log)
     log.note("risk-meaning", network.risk_meaning)
     return Result(frame, [{"patients": parts.size, "incomplete": incomplete}], log.problems, written)
+
+
+def _is_long_work(cohort: Path) -> bool:
+    """A small cohort is scored first, since a file that already holds the very same risks need not be refused."""
+    return cohort.is_file() and cohort.stat().st_size > _QUICK_BYTES

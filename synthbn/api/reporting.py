@@ -10,7 +10,6 @@ from synthbn.files.cohort.observed import Cohort
 from synthbn.files.cohort.origin import cohort_input
 from synthbn.files.exchange.checking import check_bif_again
 from synthbn.files.network_file import network_text, read_network
-from synthbn.files.output import in_place_of_earlier
 from synthbn.files.table.writing import csv_bytes
 from synthbn.inference.cases import standard_scenarios
 from synthbn.methods.validating import judge_top_variables, was_updated_on
@@ -31,13 +30,12 @@ def report_files(subject: Subject, out: Path) -> dict[Path, Content]:
         made |= {f"figures/{name}.svg": svg.encode(), f"figures/{name}.png": png(figure)}
     made |= {f"tables/{name}.csv": csv_bytes(pd.DataFrame(rows, dtype=object)) for name, rows in report.tables.items()}
     made["tables.xlsx"] = tables_workbook(report.tables, subject.simulations)
-    return dict(in_place_of_earlier(made, out))
+    return {out / name: content for name, content in made.items()}
 
 
 def validation_files(
     networks: Sequence[Network], cohort: Cohort, assessment: Assessment, notes: tuple[Problem, ...], out: Path
 ) -> dict[Path, Content]:
-    _check_network_beside(networks[0], out)
     scored = tuple(model.network for model in cohort.scored)
     validated = Validated(
         assessment,
@@ -54,14 +52,15 @@ def validation_files(
     return report_files(Subject(tuple(networks), scenarios, validated, bif_check=bif_check), out)
 
 
-def _check_network_beside(network: Network, out: Path) -> None:
+def check_network_beside(network: Network, out: Path) -> None:
     """A validation's report may replace a built network's only if it says all that the earlier one did."""
     if not (path := out / "network.json").is_file():
         return
-    fix, answer = "choose another folder.", Option("out", str(out / "validation"))
+    fix = "choose another folder."
+    answers = Option("out", str(out / "validation")), Option("force", True, "to replace its report")
     if network_text(read_network(path)) != network_text(network):
         message = f'This folder holds another network than "{network.title}" as it is now, with a report of its own.'
-        raise refusal("would-replace", message, Place(str(out)), fix, answer)
+        raise refusal("would-replace", message, Place(str(out)), fix, *answers)
     if network.updates and (out / "report.html").exists():
         message = "The report in this folder has the update's cross-validation, which a validation's report would lose."
-        raise refusal("would-replace", message, Place(str(out)), fix, answer)
+        raise refusal("would-replace", message, Place(str(out)), fix, *answers)

@@ -7,10 +7,12 @@ from typing import Any, Literal
 import synthbn
 from synthbn.api.result import File, Result
 from synthbn.files.bundled import LITERATURE, SCENARIOS, STARTER_MODEL
-from synthbn.files.output import write_files
+from synthbn.files.claim import Claim
+from synthbn.files.output import check_files, write_files
+from synthbn.files.record import read_record
 from synthbn.files.sheet.options import Columns, SheetOptions
 from synthbn.model.answers import Edit
-from synthbn.model.problems import Log, Place, refusal, suggest
+from synthbn.model.problems import InputError, Log, Place, refusal, suggest
 from synthbn.model.spec import SkipRows
 
 
@@ -42,11 +44,11 @@ def init(
     skip_rows: SkipRows | None = None,
     reference: File | None = None,
     method: Literal["ranked", "effects"] | None = None,
+    force: bool = False,
 ) -> Result[Path]:
     """Write a blank workbook with a model file, a bundled example, or a model file drafted from the sheet `source`.
 
     A draft takes bands and labels from the `reference` patients where the sheet gives too few.
-    It replaces no file but the blank project's model file, while that is untouched.
     """
     if example and source:
         raise ValueError("give example or source, not both")
@@ -63,26 +65,43 @@ def init(
         files = {folder / "model.toml": text.encode()}
     else:
         files = _example(example, folder) if example else _blank(folder)
-    for path, content in files.items():
-        if path.exists() and not (path.is_file() and path.read_bytes() in (content, blank)):
-            message = "This file already exists, and would be lost."
-            log.error("would-replace", message, Place(str(path)), "move it, or choose a new folder.")
+    command = "init-from" if source else f"init-{example.lower()}" if example else "init"
+    claim = Claim(command, force, folder, is_sealed=lambda path: path.read_bytes() == blank)
     log.stop_on_errors()
-    write_files(files, inputs=[Path(source)] if source else [])
+    write_files(files, inputs=[Path(path) for path in (source, reference) if path], claim=claim)
     return Result(folder, [{"file": str(path)} for path in files], log.problems, tuple(files))
 
 
-def demo(folder: File, *, example: str = "barretts") -> Result[dict[str, Result[Any]]]:
+def demo(folder: File, *, example: str = "barretts", force: bool = False) -> Result[dict[str, Result[Any]]]:
     """Copy an example, and run the steps that its `demo.toml` lists. The value holds each step's result by heading."""
-    folder = init(folder, example=example).value
+    folder = Path(folder)
+    listed = tomllib.loads(_example(example, folder)[folder / "demo.toml"].decode())["steps"]
+    if not force:
+        _check_results(listed, folder)
+    init(folder, example=example, force=force)
     steps = {}
-    for step in tomllib.loads((folder / "demo.toml").read_text(encoding="utf-8"))["steps"]:
+    for step in listed:
         files = {key: _within(folder, names) for key, names in step["files"].items()}
-        steps[step["heading"]] = getattr(synthbn, step["command"])(**files, **step.get("options", {}))
+        options = step.get("options", {}) | ({"force": force} if "out" in files else {})
+        steps[step["heading"]] = getattr(synthbn, step["command"])(**files, **options)
     log = Log()
     log.extend(note for result in steps.values() for note in result.notes)
     reports = tuple(path for result in steps.values() for path in result.files if path.name == "report.html")
     return Result(steps, [], log.problems, reports)
+
+
+def _check_results(steps: list[dict[str, Any]], folder: Path) -> None:
+    """Edited results of any step stop the demo before its first. Each step sees to its own network's recipe."""
+    log = Log()
+    for step in steps:
+        if out := step["files"].get("out"):
+            recipes = [written.recipe for written in read_record(folder / out).values()]
+            claim = Claim(step["command"], folder=folder / out, recipes=recipes)
+            try:
+                check_files(claim.foreseen(()), claim, inputs=())
+            except InputError as error:
+                log.extend(error.problems)
+    log.stop_on_errors()
 
 
 def _within(folder: Path, names: str | list[str]) -> Path | list[Path]:

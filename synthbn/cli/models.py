@@ -49,7 +49,7 @@ def _numbers(ctx: click.Context, param: click.Parameter, values: tuple[str, ...]
 @options.ids
 @options.sheet
 @options.skip_rows
-@options.out("MODEL", "The model file to write. It must not exist yet.", required=True)
+@options.out("MODEL", "The model file to write.", required=True)
 @options.style
 def cox(table: Path, style: str, **choices: Any) -> None:
     """Draft a Cox model from a paper's table, or fit one.
@@ -65,9 +65,9 @@ def cox(table: Path, style: str, **choices: Any) -> None:
 @options.model
 @options.out("FOLDER", "Where report.html, calculator.html, the network, figures and tables go.", required=True)
 @options.style
-def build(model: Path, out: Path, target: str | None, style: str) -> None:
+def build(model: Path, out: Path, target: str | None, force: bool, style: str) -> None:
     """Build a model's network, its report and its calculator."""
-    result = synthbn.build(model, out, target=target)
+    result = synthbn.build(model, out, target=target, force=force)
     show(result, style, columns=[name for name in result.rows[0] if name not in ("source", "between_study_sd")])
 
 
@@ -135,9 +135,9 @@ def explain(model: Path, style: str, table: str | None, **choices: Any) -> None:
 )
 @options.model
 @options.out("FILE", "The file to write. Its extension picks the format.", required=True)
-def export(model: Path, out: Path, target: str | None) -> None:
+def export(model: Path, out: Path, target: str | None, force: bool) -> None:
     """Write a network for another program, or as a calculator.
 
     The formats are .bif, .xmlbif, .xdsl (GeNIe), .net (Hugin, Netica), .cmpx (AgenaRisk), .dot (Graphviz) and .html.
     """
-    show_outcome(synthbn.export(model, out, target=target))
+    show_outcome(synthbn.export(model, out, target=target, force=force))

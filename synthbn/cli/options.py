@@ -70,6 +70,9 @@ columns = click.option(
     callback=_columns,
     help="Which of the sheet's columns holds a field, as in study=Paper. May be repeated.",
 )
+force = click.option(
+    "--force", is_flag=True, help="Replace files that would be kept, such as edited ones. Never an input."
+)
 horizon = click.option("--horizon", type=time, help='The time by which the risk is wanted, such as 5 or "5 years".')
 given = click.option(
     "--set",
@@ -154,7 +157,7 @@ outcomes = together(
 
 
 def out(metavar: str, text: str, *, required: bool = False) -> Callable[[Command], Command]:
-    return click.option("-o", "--out", type=FILE, metavar=metavar, required=required, help=text)
+    return together(click.option("-o", "--out", type=FILE, metavar=metavar, required=required, help=text), force)
 
 
 def example(*lines: str) -> str:

@@ -13,9 +13,10 @@ from synthbn.cli.printing import show_notes, show_outcome, table
 @click.command("demo", epilog=options.example("demo", "demo my-folder"))
 @click.argument("folder", type=options.FILE, default="synthbn-demo")
 @click.option("--example", metavar="NAME", default="barretts", show_default=True, help="The bundled review to run.")
-def demo(folder: Path, example: str) -> None:
+@options.force
+def demo(folder: Path, example: str, force: bool) -> None:
     """Run a real review from its sheet to a validated network."""
-    result = synthbn.demo(folder, example=example)
+    result = synthbn.demo(folder, example=example, force=force)
     show_notes([note for note in result.notes if note.level == "warning"])  # the reports hold the other notes
     for heading, step in result.value.items():
         click.secho(f"\n{heading}", bold=True)
@@ -40,7 +41,8 @@ def demo(folder: Path, example: str) -> None:
 @options.sheet
 @options.columns
 @options.skip_rows
-def init(folder: Path, example: str | None, source: Path | None, **drafting: Any) -> None:
+@options.force
+def init(folder: Path, example: str | None, source: Path | None, force: bool, **drafting: Any) -> None:
     """Start a project, or draft a model file from your sheet.
 
     FOLDER gets a blank workbook, a bundled example, or a model file drafted from the sheet in --from.
@@ -49,7 +51,7 @@ def init(folder: Path, example: str | None, source: Path | None, **drafting: Any
         raise click.UsageError("Give --example or --from, not both.")
     if any(drafting.values()) and not source:
         raise click.UsageError("These options are for a draft: give its sheet with --from.")
-    show_outcome(synthbn.init(folder, example=example, source=source, **drafting))
+    show_outcome(synthbn.init(folder, example=example, source=source, force=force, **drafting))
     if source:
         click.echo(f"Next: read {folder / 'model.toml'} in a text editor, and settle what it marks.", err=True)
         click.echo("Then, in its folder: synthbn build model.toml -o results", err=True)

@@ -33,15 +33,10 @@ def render(template: str, **values: object) -> str:
     return environment.get_template(template).render(section=section, FILL_IN=FILL_IN, **values)
 
 
-def check_new_model_file(path: Path) -> None:
-    """A model file is edited by hand, so one that exists may hold work that is nowhere else."""
+def check_model_name(path: Path) -> None:
     if path.suffix.lower() != ".toml":
         message = "A model file's name ends in .toml."
         raise refusal("wrong-extension", message, Place(str(path)), "give it such a name.", Option("out"))
-    if path.exists():
-        message = "This file exists, and a model file is never written over."
-        fix = "choose another name, or delete it first."
-        raise refusal("would-replace", message, Place(str(path)), fix, Option("out"))
 
 
 def edited(text: str, edits: Iterable[Edit]) -> str:

@@ -3,66 +3,99 @@
 import re
 import secrets
 import shutil
-import signal
-import sys
-import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from hashlib import sha256
 from pathlib import Path
 
-from synthbn.files.source import fingerprint
-from synthbn.model.answers import Option
-from synthbn.model.problems import Log, Place, refusal
+from synthbn.files.claim import Claim
+from synthbn.files.signals import ending_tidily
+from synthbn.files.source import fingerprint, perhaps_open
+from synthbn.model.problems import InputError, Log, Place, refusal
 
 Writer = Callable[[Path], None]
 
-WRITTEN_LIST = ".synthbn-written"
-"""In a report's folder, the SHA-256 and name of each of the report's files."""
-_LISTED = re.compile(r"^([0-9a-f]{64})  ((?:figures/|tables/)?\w[\w .-]*)$", re.MULTILINE)
 _FORMULA_START = re.compile(r"\s*[-+=@]")
-_HARMLESS = re.compile(r"\s*(?:[-+=/ ]+|[-+]ve|[-+]inf|[-+][.,]?\d(?!.*(?:[^\W\d][\w.]*\(|[|!=&@]))[^\n]*)\s*")
+_NUMBER = r"[-+](?>[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?%?)"
+# No formula has a word, a bracket or a second number straight after a number, as "-0.5 (-1 to 0)" has.
+_WORDS_AFTER = r"\s*[\w(\[](?!.*(?:[^\W\d][\w.]*\(|[|!=&@]))[^\n]*"
+_HARMLESS = re.compile(rf"\s*(?:[-+=/ ]+|[-+]ve|[-+]inf|{_NUMBER}(?:{_WORDS_AFTER})?)\s*")
 
 
 def write_files(
     files: Mapping[Path, str | bytes | Writer],
     *,
     inputs: Iterable[Path],
-    fingerprints: Iterable[str] = (),
-    obsolete: Iterable[Path] = (),
+    fingerprints: Collection[str] = (),
+    claim: Claim | None = None,
 ) -> None:
     """Write every file beside its target, and rename them only when all are whole.
 
-    A file whose SHA-256 is in `fingerprints` is an input too. `obsolete` files are deleted last, but never an input.
+    A file whose SHA-256 is in `fingerprints` is an input too. With a `claim`, only what it allows is replaced, the
+    files are recorded, and those of an earlier run that are obsolete are deleted last, but never an input.
     """
-    sources, digests = [path for path in inputs if path.exists()], set(fingerprints)
-    path = Path()
-    try:
-        with _terminating_gently(), ExitStack() as tidy, ExitStack() as undo:
-            for path in files:
-                _check_target(path, sources, digests)
-            drafts = {}
-            for path, content in files.items():
-                drafts[path] = _draft(path.resolve(), content, undo)
-            for path, draft in drafts.items():
+    sources, log = [path for path in inputs if path.exists()], Log()
+    with ending_tidily(), ExitStack() as tidy, ExitStack() as undo:
+        drafts = {}
+        for path in _writable(files, sources, fingerprints, log):
+            with _writing(path):
+                drafts[path] = _draft(path.resolve(), files[path], undo)
+        obsolete, records = _settled(drafts, claim, log) if claim and drafts else ([], {})
+        log.stop_on_errors()
+        for path, text in records.items():
+            with _writing(path):
+                drafts[path] = _draft(path.resolve(), text, undo)
+        for path, draft in drafts.items():
+            with _writing(path):
                 _swap(draft, path.resolve(), undo, tidy)
-            undo.pop_all()
-    except OSError as error:
-        fix = "close it in other programs, check that the disk has room, or choose another place."
-        message = f"The file cannot be written: {error.strerror or error}."
-        raise refusal("cannot-write", message, Place(str(path)), fix) from error
+        undo.pop_all()
     for path in obsolete:
-        _delete(path, [*sources, *files], digests)
+        _delete(path, [*sources, *files], fingerprints)
+
+
+def check_files(
+    paths: Collection[Path], claim: Claim, *, inputs: Iterable[Path], fingerprints: Collection[str] = ()
+) -> None:
+    """Refuse before long work what `write_files` would refuse after it."""
+    log = Log()
+    writable = _writable(paths, [path for path in inputs if path.exists()], fingerprints, log)
+    with _writing(claim.folder or next(iter(paths))):
+        claim.check(dict.fromkeys(writable, ""), log)
+    log.stop_on_errors()
+
+
+def _settled(drafts: Mapping[Path, Path], claim: Claim, log: Log) -> tuple[list[Path], dict[Path, str]]:
+    """The obsolete files, and the new records. These are read last, as another run may be writing beside this one."""
+    with _writing(claim.folder or next(iter(drafts))):
+        digests = {path: fingerprint(draft) for path, draft in drafts.items()}
+        claim.check(digests, log)
+        obsolete = claim.obsolete(drafts)
+        unsealed = {path: digest for path, digest in digests.items() if not claim.is_sealed(drafts[path])}
+        return obsolete, claim.records(unsealed, obsolete)
+
+
+def _writable(paths: Iterable[Path], inputs: list[Path], fingerprints: Collection[str], log: Log) -> list[Path]:
+    """Each of the others is an error."""
+    writable = []
+    for path in paths:
+        try:
+            with _writing(path):
+                _check_target(path, inputs, fingerprints)
+            writable.append(path)
+        except InputError as error:
+            log.extend(error.problems)
+    return writable
 
 
 @contextmanager
-def _terminating_gently() -> Iterator[None]:
-    """By default SIGTERM ends Python on the spot, which would leave drafts behind."""
-    with ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
-            stack.callback(signal.signal, signal.SIGTERM, signal.SIG_DFL)
-            signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+def _writing(path: Path) -> Iterator[None]:
+    try:
         yield
+    except OSError as error:
+        message = f"The file cannot be written: {error.strerror or error}."
+        fix = "check that you may write there and that the disk has room, or choose another place."
+        if path.is_file() and (cause := perhaps_open(path, error)):
+            message, fix = f"{message} {cause}", "close it and run this again, or choose another name."
+        raise refusal("cannot-write", message, Place(str(path)), fix) from error
 
 
 def _swap(draft: Path, target: Path, undo: ExitStack, tidy: ExitStack) -> None:
@@ -80,21 +113,21 @@ def _swap(draft: Path, target: Path, undo: ExitStack, tidy: ExitStack) -> None:
     draft.replace(target)
 
 
-def _delete(path: Path, kept: list[Path], digests: set[str]) -> None:
+def _delete(path: Path, kept: list[Path], digests: Collection[str]) -> None:
     try:
         if path.is_file() and not any(map(path.samefile, kept)) and not (digests and fingerprint(path) in digests):
             path.unlink()
     except OSError as error:
         message = f"The results were written, but this file of an earlier run cannot be deleted: {error.strerror}."
-        fix = "close it in other programs, and delete it."
+        fix = "if it is open in Excel, close it. Then delete it."
         raise refusal("cannot-delete", message, Place(str(path)), fix) from error
 
 
-def _check_target(path: Path, inputs: list[Path], digests: set[str]) -> None:
+def _check_target(path: Path, inputs: list[Path], digests: Collection[str]) -> None:
     place, target = Place(str(path)), path.resolve()
     if blocker := next((folder for folder in target.parents if folder.is_file()), None):
         message = f'"{blocker.name}" is a file, so it cannot hold results.'
-        raise refusal("cannot-write", message, place, "choose another name.")
+        raise refusal("cannot-write", message, Place(str(blocker)), "choose another name.")
     if not target.exists():
         return
     if source := next((source for source in inputs if target.samefile(source)), None):
@@ -130,30 +163,6 @@ def _draft(target: Path, content: str | bytes | Writer, undo: ExitStack) -> Path
 def _remove_if_empty(folder: Path) -> None:
     with suppress(OSError):
         folder.rmdir()
-
-
-def in_place_of_earlier(made: dict[str, bytes], out: Path) -> dict[Path, str | bytes | None]:
-    """Only a file that is listed, and unchanged since, is synthbn's to replace or delete. None is to be deleted."""
-    log = Log()
-    digests = {name: sha256(content).hexdigest() for name, content in made.items()}
-    try:
-        listing = (out / WRITTEN_LIST).read_text("utf-8", "replace") if (out / WRITTEN_LIST).is_file() else ""
-        earlier = {name: digest for digest, name in _LISTED.findall(listing)}
-        present = {name: fingerprint(out / name) for name in earlier | digests if (out / name).is_file()}
-    except OSError as error:
-        message = f"The file cannot be written: {error.strerror}."
-        fix = "close it in other programs, or choose another folder."
-        raise refusal("cannot-write", message, Place(str(error.filename)), fix, Option("out")) from error
-    for name, digest in present.items():
-        if name in made and digest not in (earlier.get(name), digests[name]):
-            why = "has been changed since synthbn wrote it" if name in earlier else "is not one that synthbn wrote here"
-            fix = "move, rename or delete it, or choose another folder."
-            message = f"The results would replace this file, which {why}."
-            log.error("would-replace", message, Place(str(out / name)), fix, Option("out"))
-    log.stop_on_errors()
-    files: dict[Path, str | bytes | None] = {out / name: content for name, content in made.items()}
-    files |= {out / name: None for name in present if name not in made and present[name] == earlier[name]}
-    return files | {out / WRITTEN_LIST: "".join(f"{digest}  {name}\n" for name, digest in digests.items())}
 
 
 def safe_cell(text: str) -> str:

@@ -1,13 +1,18 @@
 """An input file's bytes and fingerprint."""
 
+import errno
 import hashlib
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from synthbn.model.problems import InputError, Place, nearest, refusal
+from synthbn.model.problems import InputError, Log, Place, nearest, refusal
 from synthbn.model.provenance import Input, InputRole, named_simulated
+
+_EXCEL_LOCK = "~$"
+_LOCK_BYTES = 1000
 
 
 @contextmanager
@@ -15,6 +20,10 @@ def opened(path: Path) -> Iterator[BinaryIO]:
     place = Place(str(path))
     if path.is_dir():
         raise refusal("cannot-read", "This is a folder, not a file.", place, "name a file in it.")
+    if path.name.startswith(_EXCEL_LOCK) and path.is_file() and path.stat().st_size < _LOCK_BYTES:
+        workbook = path.with_name(path.name.removeprefix(_EXCEL_LOCK))
+        message = f'This is only the lock file that Excel keeps while "{workbook.name}" is open.'
+        raise refusal("open-in-excel", message, place, f'give "{workbook}" itself.')
     try:
         with path.open("rb") as file:
             yield file
@@ -23,8 +32,31 @@ def opened(path: Path) -> Iterator[BinaryIO]:
         fix = f'did you mean "{path.with_name(guess)}"?' if guess else "check its name and folder."
         raise refusal("no-file", "There is no such file.", place, fix) from None
     except OSError as error:
+        message = f"The file cannot be read: {error.strerror}. {perhaps_open(path, error)}".strip()
         fix = "close it in other programs, and check that you may read it."
-        raise refusal("cannot-read", f"The file cannot be read: {error.strerror}.", place, fix) from None
+        raise refusal("cannot-read", message, place, fix) from None
+
+
+def lock_file(path: Path) -> Path | None:
+    """What Excel or LibreOffice keeps beside a file while it has it open."""
+    locks = (path.with_name(_EXCEL_LOCK + path.name), path.with_name(f".~lock.{path.name}#"))
+    return next(filter(os.path.isfile, locks), None)
+
+
+def perhaps_open(path: Path, error: OSError) -> str:
+    """A sentence, if the error is of the kind that an open file gives. Windows' sharing violation is one."""
+    if not isinstance(error, PermissionError) and error.errno != errno.EBUSY:
+        return ""
+    if lock_file(path):
+        return "It is open in Excel or another program."
+    return "It is probably open in Excel or another program, or else it is protected."
+
+
+def note_if_open(path: Path, log: Log) -> None:
+    """For the screen alone: results must not differ by what was open."""
+    if lock_file(path):
+        message = "This file is open in Excel or another program. It was read as it was last saved."
+        log.private.warn("open-in-excel", message, Place(str(path)), "if you have changed it since, save it.")
 
 
 @contextmanager

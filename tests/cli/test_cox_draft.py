@@ -230,10 +230,10 @@ def test_a_wrong_call_exits_with_2(draft, words):
     assert "--" in draft("Factor|HR\nDiabetes|1.2", *words.split(), code=2)
 
 
-def test_a_model_file_is_never_written_over(draft, run):
+def test_an_edited_model_file_is_not_written_over(draft, run):
     draft("Factor|HR\nDiabetes|1.2")
     write(Path("m.toml"), "edited")
-    assert "never written over" in run("cox", "table.tsv", "-o", "m.toml", code=1).stderr
+    assert "has been changed" in run("cox", "table.tsv", "-o", "m.toml", code=1).stderr
     assert Path("m.toml").read_text() == "edited"
 
 

@@ -23,6 +23,7 @@ def full_disk():
         (full_disk, InputError),
         (lambda: signal.default_int_handler(signal.SIGINT, None), KeyboardInterrupt),
         (lambda: signal.raise_signal(signal.SIGTERM), SystemExit),
+        (lambda: signal.raise_signal(getattr(signal, "SIGHUP", signal.SIGTERM)), SystemExit),
     ],
 )
 def test_a_mishap_at_the_last_file_leaves_the_folder_as_it_was(tmp_path, monkeypatch, step, has_links, mishap, raised):

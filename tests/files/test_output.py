@@ -11,6 +11,7 @@ from openpyxl import load_workbook
 from python_calamine import CalamineWorkbook
 from support import write
 
+from synthbn.files.claim import Claim
 from synthbn.files.output import safe_cell, write_files
 from synthbn.files.table.reader import read_table
 from synthbn.files.table.writing import table_writer
@@ -56,8 +57,10 @@ def test_a_failure_leaves_everything_as_it_was(tmp_path, error, raised):
 
 def test_only_what_would_run_is_marked_as_text():
     plain = ["-3", "+", "-", "++", "<3", "-ve", "-0,5", "-1e-5", "-0.5 (-1 to 0)", "a=b", ""]
+    plain += ["-1.5", "-1e-3", "+1E+3", "-.5", "-5%", "-3 mm", "-5 to -1", "-1,000.5"]
     assert [safe_cell(text) for text in plain] == plain
     formulas = ['=HYPERLINK("x")', "+A1", "-2+SUM(A1:A2)", "@SUM(1)", " =1"]
+    formulas += ["-1+1", "+1-1", "-1 + 1", "-2*3", "-1/2", "-2^2", "-1e3+1", "-5%*2", "-1<2", "-1+A1", "-(1)", "-1+"]
     assert [safe_cell(text) for text in formulas] == [f"'{text}" for text in formulas]
 
 
@@ -109,13 +112,15 @@ def test_an_unknown_extension_is_refused(tmp_path):
 
 
 def test_a_file_that_the_network_was_built_from_is_never_replaced(tmp_path):
-    sheet, old = write(tmp_path / "studies.csv", "abc"), write(tmp_path / "old.csv", "x")
+    sheet = write(tmp_path / "studies.csv", "abc")
     with pytest.raises(InputError, match="built from"):
-        write_files({sheet: "risks"}, inputs=[], fingerprints=[ABC], obsolete=[old])
-    assert sheet.read_text() == "abc" and old.exists()
+        write_files({sheet: "risks"}, inputs=[], fingerprints=[ABC], claim=Claim("predict", force=True))
+    assert sheet.read_text() == "abc"
 
 
 def test_obsolete_files_go_unless_they_are_inputs_or_results(tmp_path):
-    sheet, model, new, old = (write(tmp_path / name, name) for name in ("abc", "model", "new", "old"))
-    write_files({new: "1"}, inputs=[model], fingerprints=[ABC], obsolete=[sheet, model, new, old, tmp_path / "absent"])
-    assert set(tmp_path.iterdir()) == {sheet, model, new}
+    sheet, model, new, old = (tmp_path / name for name in ("abc", "model", "new", "old"))
+    claim = Claim("build", folder=tmp_path)
+    write_files({path: path.name for path in (sheet, model, new, old)}, inputs=[], claim=claim)
+    write_files({new: "1"}, inputs=[model], fingerprints=[ABC], claim=claim)
+    assert set(tmp_path.iterdir()) == {sheet, model, new, tmp_path / ".synthbn-written"}

@@ -45,6 +45,8 @@ class Parsed:
     title: str = ""
     nodes: list[Declared] = field(default_factory=list)
     tables: list[Stated] = field(default_factory=list)
+    takes_weights: bool = False
+    """Whether the format's own program scales any row to 1, as Hugin does."""
 
 
 def _number(word: str, place: Place) -> float:

@@ -132,7 +132,7 @@ def _bif_table(words: Scanner) -> Stated:
 
 
 def parse_net(content: bytes, file: str) -> Parsed:
-    words, parsed = Scanner(content, file, r"%[^\r\n]*", "{}();|="), Parsed()
+    words, parsed = Scanner(content, file, r"%[^\r\n]*", "{}();|="), Parsed(takes_weights=True)
     while words.ahead:
         words.skip("discrete")
         if words.skip("net"):

@@ -1,5 +1,6 @@
 """Another program's file, or one of our exports, as a network."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -32,7 +33,10 @@ def import_network(path: Path, target: str | None = None) -> Network:
     parsed = READERS[path.suffix.lower()](content, str(path))
     checked = checked_nodes(parsed, place, log)
     extras = {each.name: unpacked(each.properties, each.place) for each, _, _ in checked}
-    variables = {each.name: _variable(each, extras[each.name].variable) for each, _, _ in checked}
+    other_names = _other_names(parsed.nodes)
+    variables = {
+        each.name: _variable(each, other_names[each.name], extras[each.name].variable) for each, _, _ in checked
+    }
     _check_labels(list(variables.values()), place, log)
     nodes = tuple(
         Node(
@@ -60,14 +64,31 @@ def import_network(path: Path, target: str | None = None) -> Network:
     return replace(network, notes=log.problems)
 
 
-def _variable(declared: Declared, carried: Variable | None) -> Variable:
+def _other_names(nodes: Sequence[Declared]) -> dict[str, list[str]]:
+    """Each node's label and caption, unless another node could be meant by it. Our own exports need no caption."""
+    offered = {node.name: [_label(node), *([] if "role" in node.properties else [node.caption])] for node in nodes}
+    uses = Counter(text for name, others in offered.items() for text in set(map(fold, [name, *others])))
+    ours = {node.name for node in nodes if "role" in node.properties}
+    return {
+        name: [other for other in others if other.strip() and (name in ours or uses[fold(other)] == 1)]
+        for name, others in offered.items()
+    }
+
+
+def _label(declared: Declared) -> str:
+    label = declared.properties.get("label", "")
+    return unquote(label if "role" in declared.properties else label.strip('"'))
+
+
+def _variable(declared: Declared, other_names: list[str], carried: Variable | None) -> Variable:
     """With its original labels. Spellings and typical values hold only while the states are the same."""
-    name = unquote(declared.properties.get("label", "")) or declared.name
+    name = _label(declared) if _label(declared) in other_names else declared.name
     states = tuple(unquote(declared.properties.get(f"label_{state}", "")) or state for state in declared.states)
     if carried and (carried.name, carried.states) == (name, states):
         return carried
-    captioned = "role" not in declared.properties and fold(declared.caption) not in ("", fold(name))
-    return Variable(name, states, aliases=(declared.caption,) if captioned else ())
+    spellings = [] if "role" in declared.properties else [declared.name, *other_names]
+    aliases = {fold(spelling): spelling for spelling in spellings if fold(spelling) != fold(name)}
+    return Variable(name, states, aliases=tuple(aliases.values()))
 
 
 def _check_labels(variables: Sequence[Variable], place: Place, log: Log) -> None:

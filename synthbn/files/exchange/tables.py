@@ -2,12 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
 from synthbn.files.exchange.parsed import MEND, Declared, Parsed, Stated
+from synthbn.files.exchange.scale import as_shares, sums_to
 from synthbn.model.arrays import Floats
 from synthbn.model.network import MAX_TABLE_CELLS
 from synthbn.model.problems import InputError, Log, Place, quoted, refusal, suggest
@@ -27,16 +29,25 @@ def checked_nodes(parsed: Parsed, place: Place, log: Log) -> list[Checked]:
     _check_names(parsed, place, log)
     nodes, tables = {node.name: node for node in parsed.nodes}, {table.child: table for table in parsed.tables}
     _check_size(nodes, parsed.tables, place)
-    checked = []
+    families = {name: [nodes[member] for member in (*tables[name].parents, name)] for name in nodes}
+    typed: dict[str, Floats] = {}
     for name in _ordered({name: tables[name].parents for name in nodes}, place):
-        stated = tables[name]
-        family = [nodes[member] for member in (*stated.parents, name)]
-        try:
-            checked.append((nodes[name], stated.parents, _normalised(_rows(stated, family), stated, family, log)))
-        except InputError as error:
-            log.extend(error.problems)
+        with _logged(log):
+            typed[name] = _rows(tables[name], families[name])
+    checked = []
+    for name, rows in as_shares(typed, log, takes_weights=parsed.takes_weights).items():
+        with _logged(log):
+            checked.append((nodes[name], tables[name].parents, _normalised(rows, tables[name], families[name], log)))
     log.stop_on_errors()
     return checked
+
+
+@contextmanager
+def _logged(log: Log) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        log.extend(error.problems)
 
 
 def _check_names(parsed: Parsed, place: Place, log: Log) -> None:
@@ -155,19 +166,15 @@ def _for(row: int, parents: Sequence[Declared]) -> str:
 
 
 def _normalised(rows: Floats, stated: Stated, family: Sequence[Declared], log: Log) -> Floats:
-    """A row may miss 1 by 0.001 or, if it has just two or three decimals, by what rounding to them explains."""
-    wrong = ((rows < 0) | (rows > 1.001)).any(axis=1)
-    bounded = rows.clip(0, 2)
-    gaps, allowed = np.abs(bounded.sum(axis=1) - 1), np.full(len(rows), 0.001)
-    for decimals in (3, 2):
-        allowed[(bounded.round(decimals) == bounded).all(axis=1)] = min(0.499 * rows.shape[1] / 10**decimals, 0.021)
-    wrong |= gaps > allowed.clip(0.001)
+    # In a table that is mostly percentages, the rows to show are the others.
+    wrong = min(~sums_to(1, rows), ~sums_to(100, rows), key=np.count_nonzero)
     if wrong.any():
         row = int(wrong.argmax())
         shown = ", ".join(f"{value:g}" for value in rows[row, :10]) + ", ..." * (rows.shape[1] > 10)
         more = f" {plural(int(wrong.sum()), 'row')} in all are at fault." if wrong.sum() > 1 else ""
         message = f'The probabilities of "{stated.child}"{_for(row, family[:-1])} are {shown}.{more}'
-        raise refusal("bad-sum", message, stated.place, "make each row numbers from 0 to 1 that sum to 1.")
+        raise refusal("bad-sum", message, stated.place, "make every row of the table sum to 1, or every row to 100.")
+    gaps = np.abs(rows.sum(axis=1) - 1)
     if gaps.max() > 1e-5:
         log.note("rescaled", "Some rows of the tables miss 1 through rounding, and were scaled to sum to 1.")
     rows = np.where(gaps[:, None] > 1e-12, rows / rows.sum(axis=1, keepdims=True), rows)

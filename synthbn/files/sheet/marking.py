@@ -38,12 +38,9 @@ def check_copy_name(path: Path) -> None:
     if path.suffix.lower() != ".xlsx":
         message = "A marked copy's name ends in .xlsx."
         raise refusal("wrong-extension", message, Place(str(path)), "give such a name.", Option("mark"))
-    if path.exists() and not _is_untouched(path):
-        message = "This file exists, and may hold work that is nowhere else."
-        raise refusal("would-replace", message, Place(str(path)), "delete it, or choose another name.", Option("mark"))
 
 
-def _is_untouched(path: Path) -> bool:
+def is_untouched(path: Path) -> bool:
     try:
         with ZipFile(path) as archive:
             return archive.comment == _SEAL

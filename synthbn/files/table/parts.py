@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from synthbn.files import limits
-from synthbn.files.source import opened
+from synthbn.files.source import note_if_open, opened
 from synthbn.files.table.grid import Grid, joined
 from synthbn.files.table.layout import Layout
 from synthbn.files.table.reader import (
@@ -72,6 +72,7 @@ def read_parts(
         with opened(path) as file:
             start = file.read(START)
             if not is_workbook(start) and (kind := typed_format(start)) in ("", "Parquet"):
+                note_if_open(path, log)
                 warn_of_no_sheet(sheet, place, log)
                 if kind:
                     return _parquet_parts(path, place)

@@ -14,7 +14,7 @@ import pandas as pd
 from synthbn.files import limits
 from synthbn.files.cells import DecimalMark, decimal_mark, shown
 from synthbn.files.headers import key
-from synthbn.files.source import opened
+from synthbn.files.source import note_if_open, opened
 from synthbn.files.table.grid import Cells, Grid, Indices, SetAside, letter
 from synthbn.files.table.layout import Layout
 from synthbn.files.table.typed import Labels, read_typed, typed_format
@@ -186,6 +186,7 @@ def read_table(path: Path, log: Log, *, sheet: str | None = None, expect: Iterab
     expect, place = [name for name in expect if name], Place(str(path))
     with opened(path) as file:
         limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes", place)
+        note_if_open(path, log)
         start = file.read(START)
         # Each reader loads its own libraries, which the others have no use for.
         if is_workbook(start):

@@ -1,11 +1,15 @@
 """Where the runs of a search are done: here, in several processes, or on a Dask cluster. Never through a file."""
 
+import os
+import threading
+import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
+from synthbn.files.signals import ending_tidily
 from synthbn.methods.learned.structure.graph import Graph
 from synthbn.methods.learned.structure.runs import Run, Runner
 from synthbn.model.answers import Option
@@ -37,14 +41,29 @@ def workers(jobs: int, dask: str | None, progress: Progress) -> Iterator[Runner]
         return graphs
 
     with ExitStack() as stack:
+        stack.enter_context(ending_tidily())
         if dask:
             stack.enter_context(_client(dask))
             stack.enter_context(parallel_config(backend="dask"))
+        else:
+            stack.enter_context(parallel_config(backend="loky", initializer=_end_with, initargs=(os.getpid(),)))
         try:
             yield run_all
         except BrokenExecutor as error:
             message = "A process was stopped, probably for lack of memory."
             raise refusal("worker-stopped", message, Place(option="jobs"), "use fewer.") from error
+
+
+def _end_with(parent: int) -> None:
+    """In a worker. A parent that is killed outright cannot stop it, and it would live on with the patients."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if os.name == "posix":  # Windows gives an orphan no new parent, and may start a worker through a launcher.
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _batch(run: Run, numbers: Sequence[int]) -> list[Graph | None]:
