@@ -1,16 +1,19 @@
 """init, demo and answer: a project's own files, started and amended."""
 
+import os
 import tomllib
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 import synthbn
 from synthbn.api.result import File, Result
-from synthbn.files.bundled import LITERATURE, SCENARIOS, STARTER_MODEL
+from synthbn.files.bundled import FIRST_EXAMPLES, LITERATURE, SCENARIOS, STARTER_MODEL
 from synthbn.files.claim import Claim
-from synthbn.files.output import check_files, write_files
+from synthbn.files.output import write_files
 from synthbn.files.record import read_record
 from synthbn.files.sheet.options import Columns, SheetOptions
+from synthbn.files.source import fingerprint
 from synthbn.model.answers import Edit
 from synthbn.model.problems import InputError, Log, Place, refusal, suggest
 from synthbn.model.spec import SkipRows
@@ -34,6 +37,13 @@ def _blank(folder: Path) -> dict[Path, bytes]:
     return {folder / "studies.xlsx": blank_workbook(), folder / "model.toml": model}
 
 
+def _is_as_shipped(folder: Path, example: str, path: Path) -> bool:
+    """The blank model file, or a file of this example that version 0.1 copied."""
+    sha256, name = fingerprint(path), Path(os.path.relpath(path, folder)).as_posix()
+    first_files = FIRST_EXAMPLES.read_text(encoding="utf-8").splitlines()
+    return sha256 == fingerprint(STARTER_MODEL) or f"{sha256}  {example.lower()}/{name}" in first_files
+
+
 def init(
     folder: File,
     *,
@@ -55,7 +65,6 @@ def init(
     if method not in (None, "ranked", "effects") or ((reference or method) and not source):
         raise ValueError('method must be "ranked" or "effects", and both it and reference need source')
     folder, log = Path(folder), Log()
-    blank = STARTER_MODEL.read_bytes()
     if source:
         from synthbn.files.sheet.draft import draft_model
 
@@ -66,7 +75,7 @@ def init(
     else:
         files = _example(example, folder) if example else _blank(folder)
     command = "init-from" if source else f"init-{example.lower()}" if example else "init"
-    claim = Claim(command, force, folder, is_sealed=lambda path: path.read_bytes() == blank)
+    claim = Claim(command, force, folder, is_sealed=partial(_is_as_shipped, folder, example or ""))
     log.stop_on_errors()
     write_files(files, inputs=[Path(path) for path in (source, reference) if path], claim=claim)
     return Result(folder, [{"file": str(path)} for path in files], log.problems, tuple(files))
@@ -92,13 +101,15 @@ def demo(folder: File, *, example: str = "barretts", force: bool = False) -> Res
 
 def _check_results(steps: list[dict[str, Any]], folder: Path) -> None:
     """Edited results of any step stop the demo before its first. Each step sees to its own network's recipe."""
+    from synthbn.api.writing import check_folder
+
     log = Log()
     for step in steps:
         if out := step["files"].get("out"):
             recipes = [written.recipe for written in read_record(folder / out).values()]
             claim = Claim(step["command"], folder=folder / out, recipes=recipes)
             try:
-                check_files(claim.foreseen(()), claim, inputs=())
+                check_folder(claim)
             except InputError as error:
                 log.extend(error.problems)
     log.stop_on_errors()

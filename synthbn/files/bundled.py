@@ -10,6 +10,8 @@ _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.pa
 
 TEMPLATES = _ROOT / "templates"
 STARTER_MODEL = TEMPLATES / "starter" / "model.toml"
+FIRST_EXAMPLES = TEMPLATES / "starter" / "examples-0.1.sha256"
+"""The examples' files as version 0.1 copied them. It left no record, so this shows which are untouched."""
 LITERATURE = _ROOT / "literature"
 SCENARIOS = _ROOT / "scenarios"
 

@@ -32,9 +32,8 @@ class Claim:
     def foreseen(self, names: Iterable[str]) -> list[Path]:
         """The files that a run will write, as far as is known before it: `names`, and those of its last run."""
         assert self.folder
-        record = read_record(self.folder)
-        earlier = [name for name, written in record.items() if written.command == self.command]
-        return [self.folder / name for name in dict.fromkeys([*names, *earlier])]
+        alike = [path for path, each in self._earlier_report().items() if each.command in (self.command, UNRECORDED)]
+        return list(dict.fromkeys([*(self.folder / name for name in names), *alike]))
 
     def check(self, digests: Mapping[Path, str], log: Log) -> None:
         """Report each file that would be lost. `digests` are of what is to be written, or empty if not yet known."""
@@ -69,27 +68,29 @@ class Claim:
         return ""
 
     def obsolete(self, paths: Collection[Path]) -> list[Path]:
-        """The untouched files of an earlier report that this one does not have."""
-        if self.folder is None or self.command not in _REPORTING:
-            return []
-        beside = NETWORK_FILES if self.command == "validate" else ()
-        earlier = {
-            self.folder / name: written.sha256
-            for name, written in read_record(self.folder).items()
-            if self._owns(written) and name not in beside and self.folder / name not in paths
-        }
-        return [path for path, sha256 in earlier.items() if path.is_file() and fingerprint(path) == sha256]
+        """The untouched files of an earlier report that this one, of these `paths`, does not have."""
+        left = {path: written for path, written in self._earlier_report().items() if path not in paths}
+        return [path for path, written in left.items() if path.is_file() and fingerprint(path) == written.sha256]
 
-    def records(self, digests: Mapping[Path, str], obsolete: Collection[Path]) -> dict[Path, str]:
+    def _earlier_report(self) -> dict[Path, Written]:
+        """The files whose place this run takes. A validation leaves the network beside it."""
+        if self.folder is None or self.command not in _REPORTING:
+            return {}
+        beside = NETWORK_FILES if self.command == "validate" else ()
+        record = read_record(self.folder).items()
+        return {self.folder / name: written for name, written in record if self._owns(written) and name not in beside}
+
+    def records(self, digests: Mapping[Path, str]) -> dict[Path, str]:
         """The text of each record, once the files with these `digests` are in place."""
         records: dict[Path, dict[str, Written]] = {}
+        superseded = self._earlier_report()
         for path, digest in digests.items():
             folder, name = self._entry(path.parent.resolve() / path.name if self.folder is None else path)
             if folder not in records:
                 records[folder] = {
                     other: written
                     for other, written in read_record(folder).items()
-                    if (folder / other).is_file() and folder / other not in obsolete
+                    if (folder / other).is_file() and folder / other not in superseded
                 }
             earlier = records[folder].get(name)
             # The same bytes from another command are still the first one's to replace.

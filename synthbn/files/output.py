@@ -68,9 +68,8 @@ def _settled(drafts: Mapping[Path, Path], claim: Claim, log: Log) -> tuple[list[
     with _writing(claim.folder or next(iter(drafts))):
         digests = {path: fingerprint(draft) for path, draft in drafts.items()}
         claim.check(digests, log)
-        obsolete = claim.obsolete(drafts)
         unsealed = {path: digest for path, digest in digests.items() if not claim.is_sealed(drafts[path])}
-        return obsolete, claim.records(unsealed, obsolete)
+        return claim.obsolete(drafts), claim.records(unsealed)
 
 
 def _writable(paths: Iterable[Path], inputs: list[Path], fingerprints: Collection[str], log: Log) -> list[Path]:
