@@ -37,7 +37,11 @@ def codes_of(patients):
 def test_a_thin_or_empty_combination_takes_the_coarser_column_and_a_neighbour_takes_its_patients():
     patients = {(0, 0, 0): 18, (0, 0, 1): 2, (0, 1, 1): 1, (1, 0, 0): 2, (1, 0, 1): 8, (1, 1, 1): 6, (1, 1, 0): 4}
     table = columns(codes_of(patients | {(2, 0, 0): 1, (2, 0, 1): 9}), (3, 2, 2))
-    assert table.counts.tolist() == [[[18, 3], [18, 3]], [[2, 8], [4, 6]], [[1, 9], [1, 9]]]
+    assert table.counts[~table.is_borrowed].tolist() == [[18, 3], [2, 8], [4, 6], [1, 9]]
+    # The second parent's second state has 4 and 6 where 3 and 7 are expected, and one is added to each.
+    for first, coarser in ((0, np.array([18, 3])), (2, np.array([1, 9]))):
+        tilted = coarser * [5 / 4, 7 / 8]
+        assert table.counts[first, 1] == pytest.approx(tilted * coarser.sum() / tilted.sum())
     assert table.is_borrowed.tolist() == [[False, True], [False, False], [False, True]]
 
 
@@ -50,17 +54,19 @@ def test_no_sum_or_difference_of_columns_is_about_under_five_patients(seed):
     before, alike = family_columns(counts, codes, range(4)), {}
     for patient in codes.T:
         nudged = counts.copy()
-        nudged[tuple(patient)] += 2.0**-40
-        is_moved = (family_columns(nudged, codes, range(4)).counts - before.counts).sum(axis=-1) > 2.0**-42
+        nudged[tuple(patient)] += 1e-11
+        is_moved = (family_columns(nudged, codes, range(4)).counts - before.counts).sum(axis=-1) > 5e-12
         alike.setdefault(is_moved.tobytes(), []).append(patient)
     assert min(map(len, alike.values())) >= 5
-    assert before.counts.sum(axis=-1).min() >= 5
+    assert before.counts.sum(axis=-1).min() >= 5 - 1e-9
 
 
 def test_the_table_of_an_outcomes_child_does_not_show_how_a_thin_combination_fared():
     """The variables are a factor, the outcome and its child. One patient has the child's second state at factor 0."""
     others = {(0, 0, 0): 30, (0, 1, 0): 9, (1, 0, 0): 5, (1, 0, 1): 5, (1, 1, 0): 20, (1, 1, 1): 20}
     table = columns(codes_of(others | {(0, 1, 1): 1}), (2, 2, 2), outcomes=[1])
+    swapped = others | {(0, 0, 1): 1, (0, 0, 0): 29, (0, 1, 0): 10}
+    assert table.counts == pytest.approx(columns(codes_of(swapped), (2, 2, 2), outcomes=[1]).counts)
     assert table.counts[0, :, 1] == pytest.approx([30 / 40, 10 / 40])
 
 
@@ -151,3 +157,10 @@ def test_no_band_is_thin_and_no_edge_is_a_patients_own_value(seed):
     cuts = quantile_cuts(numbers, 4 + seed)
     assert np.bincount(np.digitize(numbers, cuts)).min() >= 5
     assert not set(cuts) & set(numbers)
+
+
+def test_a_rare_state_of_the_literatures_is_kept_without_its_count():
+    for rare in (0, 1, 4):
+        codes = codes_of({(0,): 50 - rare, (1,): 20, (2,): rare})
+        table = family_columns(cell_counts(codes, (3,), [0]), codes, [0], fixed=True)
+        assert table.counts == pytest.approx([47.5, 20, 2.5])

@@ -1,8 +1,8 @@
 """A table in which no column rests on only a few patients: a thin combination of parents backs off to a coarser one.
 
 The patients are split by one parent after another, as in a probability tree, and a split stops at a state that has too
-few (Katz's back-off, IEEE Trans Acoust 1987;35:400). Every column is then a sum over whole groups of at least
-`FEWEST_PATIENTS`, so no difference between columns, or between them and the cohort's totals, is about fewer.
+few (Katz's back-off, IEEE Trans Acoust 1987;35:400). Every column is then made from the totals of groups of
+at least `FEWEST_PATIENTS`, so no difference between columns, or with the cohort's totals, is about fewer.
 """
 
 from collections.abc import Collection, Sequence
@@ -19,7 +19,7 @@ from synthbn.model.variable import UNKNOWN
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    """The `counts` that each column of a table rests on. One that `is_borrowed` has those of a coarser combination."""
+    """The `counts` behind each column of a table. One that `is_borrowed` has a coarser combination's, adjusted."""
 
     counts: Floats
     is_borrowed: Flags
@@ -70,10 +70,9 @@ def _backed_off(counts: Floats, codes: Codes) -> Columns:
     sizes = [size + 1 for size in counts.shape[:-1]]
     parents = codes[:-1, codes[-1] != UNKNOWN] % np.array(sizes, dtype=np.int16)[:, None]
     recorded = cell_counts(parents, sizes, order) if order else np.zeros(())
-    columns = Columns(np.empty(counts.shape), np.zeros(counts.shape[:-1], dtype=np.bool_))
-    in_order = Columns(columns.counts.transpose(*order, -1), columns.is_borrowed.transpose(order))
-    _split(counts.transpose(*order, -1), recorded, in_order, ())
-    return columns
+    tree = _Tree(counts.transpose(*order, -1), recorded)
+    back = np.argsort(order).tolist()
+    return Columns(tree.adjusted().transpose(*back, -1), tree.is_borrowed.transpose(back))
 
 
 def _most_telling_first(counts: Floats) -> list[int]:
@@ -87,22 +86,50 @@ def _most_telling_first(counts: Floats) -> list[int]:
     return sorted(axes, key=uncertainty_left) if len(axes) > 1 else list(axes)
 
 
-def _split(counts: Floats, recorded: Floats, columns: Columns, given: tuple[int, ...]) -> None:
-    """Fills the `columns` that start with the states `given`. The two arrays hold only the patients with those."""
-    if counts.ndim == 1:
-        columns.counts[given] = counts
-        return
-    patients = recorded.reshape(len(recorded), -1).sum(axis=1)[:-1]
-    counted = counts.reshape(len(counts), -1).sum(axis=1)
-    is_thin = (patients < FEWEST_PATIENTS) | (counted == 0)
-    thin, thick = np.flatnonzero(is_thin), np.flatnonzero(~is_thin)
-    for state in thin.tolist():
-        columns.counts[(*given, state)] = counts.reshape(-1, counts.shape[-1]).sum(axis=0)
-        columns.is_borrowed[(*given, state)] = True
-    if len(thick) and counted[thin].any() and patients[thin].sum() < FEWEST_PATIENTS:
-        # Or else the coarser column, less the thick ones, would be these few patients.
-        neighbour = thick[np.abs(thick - thin[counted[thin].argmax()]).argmin()]
-        counts = counts.copy()
-        counts[neighbour] += counts[thin].sum(axis=0)
-    for state in thick.tolist():
-        _split(counts[state], recorded[state], columns, (*given, state))
+class _Tree:
+    """Splits the patients by each axis of `counts` in turn."""
+
+    def __init__(self, counts: Floats, recorded: Floats) -> None:
+        self._columns = np.empty(counts.shape)
+        self._parents_kept = np.empty(counts.shape[:-1], dtype=np.intp)
+        self._observed = [np.zeros((size, counts.shape[-1])) for size in counts.shape[:-1]]
+        self._expected = [np.zeros((size, counts.shape[-1])) for size in counts.shape[:-1]]
+        self._split(counts, recorded, ())
+
+    @property
+    def is_borrowed(self) -> Flags:
+        return np.asarray(self._parents_kept < self._parents_kept.ndim)
+
+    def _split(self, counts: Floats, recorded: Floats, given: tuple[int, ...]) -> None:
+        """Fills the columns that start with the states `given`. The two arrays hold only the patients with those."""
+        depth, coarser = len(given), counts.reshape(-1, counts.shape[-1]).sum(axis=0)
+        self._columns[given], self._parents_kept[given] = coarser, depth
+        if counts.ndim == 1:
+            return
+        patients = recorded.reshape(len(recorded), -1).sum(axis=1)[:-1]
+        counted = counts.reshape(len(counts), -1).sum(axis=1)
+        is_thin = (patients < FEWEST_PATIENTS) | (counted == 0)
+        thin, thick = np.flatnonzero(is_thin), np.flatnonzero(~is_thin)
+        if len(thick) and counted[thin].any() and patients[thin].sum() < FEWEST_PATIENTS:
+            # Or else the coarser column, less the thick ones, would be these few patients.
+            neighbour = thick[np.abs(thick - thin[counted[thin].argmax()]).argmin()]
+            counts = counts.copy()
+            counts[neighbour] += counts[thin].sum(axis=0)
+        for state in thick.tolist():
+            observed = counts[state].reshape(-1, counts.shape[-1]).sum(axis=0)
+            self._observed[depth][state] += observed
+            self._expected[depth][state] += coarser * observed.sum() / coarser.sum()
+            self._split(counts[state], recorded[state], (*given, state))
+
+    def adjusted(self) -> Floats:
+        """A borrowed column is tilted by what each parent that it gave up does where there are enough patients.
+
+        That is the ratio of observed to expected counts, as in indirect standardisation, with one added to each.
+        """
+        tilted = self._columns.copy()
+        for depth, (observed, expected) in enumerate(zip(self._observed, self._expected, strict=True)):
+            ratios = (observed + 1) / (expected + 1)
+            other_parents = tuple(axis for axis in range(len(self._observed)) if axis != depth)
+            tilted *= np.where((self._parents_kept <= depth)[..., None], np.expand_dims(ratios, other_parents), 1)
+        scale = self._columns.sum(axis=-1, keepdims=True) / tilted.sum(axis=-1, keepdims=True).clip(1e-12)
+        return np.asarray(tilted * scale)
