@@ -97,6 +97,7 @@ def test_the_advice_for_a_number_beyond_the_bands_keeps_the_number(run, sizes):
     write(Path("m.toml"), model.replace("[outcome]\n", f"{edit}\n[outcome]\n"))
     by_hand = 1 - 0.95 ** np.exp(0.25 * np.array(sizes))
     assert synthbn.predict("m.toml", cohort).value["risk"].tolist() == pytest.approx([*by_hand, before])
+    assert synthbn.load("m.toml")["size"].states == ("0 to <4", "4 to <8", "8 to 10")
 
 
 def test_the_advice_for_a_true_999_keeps_the_number(run):
@@ -219,6 +220,14 @@ def test_a_network_whose_event_is_0_is_not_judged_against_1():
     cohort = GBSG[["nodes"]].assign(status=1 - GBSG.status)
     network = learned(cohort, outcomes="status=0")
     assert questions(synthbn.validate, network, cohort, outcome="status")[0].answers[0].value == "0"
+
+
+@pytest.mark.parametrize(("name", "states"), [("alive", "yes, no"), ("status", "Relapse, Remission")])
+def test_an_imported_network_with_an_unclear_event_gets_a_question(tmp_path, name, states):
+    variable = f"variable {name} {{ type discrete [ 2 ] {{ {states} }}; }}"
+    path = write(tmp_path / "n.bif", f"network n {{ }}\n{variable}\nprobability ( {name} ) {{ table 0.7, 0.3; }}\n")
+    (question,) = questions(synthbn.load, path, target=name)
+    assert [synthbn.load(path, target=answer.value).outcome.table[-1] for answer in question.answers] == [0.7, 0.3]
 
 
 def test_times_that_differ_by_rounding_noise_are_ties():

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from synthbn.files.cohort.events import may_mark_no_event
 from synthbn.model.answers import Option
 from synthbn.model.network import Network, Node
 from synthbn.model.problems import Place, quoted, refusal, suggest
@@ -18,6 +19,8 @@ _EVENTS = (
     *("severe/moderate/mild", "severe/moderate/mild/none"),
 )
 """Sets of states whose event is plain. It stands first."""
+_MARKS = ("yes", "y", "true", "t", "present", "positive", "1", "high")
+"""These are no event under a name such as `alive`."""
 
 
 def find_target(nodes: Sequence[Node], target: str) -> tuple[Node, str | None] | None:
@@ -92,7 +95,7 @@ def _usual_event(node: Node) -> int:
         return len(node.states) - 1
     states = [fold(state) for state in node.states]
     for known in (names.split("/") for names in _EVENTS):
-        if sorted(states) == sorted(known):
+        if sorted(states) == sorted(known) and not (known[0] in _MARKS and may_mark_no_event(node.name)):
             return states.index(known[0])
     message = f'It is not plain which of {quoted(node.states)} is the event of "{node.name}".'
     answers = [Option("target", f"{node.name}={state}") for state in node.states[:20]]
