@@ -14,7 +14,7 @@ from synthbn.evidence.selection import left_out, named_as_in
 from synthbn.files.cohort.header import find_column, short_forms
 from synthbn.files.cohort.ids import check_ids
 from synthbn.files.cohort.open_bands import Expected
-from synthbn.files.cohort.origin import SIMULATED_COLUMN, cohort_input, warn_if_simulated
+from synthbn.files.cohort.origin import SIMULATED_COLUMN, cohort_input, open_cohort, warn_if_simulated
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.cohort.set_aside import without_set_aside
 from synthbn.files.headers import field_of, key
@@ -22,7 +22,7 @@ from synthbn.files.model_file import beside
 from synthbn.files.sheet.options import SheetOptions
 from synthbn.files.sheet.reader import read_findings
 from synthbn.files.source import file_input
-from synthbn.files.table.reader import Table, read_table
+from synthbn.files.table.reader import Table
 from synthbn.model.answers import FILL_IN, Edit
 from synthbn.model.arrays import Floats
 from synthbn.model.evidence import LEFT_OUT_REASONS, LeftOut
@@ -76,7 +76,7 @@ class Review:
         if not spec.reference:
             return None, ()
         path = beside(self.path, spec.reference)
-        table = read_table(path, log.private, expect=[v.column or v.name for v in variables])
+        table, _ = open_cohort(path, [], log, None, [v.column or v.name for v in variables])
         table = without_set_aside(table, spec.skip_rows, log, lambda value, why: Edit((), {"skip_rows": value}, why))
         _check_one_row_each(table, log)
         absent = [v.name for v in variables if not find_column(table, v)]

@@ -240,6 +240,18 @@ def test_times_that_differ_by_rounding_noise_are_ties():
     assert synthbn.cox(noisy, **fit).rows[0] == pytest.approx(synthbn.cox(cohort, **fit).rows[0])
 
 
+def test_days_with_a_point_for_thousands_are_not_read_as_decimals(breast):
+    cohort = GBSG.assign(rfstime=[f"{days:,}".replace(",", ".") for days in GBSG.rfstime])
+    assert "thousands" in questions(synthbn.validate, breast, cohort, **IN_DAYS)[0].message
+
+
+def test_a_row_that_lost_a_cell_is_not_read_under_the_wrong_names(run):
+    model, rows = write(Path("m.toml"), RANKED + SIZE), "age,size,weight\n" + "50,10,70\n60,30,80\n" * 10
+    assert questions(synthbn.predict, model, write(Path("c.csv"), rows + "10,70\n"))[0].code == "odd-row"
+    risk = synthbn.predict(model, write(Path("c.csv"), rows + ",10,70\n")).value["risk"]
+    assert risk[20] == risk[0] < risk[1]
+
+
 def test_hidden_and_struck_patients_get_a_question(run, run_json):
     book = Workbook()
     for row in [("size", "relapse"), *[(10, 0), (30, 1), (30, 0), (10, 1)] * 3]:

@@ -69,13 +69,15 @@ def awkward_file(seed):
         for i in range(600)
     ]
     header = ["id", "size", "smoker", "remark"]
-    fillers = [[], [""] * 4, header, ["---"] * 4, ["p7 ", "2", "Yes", ""], ["Q", "2"], ["R", "", "", "", ""]]
+    fillers = [[], [""] * 4, header, ["---"] * 4, ["p7 ", "2", "Yes", ""], ["R", "", "", "", ""]]
     fillers += [["", f"1{point}234", "No", ""]] if point == "," else []
     wrong = [["S", "999", "No", ""], ["T", "big", "No", ""], ["U", "2", "No", "", "extra"], ["V", "2", "No", '"open']]
     for _ in range(40):
         rows.insert(rng.randrange(len(rows)), rng.choice(fillers))
     for i in range(30 if seed % 4 == 3 else 0):
-        rows.insert(rng.randrange(len(rows)), rng.choice([*wrong[: seed // 4 + 1], ["", "2", f"perhaps {i}", ""]]))
+        rows.insert(
+            rng.randrange(len(rows)), rng.choice([*wrong[: seed // 4 + 1], ["Q", "2"], ["", "2", f"perhaps {i}", ""]])
+        )
     rows += [["Z", "4", "Yes", "Müller für Größe"], [], ["Note: these are simulated."], []]
     text = rng.choice(["\n", "\r\n"]).join(map(mark.join, [["Simulated cohort"], [], header, *rows]))
     return text.encode(["utf-8", "utf-16", "cp1252"][seed % 3])

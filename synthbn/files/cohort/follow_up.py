@@ -25,6 +25,7 @@ from synthbn.validation.ties import tied_times
 Competing = Literal["censor", "compete", "event"]
 
 _CENSORED = re.compile(r"0([.,]0+)?|-|no?|false|cens\w*|alive|living|no event|event.free|lt?fu|lost\b.*|withdr[ae]w\w*")
+_THOUSANDS = re.compile(r"[1-9]\d?[.,]\d{3}")
 _UNIT = Place(option="follow_up_unit")
 _MOST_ROWS = 20
 _CODES = (999, 9999, 99999, 999999)
@@ -110,8 +111,21 @@ def _read_times(table: Table, name: str, unit: str | None, log: Log) -> tuple[Fl
     usual = times[~np.isin(times, _CODES) & (times > 0)].max(initial=0)
     for k in np.flatnonzero((times < 0) | (np.isin(times, _CODES) & (times > 3 * usual))).tolist():
         cells.faults[k] = _no_time
+    _check_thousands(cells, times)
     cells.report(log)
     return tied_times(times)[cells.index], given or stated
+
+
+def _check_thousands(cells: Column, times: Floats) -> None:
+    """Among whole numbers in the hundreds, 1.838 may be 1838."""
+    marked = [k for k, text in enumerate(cells.texts) if _THOUSANDS.fullmatch(text.strip()) and times[k] < 100]
+    others = np.delete(times, marked)
+    others = others[~np.isnan(others)]
+    if marked and (others % 1 == 0).all() and others.max(initial=0) >= 100:
+        cells.faults[marked[0]] = CellError(
+            f"{shown(cells.texts[marked[0]])} is ambiguous: its mark may set off thousands or decimals.",
+            "save this column with no thousands separator. If they are decimals, show four of them.",
+        )
 
 
 def _no_time(text: str) -> CellError:

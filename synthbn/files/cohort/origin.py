@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -25,8 +26,10 @@ def open_cohort(
 ) -> tuple[Table, tuple[Path, ...]]:
     if isinstance(cohort, pd.DataFrame):
         return table_from_frame(cohort, "the data frame"), ()
-    path = Path(cohort)
-    return read_table(path, log.private, sheet=sheet, expect=[*also, *_factor_columns(networks)]), (path,)
+    path, remarks = Path(cohort), Log().private
+    table = read_table(path, remarks, sheet=sheet, expect=[*also, *_factor_columns(networks)])
+    _pass_on(remarks, log)
+    return table, (path,)
 
 
 def open_parts(
@@ -35,8 +38,16 @@ def open_parts(
     """`open_cohort` for one that may not fit in memory."""
     if isinstance(cohort, pd.DataFrame):
         return one_part(table_from_frame(cohort, "the data frame", keep_numbers=True)), ()
-    path = Path(cohort)
-    return read_parts(path, log.private, sheet=sheet, expect=_factor_columns([network]), progress=progress), (path,)
+    path, remarks = Path(cohort), Log().private
+    parts = read_parts(path, remarks, sheet=sheet, expect=_factor_columns([network]), progress=progress)
+    _pass_on(remarks, log)
+    return parts, (path,)
+
+
+def _pass_on(remarks: Log, log: Log) -> None:
+    """A patient's row that lost a cell may have valid values under the wrong names, so it is an error."""
+    fix = "put back the cell that is missing. If the last cells are truly blank, end the row with a separator for each."
+    log.extend(replace(each, level="error", fix=fix) if each.code == "odd-row" else each for each in remarks.problems)
 
 
 def _factor_columns(networks: Sequence[Network]) -> list[str]:

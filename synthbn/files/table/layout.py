@@ -109,6 +109,7 @@ class Layout:
         """A line with too many or too few cells may have its values under the wrong names."""
         if (widths := rows.widths) is None:
             return
+        self._counts["lines"] += len(rows)
         beyond = rows.columns[self._width :]
         long = [i for i in np.flatnonzero(widths > self._width) if any(cells[i].strip() for cells in beyond)]
         self._count("long", rows.numbers[long])
@@ -136,8 +137,11 @@ class Layout:
         if counts["short"]:
             message = (
                 f"This row has {plural(self._short_width, 'cell')} for {self._named} column names "
-                f"({plural(counts['short'], 'row')} of this kind). The last cells were read as blank."
+                f"({plural(counts['short'], 'row')} of this kind), which leaves its last cells blank."
             )
-            log.warn("short-row", message, first["short"], "check that no cell is missing from the middle of the row.")
+            # Some programs leave off every row's last blanks. A row that stands out is more likely to have lost a cell.
+            is_odd = counts["short"] < counts["lines"] / 10
+            fix = "check that no cell is missing from the middle of the row."
+            log.warn("odd-row" if is_odd else "short-row", message, first["short"], fix)
         if self._long:
             log.stop_on_errors()
