@@ -29,7 +29,7 @@ def report_files(subject: Subject, out: Path) -> dict[Path, Content]:
     for name, (figure, svg) in report.figures.items():
         made |= {f"figures/{name}.svg": svg.encode(), f"figures/{name}.png": png(figure)}
     made |= {f"tables/{name}.csv": csv_bytes(pd.DataFrame(rows, dtype=object)) for name, rows in report.tables.items()}
-    made["tables.xlsx"] = tables_workbook(report.tables, subject.simulations)
+    made["tables.xlsx"] = tables_workbook(report.tables, [*subject.not_for_sharing, *subject.simulations])
     return {out / name: content for name, content in made.items()}
 
 

@@ -93,6 +93,7 @@ def predict(model: Path, cohort: Path, out: Path, style: str, **choices: Any) ->
     multiple=True,
     help="Measure performance within each value of this column. Repeat it for more. [default: each factor]",
 )
+@click.option("--exact-curves", is_flag=True, help="Write curves with a step for each patient. Not fit for sharing.")
 @options.target
 @options.unknown
 @options.as_typed

@@ -32,6 +32,7 @@ def judge(cohort: Cohort, names: Sequence[str], log: Log) -> Assessment:
         follow_up=cohort.outcomes.follow_up,
         factors=factor_groupings(first.network, first.patients),
         subgroups=cohort.subgroups,
+        exact_curves=options.exact_curves,
     )
 
 

@@ -12,7 +12,7 @@ from synthbn.model.problems import Problem
 from synthbn.model.provenance import Input, named_simulated
 from synthbn.model.scenario import Scenario
 from synthbn.report.wording import SIMULATED
-from synthbn.validation.summary import Assessment
+from synthbn.validation.summary import NOT_FOR_SHARING, Assessment
 from synthbn.validation.top_variables import TopVariables
 
 
@@ -73,6 +73,11 @@ class Subject:
             whose = f"“{network.title}”" if len(self.networks) > 1 else "The model"
             sentences += [f"{whose} {use}." for use in _simulated_uses(network)]
         return sentences
+
+    @property
+    def not_for_sharing(self) -> list[str]:
+        """The warning that exact curves carry, if there are any."""
+        return [NOT_FOR_SHARING] if self.validated and self.validated.assessment.exact_curves else []
 
     @property
     def notes(self) -> tuple[Problem, ...]:

@@ -13,8 +13,9 @@ from matplotlib.lines import Line2D
 from synthbn.model.text import plural
 from synthbn.report.figures import COLOURS, DASHES, GUIDE, MARKERS, house_style
 from synthbn.report.wording import SIMULATED, decimal, interval, noun, share
-from synthbn.validation.risk_curves import POINTS_IN_A_STEP
-from synthbn.validation.summary import Assessment, Validation
+from synthbn.validation.risk_curves import axis_times
+from synthbn.validation.summary import NOT_FOR_SHARING, Assessment, Validation
+from synthbn.validation.thresholds import harm_of_acting
 
 Series = list[tuple[Validation, dict[str, Any]]]
 """Each model, with the look of its line."""
@@ -30,14 +31,15 @@ def validation_figures(assessment: Assessment, *, simulated: bool = False) -> di
     plots: dict[str, Callable[[Axes, Series], Keys]] = {"roc": _roc}
     if any(model.calibrated for model in assessment.models):
         plots |= {"calibration": _calibration, "decision_curve": _decision}
-    figures = {name: _figure(plot, series, simulated) for name, plot in plots.items()}
+    alerts = [SIMULATED] * simulated + [NOT_FOR_SHARING] * assessment.exact_curves
+    figures = {name: _figure(plot, series, alerts) for name, plot in plots.items()}
     for number, one in enumerate(series, 1):
         if one[0].over_time:
-            figures["kaplan_meier" + f"_{number}" * (len(series) > 1)] = _figure(_curves, [one], simulated)
+            figures["kaplan_meier" + f"_{number}" * (len(series) > 1)] = _figure(_curves, [one], alerts)
     return figures
 
 
-def _figure(plot: Callable[[Axes, Series], Keys], series: Series, simulated: bool) -> Figure:
+def _figure(plot: Callable[[Axes, Series], Keys], series: Series, alerts: list[str]) -> Figure:
     figure = Figure(layout="constrained")
     axes = figure.add_subplot(box_aspect=1)
     keys = plot(axes, series)
@@ -47,8 +49,10 @@ def _figure(plot: Callable[[Axes, Series], Keys], series: Series, simulated: boo
     events = f"{timed.events_by_horizon:,} events by {timed.horizon}" if timed else f"{first.events:,} with the event"
     whose = f"Risk groups of {_name(first)}\n" if plot is _curves else ""
     axes.set_title(f"{whose}{plural(first.n, 'patient')}, {events}", loc="left", fontsize=11)
-    if simulated:
-        figure.suptitle(SIMULATED, color="#9a3b00", fontsize=10.5, fontweight="bold")
+    if alerts:
+        figure.suptitle(
+            "\n".join(textwrap.fill(alert, 56) for alert in alerts), color="#9a3b00", fontsize=10.5, fontweight="bold"
+        )
     # The labels are set afterwards because a legend drops any that starts with an underscore.
     lines = [Line2D([], [], **look) for _, look in keys]
     legend = figure.legend(lines, ["model"] * len(keys), loc="outside lower center", handlelength=4)
@@ -72,7 +76,7 @@ def _roc(axes: Axes, series: Series) -> Keys:
     axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xlabel="1 − specificity", ylabel="Sensitivity")
     axes.plot([0, 1], [0, 1], **GUIDE)
     for model, look in series:
-        curve = model.roc.thinned()
+        curve = model.shown_roc
         axes.plot(1 - curve.specificity, curve.sensitivity, **_with(look, marker=""))
         table = model.table
         at_threshold = table.fp / (table.fp + table.tn), table.tp / (table.tp + table.fn)
@@ -98,16 +102,15 @@ def _calibration(axes: Axes, series: Series) -> Keys:
 
 
 def _decision(axes: Axes, series: Series) -> Keys:
-    curves = [(model, model.decision, _with(look, marker="")) for model, look in series if model.decision]
+    curves = [(model, model.decision, _with(look, markersize=3)) for model, look in series if model.decision]
     for _, curve, look in curves:
         axes.plot(curve.thresholds, curve.net_benefit, **look, zorder=3)
-    first, curve, _ = curves[0]
+    rate = curves[0][0].rate
     everyone, nobody = _with(GUIDE, linewidth=1.8), _with(GUIDE, color="#1b2530")
-    axes.plot(curve.thresholds, curve.treat_all, **everyone)
+    thresholds = np.linspace(0, 0.99, 400)
+    axes.plot(thresholds, rate - harm_of_acting(rate, thresholds), **everyone)
     axes.axhline(0, **nobody)
-    rate = first.rate
-    # Past the highest risk that a model gives, it calls nobody positive.
-    reach = min(1.0, 1.1 * max(2 * rate, *(model.roc.thresholds[1] for model, _, _ in curves)))
+    reach = min(1.0, 1.1 * max(2 * rate, *(model.shown_roc.thresholds[1] for model, _, _ in curves)))
     axes.set(xlim=(0, reach), ylim=(-0.25 * rate, 1.08 * rate), xlabel="Threshold risk", ylabel="Net benefit")
     return [*((_name(m), look) for m, _, look in curves), ("Act on everyone", everyone), ("Act on nobody", nobody)]
 
@@ -117,9 +120,7 @@ def _curves(axes: Axes, series: Series) -> Keys:
     model, keys = series[0][0], []
     timed = model.over_time
     assert timed
-    times = timed.curves[0].times
-    # The horizon may fall between the round times, and too near one for both to be printed.
-    ticks = [*range(0, len(times) - 2, POINTS_IN_A_STEP), len(times) - 1]
+    times = axis_times(float(model.curves[0].times[-1]))
 
     def beneath(text: str, x: float, line: int, **look: Any) -> None:
         where = axes.get_xaxis_transform()
@@ -128,18 +129,20 @@ def _curves(axes: Axes, series: Series) -> Keys:
         )
 
     beneath("Number at risk", 0, 0, fontweight="bold")
-    for number, (curve, colour, dashes) in enumerate(zip(timed.curves, COLOURS, DASHES, strict=False), 1):
+    for number, (curve, colour, dashes) in enumerate(zip(model.curves, COLOURS, DASHES, strict=False), 1):
         values = np.array([(point.estimate, point.lower, point.upper) for point in curve.observed], dtype=np.float64).T
         middle, lower, upper = values if timed.competing else 1 - values
         look: dict[str, Any] = {"color": colour, "linestyle": dashes, "linewidth": 1.8}
-        axes.plot(times, middle, **look)
-        axes.fill_between(times, lower, upper, color=colour, alpha=0.1, linewidth=0)
+        axes.plot(curve.times, middle, **look, marker="o", markersize=3)
+        axes.fill_between(curve.times, lower, upper, color=colour, alpha=0.1, linewidth=0)
         beneath(f"{number}", -0.13 * times[-1], number, color=colour, fontweight="bold")
-        for k in ticks:
-            beneath(f"{curve.at_risk[k]:,}", times[k], number, color=colour, ha="center")
+        at_risk = dict(zip(curve.times.tolist(), curve.at_risk, strict=True))
+        for time in times.tolist():
+            count = at_risk.get(time)
+            beneath("*" if count is None else f"{count:,}", time, number, color=colour, ha="center")
         keys.append((f"Group {number}: mean {noun(model.calibrated)} {share(curve.predicted)}", look))
     axes.set_box_aspect(None)
-    axes.set_xticks(times[ticks], [f"{time:.5g}" if time < 1000 else f"{time:.0f}" for time in times[ticks]])
+    axes.set_xticks(times, [f"{time:.5g}" if time < 1000 else f"{time:.0f}" for time in times])
     axes.set(xlim=(0, times[-1]), xlabel=f"Time ({timed.unit})" if timed.unit else "Time")
     axes.set_ylabel("Cumulative incidence" if timed.competing else "Free of the event")
     return keys

@@ -7,6 +7,8 @@ import numpy as np
 from scipy.special import logit
 
 from synthbn.model.arrays import Flags, Floats
+from synthbn.model.disclosure import too_few
+from synthbn.validation.cut_points import bands
 from synthbn.validation.estimate import UNDEFINED, Estimate, mean, proportion, wald, wald_ratio
 from synthbn.validation.logistic_regression import fit_logistic
 from synthbn.validation.ties import DECIMALS, settled
@@ -30,12 +32,12 @@ class Calibration:
     groups: tuple[RiskGroup, ...]
 
 
-def calibration(risk: Floats, event: Flags) -> Calibration:
+def calibration(risk: Floats, event: Flags, cuts: Floats | None = None) -> Calibration:
     """The Brier score is the mean of (risk − outcome)² (Mon Weather Rev 1950;78:1)."""
     risk = settled(risk)
     groups = tuple(
         RiskGroup(int(who.sum()), float(risk[who].mean()), proportion(int(event[who].sum()), int(who.sum())))
-        for who in risk_groups(risk)
+        for who in risk_groups(risk, cuts)
     )
     return Calibration(mean((risk - event) ** 2, 0.0, 1.0), slope(risk, event), observed_expected(risk, event), groups)
 
@@ -73,9 +75,16 @@ def calibration_line(risk: Floats, event: Flags, weight: Floats) -> tuple[Floats
     return design, fit.coefficients / scale, fit.covariance / np.outer(scale, scale)
 
 
-def risk_groups(risk: Floats, most: int = _MOST_GROUPS) -> list[Flags]:
-    """Groups of about equal size, from low risk to high. Equal risks stay together, so row order has no part."""
+def risk_groups(risk: Floats, cuts: Floats | None, most: int = _MOST_GROUPS) -> list[Flags]:
+    """Groups of about equal size, from low risk to high. Equal risks stay together, so row order has no part.
+
+    Given `cuts`, groups part only at those.
+    """
     count = min(most, max(2, len(risk) // _PATIENTS_IN_A_GROUP))
-    _, level, sizes = np.unique(settled(risk), return_inverse=True, return_counts=True)
+    ranks = settled(risk) if cuts is None else bands(risk, cuts)
+    _, level, sizes = np.unique(ranks, return_inverse=True, return_counts=True)
     group = ((sizes.cumsum() - sizes / 2) * count // len(risk))[level]
+    if cuts is not None and count > 1 and too_few(np.bincount(group.astype(np.intp))).any():
+        # The chosen threshold is a cut however few patients lie beyond it.
+        return risk_groups(risk, cuts, count - 1)
     return [group == each for each in np.unique(group)]

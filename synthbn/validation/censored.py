@@ -13,7 +13,6 @@ from synthbn.validation.concordance import Concordance, harrell_c
 from synthbn.validation.cox_regression import NoFit, fit_cox
 from synthbn.validation.estimate import UNDEFINED, Estimate, wald, wald_interval, wald_ratio
 from synthbn.validation.follow_up import FollowUp, observed_risk
-from synthbn.validation.risk_curves import RiskCurve, risk_curves
 from synthbn.validation.roc import Auc, PairedTest, area_under, difference_test, placements, tally, two_sided
 from synthbn.validation.thresholds import TwoByTwo, is_positive
 from synthbn.validation.ties import DECIMALS, settled
@@ -32,7 +31,6 @@ class OverTime:
     competing: bool
     observed_risk: Estimate
     c_index: Concordance
-    curves: tuple[RiskCurve, ...]
 
 
 def over_time(risk: Floats, follow_up: FollowUp) -> OverTime:
@@ -50,7 +48,6 @@ def over_time(risk: Floats, follow_up: FollowUp) -> OverTime:
         competing=bool(follow_up.competing.any()),
         observed_risk=_at_horizon(follow_up),
         c_index=harrell_c(risk, time, follow_up.event),
-        curves=risk_curves(risk, follow_up),
     )
 
 
@@ -97,10 +94,10 @@ def censored_two_by_two(risk: Floats, follow_up: FollowUp, threshold: float) -> 
     }
 
 
-def censored_calibration(risk: Floats, follow_up: FollowUp) -> Calibration:
+def censored_calibration(risk: Floats, follow_up: FollowUp, cuts: Floats | None = None) -> Calibration:
     groups = tuple(
         RiskGroup(int(who.sum()), float(risk[who].mean()), _at_horizon(follow_up.take(who)))
-        for who in risk_groups(risk)
+        for who in risk_groups(risk, cuts)
     )
     brier, se = follow_up.mean((risk - follow_up.case) ** 2)
     slope = (

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Flags, Floats
+from synthbn.model.disclosure import too_few
 from synthbn.model.problems import NOWHERE, Log
 from synthbn.model.text import plural
 from synthbn.model.timeline import Duration
@@ -45,7 +46,8 @@ class FollowUp:
                 f"Only {plural(left, 'patient')} reached the horizon of {self.horizon}, standing for the "
                 f"{self.lost.sum():,} censored before it, so the figures are unsteady."
             )
-            log.warn("few-at-horizon", message, NOWHERE, "choose an earlier horizon.", Option("horizon"))
+            say = log.private if too_few(left) or too_few(int(self.lost.sum())) else log
+            say.warn("few-at-horizon", message, NOWHERE, "choose an earlier horizon.", Option("horizon"))
         log.stop_on_errors()
 
     @cached_property

@@ -58,6 +58,12 @@ class RocCurve:
         """The place of the point that each threshold gives."""
         return np.searchsorted(-self.thresholds, -thresholds, side="right") - 1
 
+    def at(self, cuts: Floats) -> "RocCurve":
+        """The curve with no points but those of these thresholds, which run from low to high."""
+        thresholds = np.append(np.inf, cuts[::-1])
+        points = self.points_at(thresholds)
+        return RocCurve(thresholds, self.sensitivity[points], self.specificity[points])
+
     def thinned(self) -> "RocCurve":
         """The first and last point in each small step along the curve, so that a registry's is of ordinary size."""
         moved = np.diff(np.floor((1 - self.specificity + self.sensitivity) * _STEPS_ON_AN_AXIS)) > 0

@@ -5,9 +5,10 @@ from dataclasses import astuple, dataclass
 import numpy as np
 
 from synthbn.model.arrays import Flags, Floats
+from synthbn.model.disclosure import FEWEST_PATIENTS
 from synthbn.validation.calibration import observed_expected
 from synthbn.validation.censored import censored_auc, censored_observed_expected
-from synthbn.validation.characteristics import SMALLEST_CELL, Characteristic
+from synthbn.validation.characteristics import Characteristic
 from synthbn.validation.estimate import UNDEFINED, Estimate
 from synthbn.validation.follow_up import FollowUp
 from synthbn.validation.roc import SeMethod, auc, tally
@@ -54,4 +55,4 @@ def _is_enough(event: Flags, follow_up: FollowUp | None) -> bool:
     if follow_up and follow_up.lost.any() and follow_up.time.max() < follow_up.horizon.amount:
         return False  # nobody is left to stand for the censored
     known = follow_up.case[~follow_up.lost] if follow_up else event
-    return bool(min(known.sum(), (~known).sum()) >= SMALLEST_CELL)
+    return bool(min(known.sum(), (~known).sum()) >= FEWEST_PATIENTS)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, astuple, dataclass, replace
+from functools import partial
 from itertools import combinations
 from math import isfinite
 from typing import Any
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Flags, Floats
+from synthbn.model.disclosure import too_few
 from synthbn.model.problems import NOWHERE, Log, Place, quoted
 from synthbn.model.text import plural
 from synthbn.validation.calibration import Calibration, calibration
@@ -22,16 +24,33 @@ from synthbn.validation.censored import (
     censored_two_by_two,
     over_time,
 )
-from synthbn.validation.characteristics import Characteristic, Grouping, characteristics
+from synthbn.validation.characteristics import (
+    Characteristic,
+    Grouping,
+    characteristics,
+    shown_groups,
+    without_rare_states,
+)
+from synthbn.validation.cut_points import Division, bands, cut_points
 from synthbn.validation.estimate import Estimate
 from synthbn.validation.exclusions import Exclusion, Unjudged, exclude
 from synthbn.validation.follow_up import FollowUp
+from synthbn.validation.patient_flow import PatientFlow, has_few_at_horizon, outcome_groups, patient_flow
+from synthbn.validation.risk_curves import RiskCurve, exact_risk_curves, shared_risk_curves
 from synthbn.validation.roc import Auc, PairedTest, RocCurve, SeMethod, auc, paired_test, roc_curve, tally
 from synthbn.validation.subgroups import Subgroup, subgroup
-from synthbn.validation.thresholds import DecisionCurve, TwoByTwo, decision_curve, two_by_two
+from synthbn.validation.thresholds import (
+    DecisionCurve,
+    TwoByTwo,
+    decision_curve,
+    even_thresholds,
+    is_positive,
+    two_by_two,
+)
 
 # The least that Collins, Ogundimu and Altman advise for an external validation (Stat Med 2016;35:214).
 ENOUGH_EVENTS = 100
+NOT_FOR_SHARING = "Not fit for sharing: exact curves show single patients' outcomes."
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,11 +84,19 @@ class Validation:
     auc: Auc
     at_threshold: dict[str, Estimate]
     roc: RocCurve
+    """Exact. Files show `shown_roc`."""
+    shown_roc: RocCurve
+    cuts: Floats
+    """The thresholds of the report's slider and of the decision curve."""
     calibration: Calibration | None
     decision: DecisionCurve | None
     """These two are None unless the model is calibrated."""
     over_time: OverTime | None
+    curves: tuple[RiskCurve, ...]
+    """The risk groups over time, if there is follow-up."""
     subgroups: tuple[Subgroup, ...]
+    shared_subgroups: tuple[Subgroup, ...]
+    """As files show them, with rare states merged."""
 
     @property
     def measures(self) -> dict[str, Estimate]:
@@ -86,6 +113,9 @@ class Assessment:
     models: tuple[Validation, ...]
     pairs: tuple[PairedTest, ...]
     characteristics: tuple[Characteristic, ...]
+    flow: PatientFlow
+    exact_curves: bool
+    """If so, the curves show single patients and are not fit for sharing."""
 
     def to_json(self) -> dict[str, Any] | list[dict[str, Any]]:
         """An object for one model, a list for several."""
@@ -127,13 +157,13 @@ class Assessment:
             f"Difference in AUC ({test})": [vars(pair) for pair in self.pairs],
         }
 
-    def subgroup_rows(self) -> list[dict[str, Any]]:
+    def subgroup_rows(self, *, for_sharing: bool = False) -> list[dict[str, Any]]:
         return [
             {"model": model.name, "variable": row.variable, "group": row.group, "n": row.n, "events": row.events}
             | _figures(row.auc, "auc", prefix="auc_")
             | _figures(row.observed_expected, "o_e", prefix="o_e_")
             for model in self.models
-            for row in model.subgroups
+            for row in (model.shared_subgroups if for_sharing else model.subgroups)
         ]
 
     def roc_rows(self) -> list[dict[str, Any]]:
@@ -141,7 +171,7 @@ class Assessment:
         return [
             {"model": model.name, "threshold": cut if isfinite(cut) else None, "sensitivity": sens, "specificity": spec}
             for model in self.models
-            for cut, sens, spec in np.column_stack(astuple(model.roc.thinned())).tolist()
+            for cut, sens, spec in np.column_stack(astuple(model.shown_roc)).tolist()
         ]
 
     def calibration_rows(self) -> list[dict[str, Any]]:
@@ -166,8 +196,7 @@ class Assessment:
             {"model": model.name, "group": number, "predicted": curve.predicted, "time": time, "at_risk": at_risk}
             | _figures(observed, "observed_risk")
             for model in self.models
-            if model.over_time
-            for number, curve in enumerate(model.over_time.curves, 1)
+            for number, curve in enumerate(model.curves, 1)
             for time, at_risk, observed in zip(curve.times.tolist(), curve.at_risk, curve.observed, strict=True)
         ]
 
@@ -220,6 +249,7 @@ def assess(
     follow_up: FollowUp | None = None,
     factors: Sequence[Grouping] = (),
     subgroups: Sequence[Grouping] = (),
+    exact_curves: bool = False,
 ) -> Assessment:
     """`observed` is 1, 0 or NaN, and `rows` each patient's row in the user's file. Raises InputError on errors.
 
@@ -233,27 +263,48 @@ def assess(
     if follow_up:
         follow_up = follow_up.take(kept)
         follow_up.check(log)
-    _check_patients(follow_up.case[~follow_up.lost] if follow_up else event, exclusions, log)
+    is_known = ~follow_up.lost if follow_up else np.ones(len(event), dtype=np.bool_)
+    counts_log = log.private if follow_up and has_few_at_horizon(follow_up) else log
+    _check_patients(follow_up.case[is_known] if follow_up else event, exclusions, counts_log)
     log.stop_on_errors()
 
-    outcomes = _outcomes(event, follow_up)
     groupings = {by.name: replace(by, codes=by.codes[kept]) for by in (*factors, *subgroups)}
-    counted = {name: characteristics(grouping, outcomes) for name, grouping in groupings.items()}
-    groups = [(row, groupings[by.name].codes) for by in subgroups or factors for row in counted[by.name]]
+    merged = {name: without_rare_states(grouping) for name, grouping in groupings.items()}
+    own_counts = _counted(groupings, event, follow_up, for_sharing=False)
+    counted = _counted(merged, event, follow_up, for_sharing=True)
+    own_groups = [(row, groupings[by.name].codes) for by in subgroups or factors for row in own_counts[by.name]]
+    shared_groups = [(row, merged[by.name].codes) for by in subgroups or factors for row in counted[by.name]]
+
+    risks = [prediction.risk[kept] for prediction in predictions]
+    thresholds = [prediction.default_threshold if threshold is None else threshold for prediction in predictions]
+    # The censored have no part in a step of the ROC curve, so they do not count towards its patients.
+    tabled = [shown_groups(merged[name], its_rows)[is_known] for name, its_rows in counted.items()]
+    shared_cuts = _shared_cuts([risk[is_known] for risk in risks], thresholds, tabled)
+    curves: list[tuple[RiskCurve, ...]] = [()] * len(risks)
+    if follow_up and exact_curves:
+        curves = [exact_risk_curves(risk, follow_up) for risk in risks]
+    elif follow_up:
+        curves = shared_risk_curves(risks, shared_cuts, follow_up)
 
     models = []
-    for prediction in predictions:
-        risk = prediction.risk[kept]
-        cut = prediction.default_threshold if threshold is None else threshold
+    for prediction, risk, cut, cuts, its_curves in zip(
+        predictions, risks, thresholds, shared_cuts, curves, strict=True
+    ):
+        group_cuts = None if exact_curves else cuts
         if follow_up:
             counts, area = tally(risk, follow_up.case, follow_up.weight), censored_auc(risk, follow_up)
             table, shares = censored_two_by_two(risk, follow_up, cut)
-            of_size = censored_calibration(risk, follow_up) if prediction.calibrated else None
+            of_size = censored_calibration(risk, follow_up, group_cuts) if prediction.calibrated else None
         else:
             counts, table = tally(risk, event), two_by_two(risk, event, cut)
             area, shares = auc(counts, se), table.measures()
-            of_size = calibration(risk, event) if prediction.calibrated else None
+            of_size = calibration(risk, event, group_cuts) if prediction.calibrated else None
         roc, rate = roc_curve(counts), counts.sizes[0] / sum(counts.sizes)
+        shown_cuts = even_thresholds(rate) if exact_curves else cuts
+        judge = partial(subgroup, risk=risk, event=event, follow_up=follow_up, calibrated=prediction.calibrated, se=se)
+        own_subgroups = shared_subgroups = tuple(judge(row, codes == row.code) for row, codes in own_groups)
+        if [row for row, _ in shared_groups] != [row for row, _ in own_groups]:
+            shared_subgroups = tuple(judge(row, codes == row.code) for row, codes in shared_groups)
         model = Validation(
             name=prediction.name,
             calibrated=prediction.calibrated,
@@ -268,16 +319,18 @@ def assess(
             auc=area,
             at_threshold=shares,
             roc=roc,
+            shown_roc=roc.thinned() if exact_curves else roc.at(cuts),
+            cuts=shown_cuts,
             calibration=of_size,
-            decision=decision_curve(roc, rate) if prediction.calibrated else None,
+            decision=decision_curve(roc, rate, shown_cuts) if prediction.calibrated else None,
             over_time=over_time(risk, follow_up) if follow_up else None,
-            subgroups=tuple(
-                subgroup(row, codes == row.code, risk, event, follow_up, calibrated=prediction.calibrated, se=se)
-                for row, codes in groups
-            ),
+            curves=its_curves,
+            subgroups=own_subgroups,
+            shared_subgroups=shared_subgroups,
         )
         _check_order(model, log)
         _check_threshold(model, log)
+        _check_few_beyond(model, is_positive(risk[is_known], cut), log)
         models.append(model)
     if scores := [model.name for model in models if not model.calibrated]:
         log.note(
@@ -291,14 +344,27 @@ def assess(
         else paired_test((a.name, b.name), tally(a.risk[kept], event), tally(b.risk[kept], event))
         for a, b in combinations(predictions, 2)
     )
-    return Assessment(tuple(models), tuple(pairs), tuple(row for each in counted.values() for row in each))
+    if exact_curves:
+        log.warn("exact-curves", NOT_FOR_SHARING, fix="to share the results, write them again without exact curves.")
+    described = tuple(row for each in counted.values() for row in each)
+    return Assessment(tuple(models), tuple(pairs), described, patient_flow(event, follow_up, exclusions), exact_curves)
 
 
-def _outcomes(event: Flags, follow_up: FollowUp | None) -> dict[str, Flags]:
-    if follow_up is None:
-        return {"event": event, "no_event": ~event}
-    known = {"event": follow_up.case, "no_event": ~follow_up.case & ~follow_up.lost}
-    return known | ({"censored": follow_up.lost} if follow_up.lost.any() else {})
+def _counted(
+    groupings: dict[str, Grouping], event: Flags, follow_up: FollowUp | None, *, for_sharing: bool
+) -> dict[str, list[Characteristic]]:
+    outcomes = outcome_groups(event, follow_up, for_sharing=for_sharing)
+    return {name: characteristics(by, outcomes, for_sharing=for_sharing) for name, by in groupings.items()}
+
+
+def _shared_cuts(risks: Sequence[Floats], thresholds: Sequence[float], tabled: Sequence[Division]) -> list[Floats]:
+    """Each model's cuts keep clear of the tables, of every 2x2 table, and of the cuts of the models before it."""
+    shown = [*tabled, *(bands(risk, np.array([cut])) for risk, cut in zip(risks, thresholds, strict=True))]
+    cuts = []
+    for risk, threshold in zip(risks, thresholds, strict=True):
+        cuts.append(cut_points(risk, threshold, shown))
+        shown.append(bands(risk, cuts[-1]))
+    return cuts
 
 
 def _reasons(
@@ -370,3 +436,14 @@ def _check_threshold(model: Validation, log: Log) -> None:
         )
         fix = f"choose a {'higher' if positives else 'lower'} one."
         log.warn("idle-threshold", message, NOWHERE, fix, Option("threshold"))
+
+
+def _check_few_beyond(model: Validation, called: Flags, log: Log) -> None:
+    for side, count in (("at or above", int(called.sum())), ("below", int((~called).sum()))):
+        if too_few(count):
+            message = (
+                f'Under "{model.name}", the risk is {side} the threshold of {model.threshold:g} for only '
+                f"{plural(count, 'patient')}. The 2x2 table is exact, so it shows their outcomes."
+            )
+            fix = "before you share the results, choose another threshold."
+            log.private.warn("few-beyond-threshold", message, NOWHERE, fix, Option("threshold"))

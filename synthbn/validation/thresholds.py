@@ -71,13 +71,13 @@ class AtThreshold:
     npv: float | None
 
 
-def threshold_grid(curve: RocCurve, rate: float) -> list[AtThreshold]:
-    """Steps of 0.01, and of 0.001 up to 0.1 for a rare event, as far as the first that nobody reaches.
+def even_thresholds(rate: float) -> Floats:
+    """Steps of 0.01. A rare event is acted on at risks that those would step over, so it has finer ones up to 0.1."""
+    return np.union1d(np.arange(1, 100 if rate < _RARE else 0) / 1000, np.arange(1, 100) / 100)
 
-    The steps are fixed, so that none is a patient's own risk. `rate` is the share of patients with the event.
-    """
-    thousandths = [k for k in range(1, 1000) if k % 10 == 0 or (rate < _RARE and k < 100)]
-    cuts = settled(np.array(thousandths) / 1000)
+
+def threshold_grid(curve: RocCurve, rate: float, cuts: Floats) -> list[AtThreshold]:
+    """As far as the first cut that nobody reaches. `rate` is the share of patients with the event."""
     points = curve.points_at(cuts)
     grid = []
     for cut, k in zip(cuts.tolist(), points.tolist(), strict=True):
@@ -101,10 +101,14 @@ class DecisionCurve:
     treat_all: Floats
 
 
-def decision_curve(roc: RocCurve, rate: float) -> DecisionCurve:
+def harm_of_acting(rate: float, thresholds: Floats) -> Floats:
+    """What acting on every patient without the event takes from the net benefit."""
+    return (1 - rate) * thresholds / (1 - thresholds)
+
+
+def decision_curve(roc: RocCurve, rate: float, cuts: Floats) -> DecisionCurve:
     """Net benefit = TP/n − FP/n × t/(1 − t) at threshold t (Vickers and Elkin, Med Decis Making 2006;26:565)."""
-    # A rare event is acted on at risks that whole percentages would step over.
-    thresholds = np.union1d(np.arange(1, 100 if rate < _RARE else 0) / 1000, np.arange(1, 100) / 100)
+    thresholds = cuts[cuts < 1]
     point = roc.points_at(thresholds)
-    harm = (1 - rate) * thresholds / (1 - thresholds)
+    harm = harm_of_acting(rate, thresholds)
     return DecisionCurve(thresholds, rate * roc.sensitivity[point] - harm * (1 - roc.specificity[point]), rate - harm)

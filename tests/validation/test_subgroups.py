@@ -11,7 +11,7 @@ from synthbn.model.variable import UNKNOWN
 from synthbn.validation.characteristics import Grouping, withheld
 from synthbn.validation.follow_up import FollowUp
 from synthbn.validation.summary import Prediction, assess
-from synthbn.validation.thresholds import threshold_grid
+from synthbn.validation.thresholds import even_thresholds, threshold_grid
 
 
 def cohort(size=300):
@@ -92,7 +92,7 @@ def test_a_censored_subgroup_is_judged_as_its_own_cohort_if_it_reaches_the_horiz
 def test_each_threshold_of_the_grid_equals_a_plain_count_even_at_a_tie():
     risk, event, codes = cohort()
     model = judged(risk, event, codes).models[0]
-    *grid, last = threshold_grid(model.roc, model.rate)
+    *grid, last = threshold_grid(model.roc, model.rate, even_thresholds(model.rate))
     assert (last.threshold, last.positive, last.ppv) == (pytest.approx(risk.max() + 0.01), 0, None)
     for it in grid:
         called = risk >= it.threshold

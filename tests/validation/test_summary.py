@@ -60,7 +60,7 @@ def test_what_is_undefined_is_null_and_never_nan(se):
 
 
 def test_one_model_is_an_object_and_a_threshold_of_zero_is_respected():
-    found, said = run([model([0.1, 0.6, 0.4, 0.9])], [0, 0, 1, 1], threshold=0)
+    found, said = run([model([0.1, 0.6, 0.4, 0.9])], [0, 0, 1, 1], threshold=0, exact_curves=True)
     assert found.to_json()["table"] == {"tp": 2, "fn": 0, "fp": 2, "tn": 0}
     assert [row["estimate"] for row in found.summary_rows()] == [0.75, 1, 0, 0.5, None]
     assert [row["threshold"] for row in found.roc_rows()] == [None, 0.9, 0.6, 0.4, 0.1]

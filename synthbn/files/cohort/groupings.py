@@ -8,12 +8,13 @@ from synthbn.files.cells import is_missing
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.header import find_column
 from synthbn.files.table.reader import Table
+from synthbn.model.disclosure import FEWEST_PATIENTS
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, Place, suggest
 from synthbn.model.text import fold
 from synthbn.model.variable import UNKNOWN
-from synthbn.validation.characteristics import SMALLEST_CELL, Grouping
+from synthbn.validation.characteristics import Grouping
 
 _MOST_GROUPS = 100
 
@@ -57,7 +58,7 @@ def _by_value(column: Column, log: Log) -> Grouping | None:
         if key is not None:
             sizes[key] = sizes.get(key, 0) + size
             labels.setdefault(key, text.strip())
-    common = sorted(key for key, size in sizes.items() if size >= SMALLEST_CELL)
+    common = sorted(key for key, size in sizes.items() if size >= FEWEST_PATIENTS)
     codes = [UNKNOWN if key is None else common.index(key) if key in common else len(common) for key in keys]
     names = (*(labels[key] for key in common), "(rarer values)")
     return Grouping(column.name, names, np.array(codes, dtype=np.int16)[column.index])

@@ -13,7 +13,7 @@ from synthbn.model.text import fold, listed
 from synthbn.model.timeline import Horizon
 from synthbn.validation.roc import SeMethod
 
-VALIDATION_ONLY = ("threshold", "se", "complete_only", "subgroup")
+VALIDATION_ONLY = ("threshold", "se", "complete_only", "subgroup", "exact_curves")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +37,7 @@ class CohortOptions:
     se: SeMethod = "delong"
     complete_only: bool = False
     subgroup: tuple[str, ...] = ()
+    exact_curves: bool = False
 
     @classmethod
     def from_keywords(cls, keywords: Mapping[str, Any]) -> Self:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from synthbn.inference.score import ImpossibleEvidence
 from synthbn.methods.shared.factors import independent_factors, state_order
 from synthbn.model.arrays import Codes, Floats
+from synthbn.model.disclosure import FEWEST_PATIENTS, too_few
 from synthbn.model.network import Node
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log
@@ -20,8 +21,6 @@ from synthbn.model.variable import UNKNOWN, Variable
 
 MIN_PATIENTS = 100
 """No arc is learned from fewer patients with both values."""
-MIN_CELL = 5
-"""No table depends on a count of fewer patients with a pair of values, beyond its being fewer."""
 
 _LEAST_PREVALENCE = 1e-9
 
@@ -52,11 +51,18 @@ def dependent_factors(model: Model, names: Sequence[str], reference: Patients | 
     arcs: dict[str, dict[str, _Arc]] = {name: {} for name in names}
     for first, second in combinations(names, 2):
         if arc := _arc_between(alone[first].variable, alone[second].variable, reference):
+            arc = replace(arc, patients=_shown_size(arc.patients, reference, alone[first], alone[second]))
             arcs[first][second], arcs[second][first] = arc, replace(arc, counts=arc.counts.T)
     return [
         _child(alone[name], alone[parent], arcs[parent][name]) if parent else alone[name]
         for name, parent in _spanning_forest(arcs).items()
     ]
+
+
+def _shown_size(patients: int, reference: Patients, *nodes: Node) -> int:
+    """The patients with both values. A total that the network shows stands for a number just short of it."""
+    totals = [reference.size, *(node.source.patients for node in nodes if isinstance(node.source, Prevalence))]
+    return max((total for total in totals if too_few(total - patients)), default=patients)
 
 
 def _arc_between(first: Variable, second: Variable, patients: Patients) -> _Arc | None:
@@ -79,7 +85,7 @@ def _counts(first: Variable, second: Variable, patients: Patients) -> Floats:
 
 
 def _arc(counts: Floats) -> _Arc | None:
-    """The pair's association, from cells of MIN_CELL patients or more, if the BIC supports it."""
+    """The pair's association, from cells of FEWEST_PATIENTS patients or more, if the BIC supports it."""
     if (total := int(counts.sum())) < MIN_PATIENTS:
         return None
     counts, groups = _pooled(counts)
@@ -87,10 +93,10 @@ def _arc(counts: Floats) -> _Arc | None:
         return None
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / total
     row, column = divmod(int(counts.argmin()), counts.shape[1])
-    if (lacking := MIN_CELL - counts[row, column]) > 0:
-        if expected[row, column] <= MIN_CELL:
+    if (lacking := FEWEST_PATIENTS - counts[row, column]) > 0:
+        if expected[row, column] <= FEWEST_PATIENTS:
             return None
-        # Two by two. With this cell at MIN_CELL, the other three follow from the totals alone.
+        # Two by two. With this cell at FEWEST_PATIENTS, the other three follow from the totals alone.
         counts = counts + lacking * (-1) ** (row + column) * np.array([[1, -1], [-1, 1]])
     freedom = (counts.shape[0] - 1) * (counts.shape[1] - 1)
     gain = float((counts * np.log(counts / expected)).sum()) - freedom * math.log(total) / 2
@@ -113,9 +119,9 @@ def _to_pool(counts: Floats) -> tuple[int, int] | None:
     """An axis and a place on it. A rare state goes first, so that its patients' other values have no say in how."""
     totals = counts.sum(axis=1), counts.sum(axis=0)
     for axis in (0, 1):
-        if totals[axis].min() < 2 * MIN_CELL:
+        if totals[axis].min() < 2 * FEWEST_PATIENTS:
             return axis, int(totals[axis].argmin())
-    small = [np.flatnonzero((counts < MIN_CELL).any(axis=1 - axis)) for axis in (0, 1)]
+    small = [np.flatnonzero((counts < FEWEST_PATIENTS).any(axis=1 - axis)) for axis in (0, 1)]
     options = [(totals[axis][at], axis, int(at)) for axis in (0, 1) if counts.shape[axis] > 2 for at in small[axis]]
     return min(options)[1:] if options else None
 

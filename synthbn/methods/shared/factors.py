@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from synthbn.model.arrays import Codes, Floats
+from synthbn.model.disclosure import FEW, FEWEST_PATIENTS, too_few
 from synthbn.model.network import Node
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, quoted
@@ -15,25 +17,51 @@ from synthbn.model.variable import UNKNOWN, Variable
 
 def independent_factors(model: Model, names: Sequence[str], reference: Patients | None, log: Log) -> list[Node]:
     """A node with no parents for each variable."""
-    nodes, uniform = [], []
+    nodes, uniform, raised = [], [], []
     for name in names:
         variable, typed = model.variables[name], model.spec.variables[name].prevalence
         codes = reference.codes_of(name) if reference else np.empty(0, dtype=np.int16)
-        codes = codes[codes != UNKNOWN]
+        exact = np.bincount(codes[codes != UNKNOWN], minlength=len(variable.states))
         counts: Floats
         if typed:
             counts, source = np.array(typed), Prevalence("typed")
-        elif len(codes):
-            counts = np.bincount(codes, minlength=len(variable.states)).astype(np.float64)
-            source = Prevalence("reference", len(codes))
+        elif (shown := shown_counts(exact, unknown=int(np.sum(codes == UNKNOWN)))) is not None:
+            counts, source = shown.astype(np.float64), Prevalence("reference", int(shown.sum()))
+            if too_few(exact).any():
+                raised.append(name)
         else:
             counts, source = np.ones(len(variable.states)), Prevalence("uniform")
             uniform.append(name)
         nodes.append(Node(variable, "factor", (), source, counts / counts.sum()))
     if uniform:
         message = f"No prevalence is known for {quoted(uniform)}, so an unknown value is spread evenly (uniform)."
-        log.note("no-prevalence", message, fix="type a prevalence for each, or name reference patients.")
+        patients = f"{FEWEST_PATIENTS} reference patients for each state" if reference else "reference patients"
+        log.note("no-prevalence", message, fix=f"type a prevalence for each, or name {patients}.")
+    if raised:
+        message = (
+            f"In {quoted(raised)}, a state that {FEW} reference patients have is given the prevalence of "
+            f"{FEWEST_PATIENTS}, so that the network shows no small count."
+        )
+        log.note("rare-prevalence", message, fix="to use another figure, type the prevalence.")
     return nodes
+
+
+def shown_counts(counts: NDArray[np.intp], unknown: int = 0) -> NDArray[np.intp] | None:
+    """Each state's patients, as a prevalence may show them. None if there are too few patients for that.
+
+    A few `unknown` values are shared out in proportion, since the total would give their number. A rare state is
+    raised to the least that may be shown, at the cost of the commonest.
+    """
+    if counts.sum() < FEWEST_PATIENTS * max(1, np.count_nonzero(counts)):
+        return None
+    total = counts.sum() + (unknown if too_few(unknown) else 0)
+    fair = counts * total / counts.sum()
+    shown = np.where(too_few(counts), FEWEST_PATIENTS, np.floor(fair)).astype(np.intp)
+    while shown.sum() > total:
+        shown[shown.argmax()] -= 1
+    while shown.sum() < total:
+        shown[(fair - shown).argmax()] += 1
+    return shown
 
 
 def state_order(variable: Variable, marks: Sequence[float] | Sequence[tuple[float, ...]]) -> Codes:

@@ -15,6 +15,7 @@ from synthbn.methods.updating.learner import Learner
 from synthbn.methods.validating import was_updated_on
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Flags, Floats
+from synthbn.model.disclosure import FEW, too_few
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
 from synthbn.model.problems import NOWHERE, Log, Place
@@ -46,15 +47,19 @@ def update_on(network: Network, cohort: Cohort, seed: int, log: Log) -> Update:
     known = ~np.isnan(observed + (follow_up.time if follow_up else 0))
     if lost := int((~known).sum()):
         what = "outcome or follow-up" if follow_up else "outcome"
-        message = f"The update on {cohort.name} leaves out {plural(lost, 'patient')} whose {what} is unknown."
-        log.warn("patients-left-out", message)
+        leaves_out, why = f"The update on {cohort.name} leaves out", f"whose {what} is unknown"
+        if too_few(lost):
+            log.private.warn("patients-left-out", f"{leaves_out} {plural(lost, 'patient')} {why}.")
+            log.note("patients-left-out", f"{leaves_out} {FEW} patients {why}.")
+        else:
+            log.warn("patients-left-out", f"{leaves_out} {plural(lost, 'patient')} {why}.")
     event, weight = observed == 1, known.astype(np.float64)
     if follow_up:
         follow_up = follow_up.take(known)
         follow_up.check(log)
         event[known], weight[known] = follow_up.case, follow_up.weight
         if censored := int(follow_up.lost.sum()):
-            log.note(
+            (log.private if too_few(censored) else log).note(
                 "censored",
                 f"In {cohort.name}, {plural(censored, 'patient')} censored before {horizon} count neither way: the "
                 "others are weighted to stand for them.",

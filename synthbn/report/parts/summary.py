@@ -18,6 +18,7 @@ def sections(subject: Subject) -> Iterator[Section]:
     account = method_named(subject.network.method).account(subject.network, Citations())
     values = {
         "warning": SIMULATED if subject.validated and subject.validated.simulated else "Simulated data were used.",
+        "not_for_sharing": subject.not_for_sharing,
         "predicts": _predicts(subject),
         "evidence": list(_evidence(subject.network, account)),
         "performance": list(_performance(subject)),
@@ -115,7 +116,7 @@ def _validation_limits(subject: Subject) -> Iterator[str]:
     first = validated.assessment.models[0]
     timed = first.over_time
     events = timed.events_by_horizon if timed else first.events
-    others = first.n - events - (timed.censored_before_horizon if timed else 0)
+    others = first.n - events - validated.assessment.flow.outcomes.get("censored", 0)
     if validated.seen:
         yield "It was updated on these same patients, so the validation flatters it."
     elif subject.validated_on_reference:

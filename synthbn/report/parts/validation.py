@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from synthbn.model.disclosure import FEW, FEWEST_PATIENTS
+from synthbn.model.variable import UNKNOWN
 from synthbn.report import tables
 from synthbn.report.section import Section
 from synthbn.report.subject import Subject
 from synthbn.report.validation_plots import validation_figures
 from synthbn.report.wording import share
-from synthbn.validation.characteristics import SMALLEST_CELL
+from synthbn.validation.patient_flow import count_beside
 from synthbn.validation.roc import SE_NAMES
-from synthbn.validation.summary import Assessment, Validation
+from synthbn.validation.summary import NOT_FOR_SHARING, Assessment, Validation
 from synthbn.validation.thresholds import threshold_grid
 
 _ROWS_IN_PRINT = 10
@@ -32,17 +34,17 @@ def sections(subject: Subject) -> Iterator[Section]:
         "pairs": assessment.pairs,
         "timed": first.over_time,
         "judged": list(zip(assessment.models, validated.networks, strict=True)),
-        "smallest": SMALLEST_CELL,
+        "smallest": FEWEST_PATIENTS,
+        "exact": assessment.exact_curves,
         "se_name": SE_NAMES[first.auc.method],
     }
 
     def plotted(name: str, heading: str, stem: str, rows: tables.Rows) -> Section:
-        return Section(
-            name, heading, values, {key: f for key, f in figures.items() if key.startswith(stem)}, {stem: rows}
-        )
+        its_figures = {key: figure for key, figure in figures.items() if key.startswith(stem)}
+        return Section(name, heading, values, its_figures, {stem: _marked(rows, assessment)})
 
     yield Section("cohort", "", values)
-    yield Section("patients", "Patient flow", values, tables={"patient_flow": _flow_rows(first)})
+    yield _flow(assessment)
     if assessment.characteristics:
         yield _characteristics(assessment)
     yield Section("performance", "Performance", values, tables={"metrics": assessment.summary_rows()})
@@ -56,33 +58,56 @@ def sections(subject: Subject) -> Iterator[Section]:
         yield Section("pairs", "Models side by side", values, tables={"comparisons": list(map(vars, assessment.pairs))})
     yield Section("two-by-two", "At the threshold", values)
     yield _thresholds(assessment)
-    if first.subgroups:
-        rows = zip(*(model.subgroups for model in assessment.models), strict=True)
+    if first.shared_subgroups:
+        rows = zip(*(model.shared_subgroups for model in assessment.models), strict=True)
         groups = [(name, list(same)) for name, same in groupby(rows, key=lambda row: row[0].variable)]
-        behind = {"subgroups": assessment.subgroup_rows()}
+        behind = {"subgroups": assessment.subgroup_rows(for_sharing=True)}
         yield Section("subgroups", "Subgroups", values | {"groups": groups}, tables=behind)
 
 
-def _flow_rows(model: Validation) -> tables.Rows:
-    steps = {"in the cohort": model.n + model.excluded}
-    steps |= {f"excluded: {lost.reason}": lost.count for lost in model.exclusions} | {"analysed": model.n}
-    if timed := model.over_time:
-        steps |= {
-            f"event by {timed.horizon}": timed.events_by_horizon,
-            "competing event by then": timed.competing_by_horizon,
-            "followed that long with no event": timed.followed_to_horizon,
-            "censored before then": timed.censored_before_horizon,
-        }
+def _marked(rows: tables.Rows, assessment: Assessment) -> tables.Rows:
+    return [row | {"warning": NOT_FOR_SHARING} for row in rows] if assessment.exact_curves else rows
+
+
+def incomplete_patients(model: Validation, assessment: Assessment) -> str:
+    """How many had an unknown factor, in words that give no small count beside the table of characteristics."""
+    unknown = [row.patients or 0 for row in assessment.characteristics if row.code == UNKNOWN]
+    return f"{count_beside(model.incomplete, [model.n, sum(unknown), *unknown])} patients"
+
+
+def _flow(assessment: Assessment) -> Section:
+    flow, first = assessment.flow, assessment.models[0]
+    outcomes = flow.outcomes
+    if not (timed := first.over_time):
+        endings = {"with the event": outcomes["event"], "without the event": outcomes["no_event"]}
+    elif "no_event_seen" in outcomes:
+        endings = {f"event by {timed.horizon}": outcomes["event"], "no event seen by then": outcomes["no_event_seen"]}
     else:
-        steps |= {"with the event": model.events, "without the event": model.n - model.events}
-    return [{"step": step, "patients": count} for step, count in steps.items()]
+        endings = {
+            f"event by {timed.horizon}": outcomes["event"],
+            "competing event by then": flow.competing or 0,
+            "followed that long with no event": outcomes["no_event"] - (flow.competing or 0),
+            "censored before then": outcomes.get("censored", 0),
+        }
+    excluded = {f"excluded: {', or '.join(lost.reasons)}": lost.count or FEW for lost in flow.excluded}
+    steps = {"in the cohort": flow.in_cohort or "withheld", **excluded, "analysed": first.n, **endings}
+    if timed and not timed.competing:
+        endings.pop("competing event by then", None)
+    values = {
+        "flow": flow,
+        "timed": timed,
+        "steps": steps,
+        "excluded": excluded,
+        "endings": endings,
+        "several": len(assessment.models) > 1,
+        "incomplete": {m.name: incomplete_patients(m, assessment) for m in assessment.models if m.incomplete},
+    }
+    rows: tables.Rows = [{"step": step, "patients": count} for step, count in steps.items()]
+    return Section("patients", "Patient flow", values, tables={"patient_flow": rows})
 
 
 def _characteristics(assessment: Assessment) -> Section:
     first, described = assessment.models[0], assessment.characteristics
-    timed = first.over_time
-    events, censored = (timed.events_by_horizon, timed.censored_before_horizon) if timed else (first.events, 0)
-    totals = {"all": first.n, "event": events, "no_event": first.n - events - censored, "censored": censored}
     counts = [{"all": row.patients} | row.counts for row in described]
     rows: tables.Rows = [
         {"variable": row.variable, "state": row.state} | {key: "withheld" if n is None else n for key, n in its.items()}
@@ -90,9 +115,9 @@ def _characteristics(assessment: Assessment) -> Section:
     ]
     values = {
         "groups": [(name, list(same)) for name, same in groupby(rows, key=lambda row: row["variable"])],
-        "totals": {key: totals[key] for key in counts[0]},
-        "timed": timed,
-        "smallest": SMALLEST_CELL,
+        "totals": {"all": first.n} | assessment.flow.outcomes,
+        "timed": first.over_time,
+        "smallest": FEWEST_PATIENTS,
     }
     return Section("characteristics", "Characteristics", values, tables={"characteristics": rows})
 
@@ -100,7 +125,7 @@ def _characteristics(assessment: Assessment) -> Section:
 def _thresholds(assessment: Assessment) -> Section:
     sliders, rows = [], []
     for model in assessment.models:
-        grid = threshold_grid(model.roc, model.rate)
+        grid = threshold_grid(model.roc, model.rate, model.cuts)
         shown = [[f"{point.threshold:g}", *map(share, list(vars(point).values())[1:])] for point in grid]
         start = min((abs(point.threshold - model.threshold), k) for k, point in enumerate(grid))[1]
         step = max(1, len(grid) // _ROWS_IN_PRINT + 1)
@@ -109,7 +134,7 @@ def _thresholds(assessment: Assessment) -> Section:
     return Section(
         "thresholds",
         "Other thresholds",
-        {"sliders": sliders},
-        tables={"thresholds": rows},
+        {"sliders": sliders, "exact": assessment.exact_curves, "smallest": FEWEST_PATIENTS},
+        tables={"thresholds": _marked(rows, assessment)},
         scripts=("validation/thresholds.js",),
     )

@@ -1,7 +1,7 @@
 """The factors of a Cox fit that come from a cohort's own columns."""
 
 from itertools import pairwise
-from math import ceil, floor, log10
+from math import floor, log10
 
 import numpy as np
 
@@ -19,13 +19,13 @@ from synthbn.files.cohort.reader import read_numbers
 from synthbn.methods.cox.options import OWN_STATES
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Floats
+from synthbn.model.disclosure import FEWEST_PATIENTS
 from synthbn.model.problems import Log
 from synthbn.model.spec import VariableSpec
 from synthbn.model.text import plural
 from synthbn.model.variable import Variable
 
 _MOST_BANDS = 8
-_FEWEST_PATIENTS = 5
 
 
 def factor_of(column: Column, log: Log, *, per_unit: bool) -> tuple[VariableSpec, bool] | None:
@@ -37,7 +37,7 @@ def factor_of(column: Column, log: Log, *, per_unit: bool) -> tuple[VariableSpec
         numbers = numbers[~np.isnan(numbers)]
         if_true = "give this factor's bands, with both of these."
         refuse_codes(column, typed, log, if_true, OWN_STATES, Option("per_unit", name), measured=True)
-        if len(np.unique(numbers.round(6))) > 1:
+        if len(np.unique(_without_extremes(numbers).round(6))) > 1:
             bands, typical = closed_bands(numbers)
             return VariableSpec(states=bands, typical=typical), True
     else:
@@ -51,7 +51,7 @@ def factor_of(column: Column, log: Log, *, per_unit: bool) -> tuple[VariableSpec
                 log.private.error("bad-states", f'In "{name}", {fault}', place, "give its states.", OWN_STATES)
                 return None
             return VariableSpec(states=states), False
-    message = f'"{name}" does not vary between patients, so its effect cannot be estimated.'
+    message = f'"{name}" does not vary between patients, or only in a few, so its effect cannot be estimated.'
     log.error("constant", message, place, "leave it out.")
     return None
 
@@ -59,21 +59,34 @@ def factor_of(column: Column, log: Log, *, per_unit: bool) -> tuple[VariableSpec
 def closed_bands(numbers: Floats) -> tuple[tuple[str, ...], tuple[float, ...]]:
     """Bands with round edges that cover the numbers, and each band's mean, cut to a hundredth of the round step.
 
-    A band of very few patients joins its neighbour, so that no mean is one patient's value. The numbers must differ.
+    A band of very few patients joins its neighbour, and the few at either end set no edge, so that no edge or mean is
+    one patient's value. The other numbers must differ.
     """
-    step = _round_step(float(np.ptp(numbers)) / _MOST_BANDS)
-    grid = np.round(np.arange(floor(numbers.min() / step) - 1, ceil(numbers.max() / step) + 2) * step, 9) + 0.0
-    edges = grid[(grid >= grid[grid <= numbers.min()].max()) & (grid <= grid[grid >= numbers.max()].min())].tolist()
-    kept = edges[:1]
-    for edge in edges[1:-1]:
-        if min(np.sum((numbers >= kept[-1]) & (numbers < edge)), np.sum(numbers >= edge)) >= _FEWEST_PATIENTS:
+    least, most = _without_extremes(numbers)[[0, -1]].tolist()
+    step = _round_step((most - least) / _MOST_BANDS)
+    grid = np.round(np.arange(floor(round(least / step, 9)), floor(round(most / step, 9)) + 2) * step, 9) + 0.0
+    first = _outer_edge(grid[0], -step, numbers.min())
+    kept, last = [max(first, 0.0) if numbers.min() >= 0 else first], _outer_edge(grid[-1], step, numbers.max())
+    for edge in grid[1:-1].tolist():
+        if min(np.sum((numbers >= kept[-1]) & (numbers < edge)), np.sum(numbers >= edge)) >= FEWEST_PATIENTS:
             kept.append(edge)
-    if len(kept) == 1:
-        return _labels([edges[0], edges[len(edges) // 2], edges[-1]]), ()
     band = np.searchsorted(kept, numbers, side="right") - 1
     means = np.bincount(band, numbers) / np.bincount(band)
     typical = np.maximum(np.round(np.floor(means / step * 100) * step / 100, 9), kept)
-    return _labels([*kept, edges[-1]]), tuple(typical.tolist())
+    return _labels([*kept, last]), tuple(typical.tolist())
+
+
+def _without_extremes(numbers: Floats) -> Floats:
+    """In order, less as many at each end as would be too few to show."""
+    return np.sort(numbers)[FEWEST_PATIENTS - 1 : 1 - FEWEST_PATIENTS]
+
+
+def _outer_edge(edge: float, step: float, extreme: float) -> float:
+    """The edge, moved out by 0, 1, 4, 16... steps until it is past the extreme number, which it so tells little of."""
+    steps = 0
+    while (round(edge + steps * step, 9) - extreme) * step <= 0:
+        steps = 4 * steps or 1
+    return float(round(edge + steps * step, 9)) + 0.0
 
 
 def _round_step(least: float) -> float:

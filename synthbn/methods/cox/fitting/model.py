@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy.special import chdtrc
 
+from synthbn.methods.cox.fitting.baseline import TOLERANCE, Baseline, ExactBaseline, shared_baseline
 from synthbn.methods.cox.fitting.cohort import Cohort
 from synthbn.methods.cox.options import OWN_STATES
 from synthbn.model.arrays import Floats
+from synthbn.model.disclosure import FEWEST_PATIENTS, too_few
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, Place, quoted, refusal
 from synthbn.model.text import plural
@@ -17,7 +20,6 @@ from synthbn.validation.cox_regression import CoxFit, NoFit, RiskSets, fit_cox
 
 _MOST_TERMS = 500
 _EVENTS_PER_TERM = 10
-MOST_STEPS = 20_000
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class FittedCox:
 
     terms: list[FittedTerm]
     fit: CoxFit
-    times: Floats
+    baseline: Baseline
     survival: Floats
     centre: float | None
     checks: list[tuple[str, ChiSquare | None]]
@@ -55,6 +57,9 @@ def fit_model(cohort: Cohort, place: Place, log: Log) -> FittedCox:
     if not cohort.time.any():
         message = "No patient has a follow-up time above 0."
         raise refusal("no-follow-up", message, place, "check the column of follow-up times.")
+    if too_few(events := int(cohort.event.sum())):
+        message = f"A model fitted on {plural(events, 'event')} would show when those patients had it."
+        raise refusal("few-events", message, place, f"give a cohort with at least {FEWEST_PATIENTS} events.")
     terms = _terms(cohort, place, log)
     design = np.column_stack([_column(term, cohort.patients) for term in terms])
     try:
@@ -64,16 +69,23 @@ def fit_model(cohort: Cohort, place: Place, log: Log) -> FittedCox:
             raise refusal("no-fit", str(error), place, "check the outcome.") from None
         message = f"{error} It concerns {quoted(str(terms[j]) for j in error.columns)}."
         raise refusal("no-fit", message, place, "leave the factor out, or merge its states.", OWN_STATES) from None
-    if (events := int(cohort.event.sum())) < _EVENTS_PER_TERM * len(terms):
+    if events < _EVENTS_PER_TERM * len(terms):
         size = f"{plural(events, 'event')} for {plural(len(terms), 'coefficient')}"
         message = f"With {size}, the model will do worse on new patients than on these."
         log.warn("few-events", message, place, "use fewer factors or states.")
     sets = RiskSets(design, cohort.time, cohort.event)
-    times, hazard = _steps(*_baseline_hazard(sets, fit.coefficients), log)
+    baseline = shared_baseline(_exact_baseline(sets, fit.coefficients), cohort.time)
+    if baseline.strays_from is not None:
+        message = (
+            f"Single events move the exact baseline far, and no step may rest on fewer than {FEWEST_PATIENTS}. So from "
+            f"time {baseline.strays_from:.4g} on, some risks differ from the exact fit's by more than {TOLERANCE}, and "
+            f"by up to {baseline.error:.3f}."
+        )
+        log.private.warn("coarse-baseline", message, place)
     centre = float(sets.means @ fit.coefficients)
     # Far from the patients, as at an age of 0, a survival rounds to 0 or 1.
     at_means = bool(cohort.per_unit) or abs(centre) > 3
-    survival = np.exp(-hazard * (1.0 if at_means else np.exp(-centre))).clip(np.finfo(float).tiny)
+    survival = np.exp(-baseline.hazard * (1.0 if at_means else np.exp(-centre))).clip(np.finfo(float).tiny)
     groups = [[j for j, term in enumerate(terms) if term.variable is variable] for variable in cohort.variables]
     tests = _proportional_hazards(sets, fit.coefficients, [*groups, range(len(terms))])
     checks = list(zip([*cohort.specs, "all together"], tests, strict=True))
@@ -82,7 +94,7 @@ def fit_model(cohort: Cohort, place: Place, log: Log) -> FittedCox:
             message = f'The hazard ratio of "{name}" seems to change with time (p = {test.p:.2g}).'
             fix = "the model averages it, so validate at the horizon for which it will be used."
             log.warn("changing-hazard", message, fix=fix)
-    return FittedCox(terms, fit, times, survival, centre if at_means else None, checks)
+    return FittedCox(terms, fit, baseline, survival, centre if at_means else None, checks)
 
 
 def _terms(cohort: Cohort, place: Place, log: Log) -> list[FittedTerm]:
@@ -95,6 +107,13 @@ def _terms(cohort: Cohort, place: Place, log: Log) -> list[FittedTerm]:
         if empty := [state for state, count in zip(variable.states, cohort.counts(variable), strict=True) if not count]:
             message = f'None of the patients in the fit is in the state {quoted(empty)} of "{variable.name}".'
             log.private.error("empty-state", message, place, "remove that state, or merge it with another.", OWN_STATES)
+        if rare := list(compress(variable.states, too_few(cohort.counts(variable)))):
+            message = (
+                f"Fewer than {FEWEST_PATIENTS} of the patients in the fit are in the state {quoted(rare)} of "
+                f'"{variable.name}", so its coefficient would show what happened to them.'
+            )
+            fix = "merge that state with another, or leave the factor out."
+            log.private.error("rare-state", message, place, fix, OWN_STATES)
     if len(terms) > _MOST_TERMS:
         message = f"The model has {len(terms)} coefficients, and the limit is {_MOST_TERMS}."
         log.error("past-limit", message, place, "use fewer.")
@@ -107,36 +126,10 @@ def _column(term: FittedTerm, patients: Patients) -> Floats:
     return patients.numbers[name] if term.state is None else (patients.codes[name] == term.state).astype(np.float64)
 
 
-def _steps(times: Floats, hazard: Floats, log: Log) -> tuple[Floats, Floats]:
-    if times[0] == 0:
-        times = np.append(times[1] / 1000, times[1:])
-        message = f"A baseline starts at 1, so the events at time 0 were placed just after it, at {times[0]:g}."
-        log.note("events-at-zero", message)
-    if len(times) > MOST_STEPS:
-        message = f"The baseline's {len(times):,} steps were thinned, which lowers its cumulative hazard"
-        log.note("thinned", f"{message} by at most 1/{MOST_STEPS:,} of the last value.")
-    return thinned(times, hazard)
-
-
-def _baseline_hazard(sets: RiskSets, coefficients: Floats) -> tuple[Floats, Floats]:
-    """Each event time and the last follow-up time, with the cumulative hazard of a patient at the means.
-
-    Ties are treated as in Efron's likelihood, which is the default of R's survfit.coxph.
-    """
-    steps = np.add.reduceat(1 / sets.at_risk(np.exp(sets.x @ (coefficients * sets.ranges))), sets.starts)
-    times, hazard = sets.time[sets.events[sets.starts]][::-1], np.cumsum(steps[::-1])
-    if times[-1] < sets.time[0]:
-        return np.append(times, sets.time[0]), np.append(hazard, hazard[-1])
-    return times, hazard
-
-
-def thinned(times: Floats, hazard: Floats) -> tuple[Floats, Floats]:
-    """At most about MOST_STEPS steps. The hazard is nowhere lower by more than 1/MOST_STEPS of its last value."""
-    if len(times) <= MOST_STEPS:
-        return times, hazard
-    kept = np.diff(np.floor(hazard / hazard[-1] * MOST_STEPS), prepend=-1) > 0
-    kept[-1] = True
-    return times[kept], hazard[kept]
+def _exact_baseline(sets: RiskSets, coefficients: Floats) -> ExactBaseline:
+    """That of a patient at the means. Ties are treated as in Efron's likelihood, the default of R's survfit.coxph."""
+    ratios = np.exp(sets.x @ (coefficients * sets.ranges))
+    return ExactBaseline(sets.time[sets.events][::-1], np.cumsum(1 / sets.at_risk(ratios)[::-1]), ratios)
 
 
 def _proportional_hazards(

@@ -8,6 +8,8 @@ from synthbn.files.model_text import render
 from synthbn.methods.cox.fitting.cohort import Cohort
 from synthbn.methods.cox.fitting.model import FittedCox
 from synthbn.methods.cox.options import FitOptions
+from synthbn.methods.shared.factors import shown_counts
+from synthbn.model.disclosure import FEWEST_PATIENTS, shown_count
 from synthbn.model.finding import Z95
 from synthbn.model.problems import Log
 from synthbn.model.text import fold, plural
@@ -20,13 +22,14 @@ def fitted_text(
     """`source` is the name of the cohort's file."""
     size = f"{plural(cohort.patients.size, 'patient')} with {plural(int(cohort.event.sum()), 'event')}"
     left_out = sum(lost.count for lost in cohort.left_out)
-    about = f"Fitted with Efron ties on {size} in {source}; {left_out:,} were left out for missing values."
+    about = f"Fitted with Efron ties on {size} in {source}; {shown_count(left_out)} were left out for missing values."
     if options.competing == "censor":
         about += " Competing events were censored, so each risk overstates the real chance of the event."
     log.note("fitted", about)
     variables = {name: spec.model_dump(exclude_defaults=True) for name, spec in cohort.specs.items()}
     for variable in cohort.variables:
-        variables[variable.name]["prevalence"] = (cohort.counts(variable) / cohort.patients.size).tolist()
+        if (counts := shown_counts(cohort.counts(variable))) is not None:
+            variables[variable.name]["prevalence"] = (counts / counts.sum()).tolist()
     is_taken = fold(options.outcome) in map(fold, variables)
     return render(
         "cox_fit.toml.j2",
@@ -37,6 +40,7 @@ def fitted_text(
         time_unit=options.time_unit,
         variables=variables,
         model=model,
+        fewest=FEWEST_PATIENTS,
         coefficients=_coefficients(model),
     )
 

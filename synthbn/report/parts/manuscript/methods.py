@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from synthbn.evidence.outcomes import counted, outcomes_of
 from synthbn.methods.account import Account, Citations
 from synthbn.methods.protocol import method_named
+from synthbn.model.disclosure import FEW, FEWEST_PATIENTS
 from synthbn.model.network import Network
 from synthbn.model.text import plural
 from synthbn.model.version import __version__
 from synthbn.report.subject import Subject, Validated
-from synthbn.validation.characteristics import SMALLEST_CELL
 from synthbn.validation.exclusions import Unjudged
 from synthbn.validation.roc import SE_NAMES
 
@@ -97,8 +97,9 @@ def _validation(validated: Validated, cite: Citations) -> Iterator[str]:
     yield f"Performance was assessed in {plural(first.n, 'patient')} ({events})."
     if validated.seen:
         yield "The model had been updated on these same patients."
-    for exclusion in first.exclusions:
-        yield f"We excluded {plural(exclusion.count, 'patient')} for whom {_EXCLUDED[exclusion.reason]}."
+    for lost in validated.assessment.flow.excluded:
+        patients = plural(lost.count, "patient") if lost.count else f"{FEW} patients"
+        yield f"We excluded {patients} for whom {' or '.join(_EXCLUDED[reason] for reason in lost.reasons)}."
     if unknown := ", ".join(options.unknown):
         yield f"These factors were treated as unknown for everyone: {unknown}."
     if timed:
@@ -129,4 +130,4 @@ def _validation(validated: Validated, cite: Citations) -> Iterator[str]:
         yield f"The AUCs of {len(models)} models were compared by the paired {test}, unadjusted for multiplicity."
     if first.subgroups:
         by = ", ".join(options.subgroup) or "each factor"
-        yield f"Performance was also examined by {by}; counts under {SMALLEST_CELL} were withheld."
+        yield f"Performance was also examined by {by}; counts under {FEWEST_PATIENTS} were withheld."

@@ -1,6 +1,8 @@
 """The TRIPOD+AI checklist, numbered as in Collins et al. (BMJ 2024;385:e078378), with what a run can answer."""
 
+from synthbn.model.disclosure import shown_count
 from synthbn.model.text import plural
+from synthbn.report.parts.validation import incomplete_patients
 from synthbn.report.subject import Subject, Validated
 from synthbn.report.tables import Rows
 from synthbn.report.wording import interval, share
@@ -60,8 +62,8 @@ def _of_validation(validated: Validated) -> dict[str, str]:
     events = f"{timed.events_by_horizon:,} events by {timed.horizon}" if timed else plural(first.events, "event")
     simulated = f" {validated.simulated}".rstrip()
     return {
-        "11": f"Excluded: {plural(first.excluded, 'patient')}. An unknown factor was averaged over for "
-        f"{plural(first.incomplete, 'patient')}.",
+        "11": f"Excluded: {shown_count(first.excluded)} patients. An unknown factor was averaged over for "
+        f"{incomplete_patients(first, validated.assessment)}.",
         "12e": "See “Methods paragraph”.",
         "15": f"{validated.networks[0].risk_meaning} The threshold was {first.threshold:.4g}. Add why.",
         "20a": "See “Patient flow”.",
