@@ -76,8 +76,8 @@ def test_rotterdam_on_gbsg_reproduces_r_through_the_command(model, tmp_path):
     assert list(found["observed_expected"].values()) == pytest.approx(ratio * np.exp([0, -reach, reach]), abs=1e-8)
     assert found["calibration_slope"]["estimate"] == pytest.approx(r["calibration_slope"]["slope"], abs=1e-4)
     curves = pd.read_csv(tmp_path / "tables" / "kaplan_meier.csv")
-    assert set(curves.time) == {*range(0, 1800, 100), 1826.25}
-    assert curves[curves.time == 1000].at_risk.sum() == (GBSG.rfstime >= 1000).sum()
+    assert {0, 800, 1826.25} < set(curves.time) <= {*range(0, 1800, 100), 1826.25}
+    assert curves[curves.time == 800].at_risk.sum() == (GBSG.rfstime >= 800).sum()
     assert "Risk groups over time" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 

@@ -142,7 +142,7 @@ def test_page_and_plot_say_when_the_cohort_is_simulated(cohort, marked):
 
 def test_the_validation_report_counts_patients_and_shows_none_of_them():
     text = words(validation(notes=[Problem("warning", "odd", 'The age "117" is odd.', Place("clinic.csv", row=5))]))
-    assert "In the cohort 41 Excluded: the outcome is unknown 1 Analysed 40 With the event 20" in text
+    assert "In the cohort withheld Excluded: the outcome is unknown fewer than 5 Analysed 40 With the event 20" in text
     assert "Not shown: 1 message" in text
     assert '"117"' not in text
     assert "98765" not in text

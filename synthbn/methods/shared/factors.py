@@ -52,7 +52,7 @@ def shown_counts(counts: NDArray[np.intp], unknown: int = 0) -> NDArray[np.intp]
     A few `unknown` values are shared out in proportion, since the total would give their number. A rare state is
     raised to the least that may be shown, at the cost of the commonest.
     """
-    if counts.sum() < FEWEST_PATIENTS * max(1, np.count_nonzero(counts)):
+    if counts.sum() < FEWEST_PATIENTS * max(1, int(np.count_nonzero(counts))):
         return None
     total = counts.sum() + (unknown if too_few(unknown) else 0)
     fair = counts * total / counts.sum()

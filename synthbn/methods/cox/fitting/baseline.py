@@ -33,8 +33,7 @@ class Baseline:
     hazard: Floats
     between: Form
     error: float
-    strays_from: float | None
-    """The first time at which it changes one by more than TOLERANCE."""
+    worst_time: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,9 +133,7 @@ def _fitted(exact: ExactBaseline, times: Floats, checked: Floats, form: Form) ->
 
     def with_error(hazard: Floats) -> Baseline:
         errors = np.abs(np.exp(-ratios * (shares @ hazard)) - np.exp(-ratios * wanted)).max(axis=0)
-        return Baseline(
-            times, hazard, form, float(errors.max()), min(checked[errors > TOLERANCE].tolist(), default=None)
-        )
+        return Baseline(times, hazard, form, float(errors.max()), float(checked[errors.argmax()]))
 
     plain = with_error(exact.hazard_at(times))
     if plain.error <= TOLERANCE or form == "step":

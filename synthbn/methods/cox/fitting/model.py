@@ -75,13 +75,13 @@ def fit_model(cohort: Cohort, place: Place, log: Log) -> FittedCox:
         log.warn("few-events", message, place, "use fewer factors or states.")
     sets = RiskSets(design, cohort.time, cohort.event)
     baseline = shared_baseline(_exact_baseline(sets, fit.coefficients), cohort.time)
-    if baseline.strays_from is not None:
+    if baseline.error > TOLERANCE:
         message = (
-            f"Single events move the exact baseline far, and no step may rest on fewer than {FEWEST_PATIENTS}. So from "
-            f"time {baseline.strays_from:.4g} on, some risks differ from the exact fit's by more than {TOLERANCE}, and "
-            f"by up to {baseline.error:.3f}."
+            f"No step of the baseline may rest on fewer than {FEWEST_PATIENTS} events, and here single events move it "
+            f"far. So some risks differ from the exact fit's by more than {TOLERANCE}: at worst by "
+            f"{baseline.error:.3f}, at time {baseline.worst_time:.4g}."
         )
-        log.private.warn("coarse-baseline", message, place)
+        log.private.warn("coarse-baseline", message, place, "avoid horizons at which few patients were still followed.")
     centre = float(sets.means @ fit.coefficients)
     # Far from the patients, as at an age of 0, a survival rounds to 0 or 1.
     at_means = bool(cohort.per_unit) or abs(centre) > 3
