@@ -68,6 +68,7 @@ class VariableSpec(Section):
     convert: dict[Label, Positive] = {}
     ordered: Annotated[bool, Field(strict=True)] = True
     shape: Annotated[Shape, AnyCase] = "monotone"
+    merged: dict[Label, tuple[str, str]] = {}
 
 
 class Outcome(Section):

@@ -107,6 +107,7 @@ def test_a_competing_event_is_asked_about_and_missing_values_are_listed(run):
         (lambda d: 1 - d.fin, '"fin = 1", "x = 1"'),
         (lambda d: (d.arrest == 0) & (d.age > 30), "runs to infinity"),
         (lambda d: "same", "does not vary"),
+        (lambda d: np.where(d.index < 3, "Yes", "No"), "All but a few patients"),
         (lambda d: [f"Patient {i}" for i in d.index], "too many values"),
         (lambda d: d.age.mask(d.index == 3, 999), "code for a missing value"),
         (lambda d: d.age.astype(str).mask(d.index == 3, "2o"), '"2o" cannot be read'),
@@ -116,6 +117,24 @@ def test_a_factor_that_cannot_be_fitted_is_explained(run, rossi, column, words):
     rossi.assign(x=column).to_csv("rossi.csv", index=False)
     assert words in run("cox", "rossi.csv", *ARREST, *factors("fin", "x"), code=1).stderr
     assert not Path("m.toml").exists()
+
+
+@pytest.mark.parametrize(
+    ("labels", "states"),
+    [
+        (["I", "II", "IV"], ["I", ">=II"]),
+        (["0", "1", "7"], ["0", ">=1"]),
+        (["b", "town", "Isle"], ["b", "town or other"]),
+    ],
+)
+def test_a_rare_state_is_merged_unnamed_and_its_patients_still_get_a_risk(run, rossi, labels, states):
+    rossi.assign(x=np.array(labels)[np.where(rossi.index < 2, 2, rossi.wexp)]).to_csv("rossi.csv", index=False)
+    assert f'"{labels[2]}"' in run("cox", "rossi.csv", *ARREST, *factors("x")).stderr
+    assert model()["variables"]["x"]["states"] == states
+    assert f'"{labels[2]}"' not in Path("m.toml").read_text(encoding="utf-8")
+    run("predict", "m.toml", "rossi.csv", "--horizon", 52, "-o", "risks.csv")
+    risks = pd.read_csv("risks.csv").risk
+    assert set(risks[:2]) == set(risks[2:][rossi.wexp == 1])
 
 
 def test_spellings_are_one_state_and_odd_names_survive(run, run_json, rossi):

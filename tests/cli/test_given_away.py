@@ -70,6 +70,7 @@ def shared_files(tmp_path_factory):
         synthbn.validate([first, second], cohort, out=out / "two", subgroup=["hospital", "smoker"], **FOLLOWED)
         synthbn.validate(first, cohort, out=out / "one", **FOLLOWED)
         synthbn.update(first, cohort, out / "update", **FOLLOWED)
+        synthbn.learn(cohort, out / "learn", outcomes=["died"], bootstrap=5)
     factors = ["marker", "smoker", "diagnosis"]
     synthbn.cox(cohort, out / "cox.toml", outcome="died", follow_up="years", time_unit="years", factors=factors)
     return out

@@ -9,10 +9,10 @@ from support import DATA, ROOT, write
 
 import synthbn
 from synthbn.files.network_file import network_text
-from synthbn.methods.learned.reading.rare_states import merged
 from synthbn.methods.learned.sample import quantile_cuts
 from synthbn.methods.learned.structure.borrowing import family_columns
 from synthbn.methods.learned.structure.tables import cell_counts
+from synthbn.methods.shared.rare_states import merged
 from synthbn.model.variable import Variable
 from synthbn.report.parts.learning import rows
 

@@ -1,6 +1,7 @@
 """The patients of a Cox fit: their follow-up, and their factors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +14,14 @@ from synthbn.files.cohort.reader import read_patients
 from synthbn.files.headers import key
 from synthbn.files.table.reader import Table
 from synthbn.methods.cox.fitting.factors import factor_of
-from synthbn.methods.cox.options import FitOptions
+from synthbn.methods.cox.options import OWN_STATES, FitOptions
+from synthbn.methods.shared.rare_states import merged
 from synthbn.model import units
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Flags, Floats
+from synthbn.model.disclosure import FEW, FEWEST_PATIENTS
 from synthbn.model.patients import Patients
-from synthbn.model.problems import Log, Place, refusal
+from synthbn.model.problems import Log, Place, quoted, refusal
 from synthbn.model.spec import VariableSpec, variable_of
 from synthbn.model.text import plural
 from synthbn.model.variable import UNKNOWN, Variable
@@ -76,7 +79,32 @@ def read_cohort(table: Table, listed: dict[str, VariableSpec], options: FitOptio
         fix = "leave out the factors that are mostly missing."
         log.error("no-patients", "No patient has every value.", table.place(), fix)
     log.stop_on_errors()
-    return Cohort(specs, variables, per_unit, patients.take(kept), time[kept], event[kept] == 1, left_out)
+    cohort = Cohort(specs, variables, per_unit, patients.take(kept), time[kept], event[kept] == 1, left_out)
+    return _without_rare_states(cohort, {*listed, *per_unit}, table.place(), log)
+
+
+def _without_rare_states(cohort: Cohort, fixed: set[str], place: Place, log: Log) -> Cohort:
+    """The `fixed` variables keep their states, which are the user's own or mere bands."""
+    specs, codes = dict(cohort.specs), dict(cohort.patients.codes)
+    for variable in cohort.variables:
+        name = variable.name
+        if name in fixed or cohort.counts(variable).min() >= FEWEST_PATIENTS:
+            continue
+        if (merging := merged(variable, codes[name])) is None:
+            message = (
+                f'All but a few patients are in one state of "{name}". A coefficient that rests on {FEW} would show '
+                "what happened to them."
+            )
+            log.private.error("rare-state", message, place, "leave this factor out.")
+            continue
+        new, codes[name] = merging
+        specs[name] = VariableSpec(states=new.states, values=new.values, merged=new.merged, unit=new.unit)
+        rare = compress(variable.states, cohort.counts(variable) < FEWEST_PATIENTS)
+        message = f'In "{name}", {FEW} patients have {quoted(rare)}, so the states are {quoted(new.states)}.'
+        log.private.warn("rare-states", message, place, "to merge them otherwise, give the states.", OWN_STATES)
+    log.stop_on_errors()
+    variables = [variable_of(name, spec) for name, spec in specs.items()]
+    return replace(cohort, specs=specs, variables=variables, patients=replace(cohort.patients, codes=codes))
 
 
 def _read_times(table: Table, options: FitOptions, log: Log) -> Floats:

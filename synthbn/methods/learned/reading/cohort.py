@@ -26,8 +26,9 @@ from synthbn.methods.learned.reading.columns import (
     unwanted,
 )
 from synthbn.methods.learned.reading.plan import At, Questions, named_columns, read_questions
-from synthbn.methods.learned.reading.rare_states import state_counts, without_rare_states
+from synthbn.methods.learned.reading.rare_states import without_rare_states
 from synthbn.methods.learned.sample import Sample
+from synthbn.methods.shared.rare_states import state_counts
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Codes
 from synthbn.model.disclosure import FEWEST_PATIENTS, too_few
