@@ -15,7 +15,7 @@ from synthbn.report.figures import COLOURS, DASHES, GUIDE, MARKERS, house_style
 from synthbn.report.wording import SIMULATED, decimal, interval, noun, share
 from synthbn.validation.risk_curves import axis_times
 from synthbn.validation.summary import NOT_FOR_SHARING, Assessment, Validation
-from synthbn.validation.thresholds import harm_of_acting
+from synthbn.validation.thresholds import net_benefit
 
 Series = list[tuple[Validation, dict[str, Any]]]
 """Each model, with the look of its line."""
@@ -103,12 +103,18 @@ def _calibration(axes: Axes, series: Series) -> Keys:
 
 def _decision(axes: Axes, series: Series) -> Keys:
     curves = [(model, model.decision, _with(look, markersize=3)) for model, look in series if model.decision]
-    for _, curve, look in curves:
-        axes.plot(curve.thresholds, curve.net_benefit, **look, zorder=3)
     rate = curves[0][0].rate
+    for model, curve, look in curves:
+        # Straight lines between far points would cut across the curve of acting on everyone.
+        between = np.union1d(curve.thresholds, np.linspace(curve.thresholds[0], curve.thresholds[-1], 100))
+        points = model.roc.points_at(curve.thresholds)
+        sensitivity = np.interp(between, curve.thresholds, model.roc.sensitivity[points])
+        specificity = np.interp(between, curve.thresholds, model.roc.specificity[points])
+        benefit = net_benefit(sensitivity, specificity, rate, between)
+        axes.plot(between, benefit, **look, markevery=np.isin(between, curve.thresholds).tolist(), zorder=3)
     everyone, nobody = _with(GUIDE, linewidth=1.8), _with(GUIDE, color="#1b2530")
-    thresholds = np.linspace(0, 0.99, 400)
-    axes.plot(thresholds, rate - harm_of_acting(rate, thresholds), **everyone)
+    thresholds = np.linspace(0, 0.99, 100)
+    axes.plot(thresholds, net_benefit(1.0, 0.0, rate, thresholds), **everyone)
     axes.axhline(0, **nobody)
     reach = min(1.0, 1.1 * max(2 * rate, *(model.shown_roc.thresholds[1] for model, _, _ in curves)))
     axes.set(xlim=(0, reach), ylim=(-0.25 * rate, 1.08 * rate), xlabel="Threshold risk", ylabel="Net benefit")

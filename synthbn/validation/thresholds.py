@@ -101,14 +101,13 @@ class DecisionCurve:
     treat_all: Floats
 
 
-def harm_of_acting(rate: float, thresholds: Floats) -> Floats:
-    """What acting on every patient without the event takes from the net benefit."""
-    return (1 - rate) * thresholds / (1 - thresholds)
+def net_benefit(sensitivity: Floats | float, specificity: Floats | float, rate: float, thresholds: Floats) -> Floats:
+    """TP/n − FP/n × t/(1 − t) at threshold t (Vickers and Elkin, Med Decis Making 2006;26:565)."""
+    return rate * sensitivity - (1 - rate) * (1 - specificity) * thresholds / (1 - thresholds)
 
 
 def decision_curve(roc: RocCurve, rate: float, cuts: Floats) -> DecisionCurve:
-    """Net benefit = TP/n − FP/n × t/(1 − t) at threshold t (Vickers and Elkin, Med Decis Making 2006;26:565)."""
     thresholds = cuts[cuts < 1]
     point = roc.points_at(thresholds)
-    harm = harm_of_acting(rate, thresholds)
-    return DecisionCurve(thresholds, rate * roc.sensitivity[point] - harm * (1 - roc.specificity[point]), rate - harm)
+    of_model = net_benefit(roc.sensitivity[point], roc.specificity[point], rate, thresholds)
+    return DecisionCurve(thresholds, of_model, net_benefit(1.0, 0.0, rate, thresholds))

@@ -20,7 +20,7 @@ from synthbn.api import reporting
 SIZE = 300
 SECRETS = ("Exampleitis", "Exampleton", "987", "7.7123")
 """One patient's diagnosis, hospital, marker and follow-up."""
-COUNTS = {"patients", "n", "all", "event", "no_event", "no_event_seen", "censored", "at_risk", "events", "missing"}
+COUNTS = {"patients", "n", "all", "no_event", "no_event_seen", "censored", "at_risk", "events", "missing"}
 MODEL = """reference = "simulated.csv"
     variables.marker.states = ["0 to <50", "50 to 1000"]
     variables.smoker.states = ["No", "Yes"]
@@ -104,7 +104,8 @@ def test_no_file_names_a_rare_value_or_counts_a_few_patients(shared_files):
         assert not re.findall(r"(?<![\d.,])[1-4] (?:analysed |reference )?patients?\b|; [1-4] were left", words), path
         if path.suffix == ".csv":
             rows = pd.read_csv(path)
-            for column in COUNTS.intersection(rows):
+            # Elsewhere, "event" is the name of a state.
+            for column in (COUNTS | {"event"} if path.stem == "characteristics" else COUNTS).intersection(rows):
                 assert not is_few(pd.to_numeric(rows[column], errors="coerce")).any(), (path, column)
 
 
