@@ -61,7 +61,7 @@ def test_a_parent_with_no_typed_weight_is_an_error(build):
 
 
 def test_prevalence_is_typed_else_counted_else_uniform(build, tmp_path):
-    write(tmp_path / "r.csv", "age,sex,statin\n50,Male,\n80,Male,\n80,Male,\n80,Female,\n80,,\n")
+    write(tmp_path / "r.csv", "age,sex,statin\n" + "50,Male,\n80,Male,\n80,Male,\n80,Female,\n80,,\n" * 5)
     result = build(top='reference = "r.csv"')
     tables = [result.value[name].table.tolist() for name in ("age", "sex", "statin")]
     assert tables == [[0.5, 0.3, 0.2], [0.25, 0.75], [0.5, 0.5]]
