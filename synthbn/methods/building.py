@@ -12,7 +12,7 @@ from synthbn.methods.shared.examples import check_examples
 from synthbn.model.answers import Option
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
-from synthbn.model.problems import Log, Place, Problem
+from synthbn.model.problems import Log, PatientRemark, Place, Problem
 from synthbn.model.spec import Model
 
 
@@ -32,6 +32,7 @@ def build_file(path: Path, log: Log) -> tuple[Network, tuple[Path, ...]]:
         log.warn("starter-model", message, Place(path.name), "to have yours drafted, run in its folder:", draft)
     reference, reference_inputs = review.reference(log.private)
     network = _built(review, reference, building)
+    log.extend(problem for problem in building.problems if isinstance(problem, PatientRemark))
     notes = tuple(map(_without_folder, building.shareable))
     return replace(network, notes=notes, inputs=(*review.inputs(), *reference_inputs)), review.paths
 

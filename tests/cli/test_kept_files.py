@@ -184,3 +184,10 @@ def test_a_sharing_violation_is_put_down_to_excel(say, monkeypatch, name):
 
     monkeypatch.setattr(Path, "open", locked)
     assert re.search(f"{name}: .*open in Excel", say(PREDICT, 1))
+
+
+def test_a_build_says_that_its_sheet_is_open_and_keeps_no_word_of_it(say):
+    say("init E --example barretts")
+    write(Path("E/~$studies.csv"), "Example")
+    result = synthbn.build("E/version1.toml")
+    assert "open-in-excel" in {note.code for note in result.notes} - {note.code for note in result.value.notes}

@@ -21,6 +21,7 @@ from synthbn.files import limits
 from synthbn.files.new_workbook import EXCEL_ROWS
 from synthbn.files.table.grid import Grid
 from synthbn.files.table.reader import sheet_names
+from synthbn.files.table.sheet import loading_once
 from synthbn.files.table.text import read_text
 from synthbn.files.table.workbook import read_workbook
 from synthbn.model.answers import Option
@@ -85,7 +86,8 @@ def _copy(source: Path) -> Any:
     data = source.read_bytes()
     if not names:
         return _from_grids([read_text(io.BytesIO(data), place)])
-    grids = [read_workbook(data, place, Log(), name, ()) for name in names]
+    with loading_once():
+        grids = [read_workbook(data, place, Log(), name, ()) for name in names]
     if data.startswith(b"PK") and "xl/workbook.xml" in ZipFile(io.BytesIO(data)).namelist():
         return _with_values(data)
     return _from_grids(grids)

@@ -2,9 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time
+from typing import Any
 
 import numpy as np
 from python_calamine import CellError
@@ -17,6 +20,20 @@ Values = Sequence[Sequence[object]]
 """A sheet's rows from A1, all of one length. None is an empty cell, which "" is not."""
 Spot = tuple[int, int]
 """A row and a column, from 0."""
+
+LOADED: ContextVar[dict[bytes, Any]] = ContextVar("loaded")
+"""Within `loading_once`, openpyxl's workbook for each file's bytes."""
+
+
+@contextmanager
+def loading_once() -> Iterator[None]:
+    """For reading several sheets of a workbook: openpyxl loads them all, whichever one is wanted."""
+    token = LOADED.set({})
+    try:
+        yield
+    finally:
+        LOADED.reset(token)
+
 
 STRAY_CELL = "delete any stray cell far from the table (Ctrl+End goes there), or save the table as CSV."
 

@@ -11,7 +11,7 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 
 from synthbn.files.limits import SHEET_ROWS
 from synthbn.files.table.grid import HEADER_WITHIN
-from synthbn.files.table.sheet import Formatting, Values, cell_text, raised
+from synthbn.files.table.sheet import LOADED, Formatting, Values, cell_text, raised
 
 _STRICT = b"http://purl.oclc.org/ooxml/"
 _NAMESPACES = {
@@ -21,10 +21,12 @@ _NAMESPACES = {
 
 
 def xlsx_formatting(data: bytes, name: str, values: Values) -> Formatting:
-    # openpyxl warns of styles and extensions that it would lose on saving, which is never done.
-    with warnings.catch_warnings(action="ignore"):
-        book = load_workbook(_transitional(data), keep_links=False, rich_text=True)
-    sheet = book[name]
+    books = LOADED.get({})
+    if data not in books:
+        # openpyxl warns of styles and extensions that it would lose on saving, which is never done.
+        with warnings.catch_warnings(action="ignore"):
+            books[data] = load_workbook(_transitional(data), keep_links=False, rich_text=True)
+    sheet = books[data][name]
     formatting = Formatting(
         merged_rows={(area.min_row - 1, area.min_col - 1): area.size["rows"] for area in sheet.merged_cells.ranges},
         hidden_rows={number - 1 for number, row in sheet.row_dimensions.items() if row.hidden},

@@ -29,6 +29,7 @@ from synthbn.files.sheet.layouts.two_rows import join_header_rows
 from synthbn.files.sheet.layouts.wide import by_outcome, from_wide
 from synthbn.files.sheet.options import NO_COLUMN, SheetOptions
 from synthbn.files.table.reader import Table, read_table, sheet_names
+from synthbn.files.table.sheet import loading_once
 from synthbn.model.problems import InputError, Log, suggest
 from synthbn.model.spec import Model
 
@@ -99,6 +100,7 @@ def _with_map(table: Table, mapped: dict[str, tuple[str, ...]]) -> Table:
     return replace(renamed(table, names | namesakes), carried=frozenset(rivals - namesakes.keys()))
 
 
+@loading_once()
 def _read_sheets(
     path: Path, log: Log, sheet: str | None, expect: list[str], mapped: dict[str, tuple[str, ...]]
 ) -> tuple[Table, list[Table]]:
