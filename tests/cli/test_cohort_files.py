@@ -57,7 +57,10 @@ def dated():
 
 def test_two_dates_give_what_the_days_between_them_give(run_json):
     dated().to_excel("c.xlsx", index=False)
-    for command in (("validate", MODEL, "c.xlsx", *JUDGED), ("update", MODEL, "c.xlsx", *JUDGED, "-o", "new")):
+    for command in (
+        ("validate", MODEL, "c.xlsx", *JUDGED),
+        ("update", MODEL, "c.xlsx", *JUDGED, "-o", "new", "--force"),
+    ):
         assert run_json(*command, *DATES) == run_json(*command, *TIMES)
     fit = ("cox", "c.xlsx", "--outcome", "status", "--time-unit", "days", "--factor", "hormon")
     assert run_json(*fit, *DATES, "-o", "a.toml") == run_json(*fit, *TIMES[:2], "-o", "b.toml")
