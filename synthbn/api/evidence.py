@@ -44,7 +44,7 @@ def read_studies(source: ModelSource, options: SheetOptions, log: Log) -> Studie
         alpha = evidence.ranking.alpha if evidence and evidence.ranking else None
         studies = Studies(evidence.findings if evidence else (), loaded.paths, factors, alpha, is_of_model=True)
     elif (path := Path(source)).suffix.lower() == ".toml":
-        review = read_review(path, log)
+        review = read_review(path, log, with_univariable=options.with_univariable)
         studies = Studies(
             review.findings,
             review.paths,

@@ -9,6 +9,7 @@ from synthbn.api.loading import ModelSource
 from synthbn.api.result import Result
 from synthbn.evidence.breakdown import Breakdown, column_named
 from synthbn.evidence.doubts import ask_of_doubts
+from synthbn.evidence.logarithms import with_plain_names
 from synthbn.evidence.one_contrast import with_one_contrast
 from synthbn.evidence.outcomes import ask_of_blanks, outcomes_of
 from synthbn.evidence.pooling import pool_findings
@@ -16,7 +17,6 @@ from synthbn.files.headers import field_name
 from synthbn.files.sheet.options import Columns, SheetOptions
 from synthbn.model.answers import Option
 from synthbn.model.finding import Finding
-from synthbn.model.outcome_names import is_good_event
 from synthbn.model.pooled import Method, Pooling
 from synthbn.model.problems import Log, Place, quoted
 from synthbn.model.spec import SkipRows
@@ -50,10 +50,12 @@ def pool(
     if method not in get_args(Method) or (hartung_knapp and method == "fixed"):
         raise ValueError('method must be "reml", "dl" or "fixed", and hartung_knapp needs random effects')
     log = Log()
-    studies = read_studies(source, SheetOptions(sheet, columns or {}, skip_rows), log)
     adjusted = (True, False) if by and field_name(by) == "adjusted" else (not unadjusted,)
+    options = SheetOptions(sheet, columns or {}, skip_rows, with_univariable=False in adjusted)
+    studies = read_studies(source, options, log)
     ask_of_doubts(_might_pool(studies.findings, adjusted), "pooling", log, has_model=studies.is_of_model)
-    studies = replace(studies, findings=with_one_contrast(studies.findings, one_contrast, log))
+    findings = studies.findings if studies.is_of_model else with_plain_names(studies.findings)
+    studies = replace(studies, findings=with_one_contrast(findings, one_contrast, log))
     column = column_named(by, field_name(by), studies.findings, log) if by is not None else ""
     log.stop_on_errors()
     estimates = [f for f in studies.findings if f.standard_error and (f.adjusted != unadjusted or column == "adjusted")]
@@ -111,9 +113,9 @@ def _ask_of_blank_outcomes(estimates: Sequence[Finding], log: Log) -> None:
 
 def _ask_of_good_events(findings: Sequence[Finding], log: Log) -> None:
     """A ratio above 1 is benefit for remission and harm for death, so their mean is neither."""
-    estimates = [f for f in findings if f.outcome]
-    harms = {f.variable for f in estimates if not is_good_event(f.outcome)}
-    if good := outcomes_of(f for f in estimates if is_good_event(f.outcome) and f.variable in harms):
+    outcomes = outcomes_of(f for f in findings if f.outcome)
+    harms = {f.variable for one in outcomes if not one.is_good_event for f in one.findings}
+    if good := [one for one in outcomes if one.is_good_event and any(f.variable in harms for f in one.findings)]:
         message = f"Ratios for {quoted(one.label for one in good)} run the other way from those for a bad event."
         fix = "pool a model file that lists it under opposite, or keep the outcomes apart."
         log.error("opposite-outcome", message, good[0].findings[0].place, fix)

@@ -20,11 +20,6 @@ from synthbn.model.wording import polarity
 _MOST_TRIED, _MOST_OFFERED = 256, 4
 
 
-def rows_of(findings: Sequence[Finding]) -> str:
-    numbers = [str(row) for row in dict.fromkeys(f.place.row for f in findings)]
-    return f"row{'s' * (len(numbers) > 1)} {', '.join(numbers[:10])}{', ...' * (len(numbers) > 10)}"
-
-
 def state_mappings(variable: Variable, rows: Sequence[Finding]) -> list[Edit]:
     """A `values` line for each way to place the rows' unknown levels in states, the likeliest first."""
     contrasts = list(dict.fromkeys(f.contrast for f in rows))

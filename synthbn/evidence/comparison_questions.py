@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from synthbn.evidence.comparison_answers import as_multiples, leaving_out, readings, rows_of, state_mappings
+from synthbn.evidence.comparison_answers import as_multiples, leaving_out, readings, state_mappings
 from synthbn.evidence.direction import along_states, needs_plus, sign_of
+from synthbn.evidence.row_numbers import rows_of
 from synthbn.model.answers import FILL_IN, Edit
 from synthbn.model.comparison import STEPS, foreign_units, orientation, sides
 from synthbn.model.finding import Finding

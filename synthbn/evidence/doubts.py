@@ -6,14 +6,14 @@ from dataclasses import replace
 from typing import Literal
 
 from synthbn.evidence.corrections import QUESTION, correction
+from synthbn.evidence.row_numbers import rows_of
 from synthbn.model.answers import FILL_IN, Answer, Edit, Option
 from synthbn.model.finding import Doubt, Finding
 from synthbn.model.problems import Log, quoted
-from synthbn.model.text import plural
 
 Use = Literal["showing", "votes", "pooling", "fitting"]
 """What a command takes from the rows."""
-OF_WHOLE_ROW = ("check", "set-aside", "maybe-excluded", "which-analysis")
+_OF_WHOLE_ROW = ("check", "set-aside", "maybe-excluded", "which-analysis")
 """The doubts about whether a row counts at all."""
 _OF_SIZE = ("no-measure", "partial-counts", "se-of-ratio", "se-against-p", "step-conflict", "no-level")
 _SHOWN = ("check", "no-measure", "partial-counts", "study-years", "similar-studies")
@@ -24,6 +24,10 @@ _AS_TYPED: dict[str, object] = {QUESTION: ""}
 
 def doubts_of(finding: Finding) -> tuple[Doubt, ...]:
     return (Doubt("check", "check", finding.check), *finding.doubts) if finding.check else finding.doubts
+
+
+def is_unsettled(finding: Finding) -> bool:
+    return any(doubt.code in _OF_WHOLE_ROW for doubt in doubts_of(finding))
 
 
 def ask_of_doubts(findings: Sequence[Finding], use: Use, log: Log, *, has_model: bool) -> None:
@@ -73,10 +77,8 @@ def _has_own_verdict(f: Finding) -> bool:
 
 
 def _listed(findings: Collection[Finding]) -> str:
-    numbers = list(dict.fromkeys(str(f.place.row) for f in findings))
-    more = f" and {plural(len(numbers) - 10, 'other')}" if len(numbers) > 10 else ""
     studies = quoted(dict.fromkeys(f.study for f in findings), most=3)
-    return f"row{'s' * (len(numbers) > 1)} {', '.join(numbers[:10])}{more} ({studies})"
+    return f"{rows_of(findings)} ({studies})"
 
 
 def _shared(doubt: Doubt, f: Finding) -> str:

@@ -16,6 +16,18 @@ def with_logarithms(model: Model, findings: Sequence[Finding]) -> tuple[Finding,
     return tuple(_of_its_variable(replace(f, log_base=base) if base else f, model) for f in findings)
 
 
+def with_plain_names(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """With no model to go by: a row of `log bilirubin` becomes one of `bilirubin`, if the sheet has that too."""
+    names = {fold(f.variable): f.variable for f in findings}
+    plain = {typed: names[unlogged(typed)] for typed in names.values() if unlogged(typed) in names}
+    return tuple(
+        replace(f, variable=plain[f.variable], logged_as=f.variable)
+        if f.variable in plain and f.contrast.kind != "levels"  # a cut point of the logarithm is not the variable's
+        else f
+        for f in findings
+    )
+
+
 def _of_its_variable(finding: Finding, model: Model) -> Finding:
     if not (plain := unlogged(finding.variable)):
         return finding

@@ -64,13 +64,15 @@ def choose_outcome(
         listed = [""]
     elif not is_filtered:
         _ask_of_blanks([f for f in used if not f.outcome], listed[0], log)
-    kept, others = keep_outcomes(findings, listed, log)
+    # While the question is open, a note on which outcomes were used would be untrue.
+    remarks = Log() if any(problem.code == "which-outcome" for problem in log.problems) else log
+    kept, others = keep_outcomes(findings, listed, remarks)
     if not kept:
         fix = "choose another outcome, or loosen the filter."
         log.error("no-findings", f"No row on {quoted(listed)} is left.", model.at("outcome"), fix)
         log.stop_on_errors()
     if others or len(outcomes_of(kept)) > 1:
-        log.note("outcomes", f"The outcomes used are {counted(outcomes_of(kept))}.")
+        remarks.note("outcomes", f"The outcomes used are {counted(outcomes_of(kept))}.")
     chosen = tuple(_as_listed(f, outcome) for f in kept)
     if not outcome.opposite_plus:
         _ask_of_directions(model, [f for f in chosen if f.is_inverted and f.direction], log)
@@ -90,7 +92,7 @@ def _own_labels(model: Model, used: Sequence[Finding], log: Log, is_filtered: bo
             log.warn("own-outcome-left-out", message, model.at("outcome", "studied_as"), "to use them, list it.", add)
         return list(outcome.studied_as)
     if is_filtered or not labels or (len(labels) == 1 and (namesakes or not outcome.relations)):
-        _ask_if_opposite(model, labels, log)
+        _ask_if_opposite(model, outcomes_of(unlisted), log)
         return labels
     groups = outcome_groups(unlisted, outcome.name)
     _ask_which(model, groups, namesakes, log)
@@ -99,46 +101,50 @@ def _own_labels(model: Model, used: Sequence[Finding], log: Log, is_filtered: bo
     return [one.label for one in groups[0]]
 
 
-def _opposites(labels: Sequence[str], name: str) -> list[str]:
+def _opposites(outcomes: Sequence[Studied], name: str) -> list[str]:
     """Under a name that says nothing, good events are opposite only beside others."""
-    if is_good_event(name):
-        return list(filter(is_bad_event, labels))
-    good = list(filter(is_good_event, labels))
-    return [] if fold(name) in _SAYS_NOTHING and len(good) == len(labels) else good
+    is_namesake = any(one.is_good_event and outcome_key(one.label) == outcome_key(name) for one in outcomes)
+    if is_good_event(name) or is_namesake:
+        return [one.label for one in outcomes if is_bad_event(one.label)]
+    good = [one.label for one in outcomes if one.is_good_event]
+    return [] if fold(name) in _SAYS_NOTHING and len(good) == len(outcomes) else good
 
 
-def _choice(model: Model, labels: Sequence[str], meaning: str) -> Edit:
+def _choice(model: Model, outcomes: Sequence[Studied], meaning: str) -> Edit:
     outcome = model.spec.outcome
-    opposite = _opposites(labels, outcome.name)
-    keys = {"studied_as": [label for label in labels if label not in opposite]}
+    opposite = _opposites(outcomes, outcome.name)
+    keys = {"studied_as": [one.label for one in outcomes if one.label not in opposite]}
     return Edit(("outcome",), keys | ({"opposite": [*outcome.opposite, *opposite]} if opposite else {}), meaning)
 
 
 def _ask_which(model: Model, groups: Sequence[Sequence[Studied]], namesakes: Sequence[str], log: Log) -> None:
     name = model.spec.outcome.name
-    choices = [[one.label for one in group] for group in groups[:_MOST_ANSWERS]]
-    answers = [_choice(model, labels, f'for "{labels[0]}"{" and its like" * (len(labels) > 1)}') for labels in choices]
-    if len(choices[0]) > 1:
-        alone = namesakes[0] if namesakes else choices[0][0]
-        answers.insert(1, _choice(model, [alone], f'for "{alone}" alone'))
+    answers = [
+        _choice(model, group, f'for "{group[0].label}"{" and its like" * (len(group) > 1)}')
+        for group in groups[:_MOST_ANSWERS]
+    ]
+    every = [one for group in groups for one in group]
+    if len(groups[0]) > 1:
+        alone = next((one for one in every if one.label in namesakes), groups[0][0])
+        answers.insert(1, _choice(model, [alone], f'for "{alone.label}" alone'))
     if len(groups) > 1:
-        answers.append(_choice(model, [one.label for group in groups for one in group], "to take them all as one"))
+        answers.append(_choice(model, every, "to take them all as one"))
     message = f'Which of the sheet\'s outcomes count as "{name}"? It has {"; ".join(map(counted, groups))}.'
     fix = "list those that do under studied_as, and any that mean not having the event under opposite."
     fix += " Under related, an outcome is indirect evidence." * ("related" in model.spec.outcome.labels)
     log.error("which-outcome", message, model.at("outcome"), fix, *answers)
 
 
-def _ask_if_opposite(model: Model, labels: Sequence[str], log: Log) -> None:
-    name = model.spec.outcome.name
-    if opposite := _opposites(labels, name):
+def _ask_if_opposite(model: Model, outcomes: Sequence[Studied], log: Log) -> None:
+    name, labels = model.spec.outcome.name, [one.label for one in outcomes]
+    if opposite := _opposites(outcomes, name):
         log.error(
             "opposite-outcome",
             f'The model is of "{name}", but rows are on {quoted(opposite)}, which sounds like its opposite.',
             model.at("outcome"),
             "say which way their ratios run.",
-            _choice(model, labels, f'if a ratio above 1 means less "{name}"'),
-            Edit(("outcome",), {"studied_as": list(labels)}, f'if a ratio above 1 means more "{name}"'),
+            _choice(model, outcomes, f'if a ratio above 1 means less "{name}"'),
+            Edit(("outcome",), {"studied_as": labels}, f'if a ratio above 1 means more "{name}"'),
         )
 
 

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from synthbn.evidence.row_numbers import rows_of
 from synthbn.evidence.selection import left_out
 from synthbn.evidence.study_details import with_study_details
 from synthbn.model.answers import Answer
 from synthbn.model.evidence import LeftOut
 from synthbn.model.finding import Finding
-from synthbn.model.outcome_names import is_good_event, outcome_key, topics
+from synthbn.model.outcome_names import GOOD_EVENT, is_bare_survival, is_good_event, outcome_key, topics
 from synthbn.model.problems import Log, Place, quoted, suggest
 from synthbn.model.text import fold, plural
 
@@ -21,6 +22,16 @@ class Studied:
 
     label: str
     findings: tuple[Finding, ...]
+
+    @property
+    def is_good_event(self) -> bool:
+        """A hazard ratio for survival is that of death, but an odds or risk ratio is likely that of living."""
+        measures = {finding.ratio_measure for finding in self.findings} - {""}
+        return is_good_event(self.label) or (is_bare_survival(self.label) and bool(measures & {"OR", "RR"}))
+
+    @property
+    def topics(self) -> frozenset[str]:
+        return GOOD_EVENT if self.is_good_event else topics(self.label)
 
 
 def outcomes_of(findings: Iterable[Finding]) -> list[Studied]:
@@ -36,18 +47,18 @@ def outcome_groups(findings: Iterable[Finding], name: str = "") -> list[list[Stu
     """The named outcomes, with near ones together. First comes the group likeliest to be the outcome called `name`."""
     groups: list[list[Studied]] = []
     for outcome in outcomes_of(f for f in findings if f.outcome):
-        near = [group for group in groups if is_near(outcome.label, group)]
+        near = [group for group in groups if any(outcome.topics & other.topics for other in group)]
         groups = [group for group in groups if group not in near]
         groups.append([*(other for group in near for other in group), outcome])
 
     def unlikeliness(group: list[Studied]) -> tuple[bool, bool, int]:
-        return not is_near(name, group), is_good_event(group[0].label), -sum(len(one.findings) for one in group)
+        return not is_near(name, group), group[0].is_good_event, -sum(len(one.findings) for one in group)
 
     return sorted(groups, key=unlikeliness)
 
 
 def is_near(label: str, group: Iterable[Studied]) -> bool:
-    return any(topics(label) & topics(outcome.label) for outcome in group)
+    return any(topics(label) & outcome.topics for outcome in group)
 
 
 def counted(outcomes: Iterable[Studied]) -> str:
@@ -87,9 +98,8 @@ def _is_typed_once(rows: Sequence[Finding]) -> bool:
 def ask_of_blanks(blank: Sequence[Finding], log: Log, *answers: Answer) -> None:
     """`blank` are rows with no outcome, in a sheet where others have one."""
     if blank:
-        rows = ", ".join(str(f.place.row) for f in blank[:20]) + ", ..." * (len(blank) > 20)
         studies = quoted(dict.fromkeys(f.study for f in blank))
-        message = f"The outcome is blank in {plural(len(blank), 'row')} ({rows}) of {studies}, though others name one."
+        message = f"The outcome is blank in {rows_of(blank)}, of {studies}, though others name one."
         log.error("blank-outcome", message, blank[0].place, "type the outcome in each of these rows.", *answers)
 
 

@@ -1,5 +1,6 @@
 """From a sheet's findings to a meta-analysis of each contrast."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,12 +11,14 @@ import numpy as np
 from synthbn.evidence.breakdown import Breakdown, Group, against_number, compared
 from synthbn.evidence.meta_analysis import egger, ratio, summarise
 from synthbn.evidence.outcomes import outcomes_of
+from synthbn.evidence.row_numbers import rows_of
 from synthbn.evidence.selection import adjusted_only, left_out
 from synthbn.evidence.speakers.choice import Speakers
 from synthbn.evidence.speakers.cohorts import is_everybody, with_speakers
 from synthbn.evidence.speakers.subgroups import parts_of
 from synthbn.evidence.spelling import Reading, Spellings
-from synthbn.model.answers import Option
+from synthbn.model import units
+from synthbn.model.answers import Edit, Option
 from synthbn.model.arrays import Floats
 from synthbn.model.evidence import LEFT_OUT_REASONS, LeftOut
 from synthbn.model.finding import Z95, Finding
@@ -35,13 +38,6 @@ class _Effect:
     se: float
     study: str
     """With its cohort, where the paper has several."""
-
-    @property
-    def measure(self) -> str:
-        f = self.finding
-        if f.counts and f.estimate is None:
-            return "RR" if f.measure == "RR" else "OR"  # a 2x2 table holds no hazard ratio
-        return f.measure
 
     @property
     def precedence(self) -> tuple[bool, float, int, int, str, float]:
@@ -77,7 +73,8 @@ def pool_findings(
 
     def pool_group(members: Sequence[_Effect], form: Reading) -> Group:
         rows = [member.finding for member in members]
-        _note_assumed_units(members, form, log)
+        if not all(member.reading.assumed_unit for member in members):
+            _ask_of_missing_units(members, rows[0].variable in variables, log)
         one = _pool(members, form, method, hartung_knapp, leave_one_out and len(members) > 1, log)
         outcomes = {labels[outcome_key(f.outcome)] for f in rows}
         one = replace(one, outcome=" + ".join(sorted(outcomes - {""})), adjusted=rows[0].adjusted)
@@ -180,7 +177,7 @@ def _commonest_form(effects: Sequence[_Effect]) -> Reading:
 def _by_measure(effects: list[_Effect], form: Reading, mix: bool, log: Log) -> list[list[_Effect]]:
     groups: dict[str, list[_Effect]] = defaultdict(list)
     for effect in effects:
-        groups[effect.measure].append(effect)
+        groups[effect.finding.ratio_measure].append(effect)
     if len(groups) > 1:
         name = f'"{effects[0].finding.variable}", {form.label},'
         measures = ", ".join(measure or "unstated" for measure in sorted(groups))
@@ -214,12 +211,20 @@ def _independent(
     return [effect for effect in chosen if id(effect) in kept]
 
 
-def _note_assumed_units(effects: Sequence[_Effect], form: Reading, log: Log) -> None:
-    bare = [e for e in effects if e.reading.assumed_unit]
-    if bare and (len(bare) < len(effects) or not form.assumed_unit):
-        f, unit, labels = bare[0].finding, bare[0].reading.assumed_unit, dict.fromkeys(e.reading.label for e in bare)
-        message = f'{quoted(labels)} of "{f.variable}" has no unit, and was read in "{unit}".'
-        log.warn("assumed-unit", message, f.place, "type the unit.")
+def _ask_of_missing_units(effects: Sequence[_Effect], has_model: bool, log: Log) -> None:
+    """A step with no unit beside steps that have one. A cut point with no unit joins only the very same cut point."""
+    bare = [e for e in effects if e.reading.assumed_unit and e.finding.contrast.kind != "levels"]
+    if not bare:
+        return
+    f, unit = bare[0].finding, bare[0].reading.assumed_unit
+    is_age = bool(re.search(r"\bage\b", fold(f.variable)))
+    is_plain = is_age if units.factor(unit, "years") == 1 else units.is_unrivalled(unit)
+    if is_plain or not units.is_unit(unit):
+        return
+    typed, rows = quoted(dict.fromkeys(e.finding.comparison for e in bare)), rows_of([e.finding for e in bare])
+    message = f'{typed} of "{f.variable}" has no unit ({rows}). Other rows are in "{unit}".'
+    answer = Edit(("variables", f.variable), {"unit": unit}, f"if these rows, and the states, are in {unit} too")
+    log.error("which-unit", message, f.place, "type the unit in the comparison.", *([answer] if has_model else []))
 
 
 def _in_form(effects: Sequence[_Effect], form: Reading) -> tuple[Floats, Floats, Floats]:
@@ -248,7 +253,7 @@ def _pool(
             study=effect.study,
             place=effect.finding.place,
             typed=effect.finding.comparison,
-            measure=effect.measure,
+            measure=effect.finding.ratio_measure,
             estimate=ratio(y[i]),
             lower=ratio(y[i] - Z95 * se[i]),
             upper=ratio(y[i] + Z95 * se[i]),
@@ -261,6 +266,6 @@ def _pool(
         )
         for i, effect in enumerate(effects)
     )
-    measures = sorted({e.measure for e in effects})
+    measures = sorted({e.finding.ratio_measure for e in effects})
     measure = "+".join(name or "unstated" for name in measures) if len(measures) > 1 else measures[0]
     return Pooled(effects[0].finding.variable, form.label, measure, summary, egger(y, v), members)

@@ -64,6 +64,7 @@ ANALYSES = {
 }
 """The words that say whether a result is adjusted."""
 YES_NO = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+MARKS = ("x", "✓", "✔", "√", "*")
 _ADJUSTED = YES_NO | ANALYSES | {"unclear": True}
 _DIRECTIONS: dict[str, Literal[-1, 0, 1]] = {
     **dict.fromkeys(("+", "+1", "1", "worse"), 1),
@@ -379,6 +380,11 @@ def parse_verdict(text: str) -> bool | None:
 
 def parse_yes_no(text: str) -> bool | None:
     return _choose(text, _bare(text), YES_NO, "yes or no", "yes")
+
+
+def parse_mark(text: str) -> bool:
+    """Yes, or a tick or cross in its place."""
+    return fold(text) in MARKS or bool(parse_yes_no(text))
 
 
 def parse_adjusted(text: str) -> bool | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from synthbn.evidence.doubts import OF_WHOLE_ROW, Use, ask_of_doubts, doubts_of
+from synthbn.evidence.doubts import Use, ask_of_doubts, is_unsettled
 from synthbn.evidence.filtering import filter_findings
 from synthbn.evidence.logarithms import with_logarithms
 from synthbn.evidence.outcome_choice import check_outcome_labels, choose_outcome
@@ -54,7 +54,7 @@ class Review:
         ask_of_doubts([f for f in self.findings if f.variable in listed and f.adjusted], use, log, has_model=True)
         kept, unsettled = [], []
         for f in self.findings:
-            if f.variable not in listed and any(doubt.code in OF_WHOLE_ROW for doubt in doubts_of(f)):
+            if f.variable not in listed and is_unsettled(f):
                 unsettled.append(left_out(f, "unsettled"))
             else:
                 kept.append(f)
@@ -118,7 +118,7 @@ def _check_one_row_each(table: Table, log: Log) -> None:
     log.private.extend(replace(problem, fix=fix, answers=()) for problem in checked.problems)
 
 
-def review_of(path: Path, model: Model, log: Log) -> Review:
+def review_of(path: Path, model: Model, log: Log, *, with_univariable: bool = False) -> Review:
     for entry, name in (*(("evidence", name) for name in model.spec.evidence), ("reference", model.spec.reference)):
         if name and not beside(path, name).is_file():
             fix = "give its path from the model file's folder."
@@ -130,7 +130,7 @@ def review_of(path: Path, model: Model, log: Log) -> Review:
     log.stop_on_errors()
     findings: tuple[Finding, ...] = ()
     if model.spec.evidence:
-        findings = read_findings(sheets, log, SheetOptions.of(model), model)
+        findings = read_findings(sheets, log, SheetOptions.of(model, with_univariable), model)
         findings = named_as_in(model, with_logarithms(model, findings), log)
     check_outcome_labels(model, findings, log)
     if not model.spec.outcome.relations.keys() <= {outcome_key(finding.outcome) for finding in findings}:

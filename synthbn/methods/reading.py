@@ -12,8 +12,8 @@ from synthbn.model.spec import Model, ModelSpec
 from synthbn.model.spec_checks import check_shared_keys
 
 
-def read_review(path: Path, log: Log) -> Review:
-    return review_of(path, read_model(path, log), log)
+def read_review(path: Path, log: Log, *, with_univariable: bool = False) -> Review:
+    return review_of(path, read_model(path, log), log, with_univariable=with_univariable)
 
 
 def read_model(path: Path, log: Log) -> Model:

@@ -152,6 +152,13 @@ class Finding:
         return contrast
 
     @property
+    def ratio_measure(self) -> Measure:
+        """What `log_ratio` is of. A 2x2 table holds no hazard ratio."""
+        if self.counts and self.estimate is None:
+            return "RR" if self.measure == "RR" else "OR"
+        return self.measure
+
+    @property
     def log_ratio(self) -> float | None:
         if self.estimate is not None:
             return log(self.estimate)

@@ -76,6 +76,7 @@ _FAMILIES = {
     "metastasis": re.compile(r"metasta"),
     "death": re.compile(r"death|died|survival"),
 }
+GOOD_EVENT = frozenset({"a good event"})
 _TIMING = re.compile(r"\d.*|time|to|at|by|in|within|first|early|late|any|day|week|month|year|rate|risk|of|free")
 
 
@@ -85,6 +86,12 @@ def is_good_event(label: str) -> bool:
     return bool(_GOOD.search(text)) and not _UNDONE.search(text) and not _BAD.search(text)
 
 
+def is_bare_survival(label: str) -> bool:
+    """`survival` or `30-day survival`, whose odds may be those of living. `Overall survival` names an analysis."""
+    words = [word for word in _words(fold(label)) if not _TIMING.fullmatch(word) or word == "free"]
+    return words in (["survival"], ["hospital", "survival"], ["icu", "survival"])
+
+
 def is_bad_event(label: str) -> bool:
     text = " ".join(_words(fold(label)))
     if _GOOD.search(text):
@@ -92,10 +99,16 @@ def is_bad_event(label: str) -> bool:
     return bool(_BAD.search(text)) and not re.match(r"(no|freedom from)\b", text)
 
 
+def is_usual_outcome(label: str) -> bool:
+    """`OS`, `mortality` or `relapse-free survival`: a label that can hardly be anything but an outcome."""
+    words = _words(fold(label))
+    return bool(words) and words[-1] in ("survival", "death", "relapse", "recurrence", "progression")
+
+
 def topics(label: str) -> frozenset[str]:
     """What a label is about. Labels that share a topic are near, and only the user can say that they are one."""
     if is_good_event(label):
-        return frozenset({"a good event"})
+        return GOOD_EVENT
     text = re.sub(r"(?<=\w) ?\(.*\)", "", fold(label))
     in_full = " ".join(_words(text))
     if family := next((name for name, pattern in _FAMILIES.items() if pattern.search(in_full)), None):

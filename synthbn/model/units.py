@@ -82,3 +82,8 @@ def factor(source: str, target: str, convert: Mapping[str, float] | None = None)
     if source in _UNITS and target in _UNITS and _UNITS[source][0] == _UNITS[target][0]:
         return _UNITS[source][1] / _UNITS[target][1]
     return None
+
+
+def is_unrivalled(unit: str) -> bool:
+    """What papers give in one of these units, hardly anyone gives in another. Of a lab value there is no telling."""
+    return any(factor(unit, usual) == 1 for usual in ("years", "%", "kg/m2", "mmHg"))

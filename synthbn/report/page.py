@@ -12,6 +12,7 @@ from jinja2 import Environment
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from synthbn.evidence.row_numbers import has_several_files
 from synthbn.files.bundled import TEMPLATES, templates
 from synthbn.inference.cases import standard_scenarios
 from synthbn.model.network import Network
@@ -54,9 +55,13 @@ def make_report(subject: Subject, parts: Sequence[str] = tuple(PARTS)) -> Report
     }
     network, environment = subject.network, _environment()
 
+    evidence = network.evidence
+    places = [f.place for f in evidence.findings] + [row.place for row in evidence.left_out] if evidence else []
+    with_files = has_several_files(places)
+
     def html(part: str, section: Section) -> Markup:
         values = {"subject": subject, "network": network, "plots": plots, "sections": sections, **section.values}
-        return Markup(environment.get_template(f"{part}/{section.name}.html").render(values))
+        return Markup(environment.get_template(f"{part}/{section.name}.html").render(values, with_files=with_files))
 
     scripts = dict.fromkeys(name for section in sections for name in section.scripts)
     page = environment.get_template("page.html").render(

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from synthbn.evidence.row_numbers import has_several_files, numbered
 from synthbn.model.pooled import Member, Pooled, Pooling
 from synthbn.model.problems import Log
 from synthbn.model.text import plural
@@ -21,12 +22,13 @@ def note_method(pooling: Pooling, log: Log) -> None:
     if any(one.slope for one in contrasts):
         log.note("by", f'slope is the change in the log ratio for each unit of "{pooling.by}". p_between tests it.')
     members = [member for one in contrasts for member in one.members]
+    with_files = has_several_files(member.place for member in members)
     for done, rows in (
-        ("Inverted to the commonest direction", [m.place.row for m in members if m.inverted]),
-        ("Rescaled to the commonest step", [m.place.row for m in members if m.rescaled]),
+        ("Inverted to the commonest direction", [m.place for m in members if m.inverted]),
+        ("Rescaled to the commonest step", [m.place for m in members if m.rescaled]),
     ):
         if rows:
-            log.note("converted", f"{done}: {'row' if len(rows) == 1 else 'rows'} {', '.join(map(str, rows))}.")
+            log.note("converted", f"{done}: {numbered(rows, with_files=with_files)}.")
     if single := sum(len(one.members) == 1 for one in contrasts):
         log.note("one-study", f"For {plural(single, 'contrast')} there is one study: the result is that study's own.")
     if any(one.egger and len(one.members) < 10 for one in contrasts):

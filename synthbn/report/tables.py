@@ -1,18 +1,21 @@
 """Results as flat rows, the same on screen, in a file and in Python."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from itertools import product
 from math import exp
 from typing import TYPE_CHECKING, Any
 
 from synthbn.evidence.corrections import cell_of
 from synthbn.evidence.outcomes import outcomes_of
+from synthbn.evidence.row_numbers import has_several_files
 from synthbn.model.comparison import STEPS
 from synthbn.model.effects import Effect, JointFit
 from synthbn.model.evidence import LeftOut, Weight
-from synthbn.model.finding import Z95, Finding
+from synthbn.model.finding import Z95, Counts, Finding
 from synthbn.model.network import Network
 from synthbn.model.scenario import Scenario
+from synthbn.model.wording import of_logarithm, unlogged
 
 if TYPE_CHECKING:
     from synthbn.methods.updating.cross_validation import CrossValidation
@@ -25,6 +28,8 @@ _YES_NO = {True: "yes", False: "no", None: None}
 def _understood(finding: Finding) -> str:
     """How a row and its comparison were read."""
     contrast = finding.contrast
+    if contrast.kind == "per" and unlogged(finding.variable):
+        contrast = of_logarithm(contrast, finding.variable)
     compared = {
         "levels": f'"{contrast.exposed}" against the reference "{contrast.reference}"',
         "per": "a step of " + str(contrast).removeprefix("per "),
@@ -50,7 +55,8 @@ def finding_rows(findings: Sequence[Finding]) -> Rows:
     extras = list(dict.fromkeys(name for finding in findings for name in finding.extra))
     optional = ("outcome", "subgroup", "model", "preferred", "sd", "check")
     filled = [name for name in optional if any(getattr(finding, name) for finding in findings)]
-    has_files = len({finding.place.file for finding in findings}) > 1
+    counts = [field.name for field in fields(Counts)] if any(finding.counts for finding in findings) else []
+    has_files = has_several_files(finding.place for finding in findings)
     rows = []
     for f in findings:
         ratio, se = f.log_ratio, f.standard_error
@@ -65,12 +71,12 @@ def finding_rows(findings: Sequence[Finding]) -> Rows:
             "n": f.n,
             "events": f.events,
             "cohort": f.cohort,
-            "variable": f.variable,
+            "variable": f.logged_as or f.variable,
             "comparison": f.comparison,
             "significant": _YES_NO[f.verdict],
             "p": str(f.p) if f.p else None,
             "direction": {1: "+", -1: "-", 0: None}[f.direction],
-            "measure": f.measure,
+            "measure": f.ratio_measure,
             "estimate": f.estimate or (None if ratio is None else exp(ratio)),
             "lower": f.lower or lower,
             "upper": f.upper or upper,
@@ -79,6 +85,7 @@ def finding_rows(findings: Sequence[Finding]) -> Rows:
             "understood": _understood(f),
         }
         row |= {name: cell_of(f, name) for name in filled}
+        row |= {name: cell_of(f, name) for name in counts}
         row |= {"outcome": f"not {f.outcome}"} if f.is_inverted else {}
         rows.append(row | {name: f.extra.get(name, "") for name in extras if name not in row})
     return rows
@@ -115,8 +122,11 @@ def vote_rows(weights: Sequence[Weight]) -> Rows:
 
 
 def left_out_rows(left_out: Sequence[LeftOut]) -> Rows:
+    has_files = has_several_files(row.place for row in left_out)
     return [
-        {"row": row.place.row, "study": row.study, "variable": row.variable, "reason": row.reason} for row in left_out
+        ({"sheet": row.place.file} if has_files else {})
+        | {"row": row.place.row, "study": row.study, "variable": row.variable, "reason": row.reason}
+        for row in left_out
     ]
 
 

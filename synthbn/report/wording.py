@@ -45,9 +45,9 @@ def interval(measure: Estimate) -> str:
     return "no interval" if measure.lower is None else f"{share(measure.lower)} to {share(measure.upper)}"
 
 
-def sheet_rows(places: Iterable[Place]) -> str:
-    """Row numbers, after the name of their worksheet where they have one."""
+def sheet_rows(places: Iterable[Place], with_files: bool) -> str:
+    """Row numbers, after the name of their file where a model has several, or else of their worksheet."""
     return "; ".join(
         (f"{sheet}: " if sheet else "") + ", ".join(str(place.row or UNDEFINED) for place in same)
-        for sheet, same in groupby(places, key=lambda place: place.sheet)
+        for sheet, same in groupby(places, key=lambda place: place.file if with_files else place.sheet)
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from synthbn.evidence.direction import along_states, sign_of
+from synthbn.evidence.doubts import is_unsettled
 from synthbn.evidence.drafting.cut_points import propose_bands
 from synthbn.evidence.drafting.from_patients import PatientColumn, labelled, measured
 from synthbn.evidence.drafting.named_levels import propose_levels
@@ -57,7 +58,10 @@ def propose(
     rows = _by_variable(finding for finding in findings if finding.adjusted)
     every_row = _by_variable(sheet)
     ranked = {weight.variable: weight for weight in weights}
-    unranked = sorted(rows.keys() - ranked.keys(), key=lambda name: (-len(rows[name]), name)) if for_effects else []
+    # A variable that is significant only in doubtful rows stays, so that the build asks about them.
+    in_doubt = {name for name, own in rows.items() if any(f.verdict and is_unsettled(f) for f in own)}
+    wanted = rows.keys() if for_effects else in_doubt
+    unranked = sorted(wanted - ranked.keys(), key=lambda name: (-len(rows[name]), name))
     proposals, kept, combinations = [], 0, 1
     for name in (*ranked, *unranked):
         weight, column = ranked.get(name), (columns or {}).get(name)
@@ -69,7 +73,7 @@ def propose(
             dispute = "significant studies disagree on it. See the votes in the report."
             reasons.append(Reason(dispute, "CHECK the order"))
         has_estimate = for_effects and any(finding.log_ratio is not None for finding in rows[name])
-        if not (weight and weight.significant) and not has_estimate:
+        if not (weight and weight.significant) and not has_estimate and name not in in_doubt:
             left_out = "no study found it significant"
         elif columns is not None and not column:
             left_out = "the reference patients have no column of this name"

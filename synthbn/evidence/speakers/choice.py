@@ -242,7 +242,7 @@ class Speakers:
             return rows
         chosen = []
         self.left_out += [left_out(f, "no-precision") for f in rows if f not in precise]
-        for alike in grouped(precise, lambda f: (self._reading(f).key, f.measure)).values():
+        for alike in grouped(precise, lambda f: (self._reading(f).key, f.ratio_measure)).values():
             parts = [
                 self._keep([min(own, key=self._error)], own, "same-study")[0]
                 for own in grouped(alike, _subgroup).values()

@@ -55,11 +55,18 @@ def regressions_of(rows: Sequence[Finding]) -> dict[Adjustment, Regression]:
     for key, f in zip(keys, rows, strict=True):
         terms[key] |= {fold(f.variable), *_listed(f)}
     with_list = {key for key, f in zip(keys, rows, strict=True) if f.adjusted_for}
-    for key in sorted(terms, key=lambda key: key[0]):  # "Model 1 + stage" has the terms of Model 1
-        for name in [name for name in terms[key] if (name, None) in terms and name != key[0]]:
-            terms[key] = terms[key] - {name} | terms[name, None]
+    named = {_short_name(key[0]): key for key in terms if key[0]}
+    for key in sorted(terms, key=lambda key: _short_name(key[0])):  # "Model 1 + stage" has the terms of Model 1
+        for name in [name for name in terms[key] if named.get(_short_name(name), key) != key]:
+            terms[key] = terms[key] - {name} | terms[named[_short_name(name)]]
     regressions = {key: Regression(key[0], frozenset(names), key in with_list) for key, names in terms.items()}
     return {adjustment_of(f): regressions[key] for key, f in zip(keys, rows, strict=True)}
+
+
+def _short_name(label: str) -> str:
+    """The `1` of `Model 1 (age and sex)`, or of `all variables in model 1`."""
+    numbered = re.search(r"\bmodel ?(\d+|[a-z]|[ivx]+)\b", label)
+    return numbered[1] if numbered else label
 
 
 def _listed(finding: Finding) -> frozenset[str]:

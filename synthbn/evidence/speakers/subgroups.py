@@ -48,6 +48,7 @@ _EXCLUSIVE = (
     {"mutated", "wild type"},
 )
 _NEGATIONS = ("no", "never")
+_SCALES = ("stage", "grade", "class", "type", "level")
 _THROUGH = re.compile(r" ?[-/+&] ?| to | and | or ")
 
 
@@ -80,7 +81,10 @@ def is_apart(first: str, second: str) -> bool | None:
     spans = _spans(one), _spans(other)
     if not all(spans) or len({span.unit for own in spans for span in own} - {""}) > 1:
         return None
-    settled = settle_edges([*spans[0], *spans[1]])
+    # Ages 50-60 and 60-70 only touch, but stages I-II and II-III share a stage.
+    are_stages = not parse_ranges(one) or any(word in words[0] for word in _SCALES)
+    both = [*spans[0], *spans[1]]
+    settled = both if are_stages else settle_edges(both)
     return not any(a.overlaps(b) for a in settled[: len(spans[0])] for b in settled[len(spans[0]) :])
 
 
@@ -99,7 +103,7 @@ def _spans(level: str) -> tuple[Range, ...]:
     ranks = [rank for part in _THROUGH.split(level) if (rank := rank_of(part)) is not None]
     if len(ranks) < len(_THROUGH.split(level)):
         return ()
-    scale = re.match(r"stage|grade|class|type|level|[a-z]*(?=\d)", level)
+    scale = re.match(rf"{'|'.join(_SCALES)}|[a-z]*(?=\d)", level)
     return (Range(min(ranks), max(ranks), unit=scale[0] if scale else "rank"),)
 
 
@@ -121,15 +125,18 @@ def joined(parts: Sequence[Finding], steps: Sequence[float], most_patients: int 
     errors = scale * [part.standard_error for part in parts]
     fixed = summarise(log_ratios, errors**2, "fixed")
     patients, events = _total([part.n for part in parts]), _total([part.events for part in parts])
+    first = parts[0]
     if patients and most_patients and patients > most_patients:  # each row has the whole study's n
         patients, events = most_patients, None
-    first = parts[0]
+    elif not most_patients and not first.counts and all(part.n == first.n for part in parts):  # so it has here
+        patients = first.n
+        events = first.events if all(part.events == first.events for part in parts) else events
     return replace(
         Joined(**vars(first), parts=tuple(parts)),
         subgroup=" + ".join(part.subgroup for part in parts),
         n=patients,
         events=events,
-        measure=first.measure or ("OR" if first.counts else ""),
+        measure=first.ratio_measure,
         estimate=fixed.estimate,
         lower=fixed.lower,
         upper=fixed.upper,

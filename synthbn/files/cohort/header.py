@@ -89,9 +89,7 @@ def header_scale(table: Table, column: str, variable: Variable, log: Log) -> flo
         return 1.0
     unit, own = split[1], variable.band_unit
     if not own:
-        # Years, per cent and kg/m2 are what bands with no unit are in; for a length or a lab value there is no telling.
-        is_usual = any(units.factor(unit, usual) == 1 for usual in ("years", "%", "kg/m2", "mmHg"))
-        if is_usual or key(header) in map(key, _names(variable)):
+        if units.is_unrivalled(unit) or key(header) in map(key, _names(variable)):
             return 1.0
         message = f'The column "{header}" is in {unit}, but the model does not say what unit "{variable.name}" is in.'
         edit = Edit(("variables", variable.name), {"unit": unit}, f"if they are in {unit} too")

@@ -4,6 +4,7 @@ import re
 
 from synthbn.files.headers import COUNTS, SPELLINGS, field_of
 from synthbn.files.sheet.layouts.asking import Asker
+from synthbn.files.sheet.layouts.contents import holds_names
 from synthbn.files.sheet.row import RESULTS
 from synthbn.files.table.reader import Table
 from synthbn.model.problems import Log, nearest, quoted
@@ -43,6 +44,8 @@ def find_columns(table: Table, log: Log, model: Model | None = None) -> dict[str
             answers = [ask.answer({field: guess}, "")] if guess else []
             log.error("no-column", f'There is no column "{field}".', table.place(), fix, *answers)
         elif field not in columns and (guess := nearest(field, spare, cutoff=0.85)):
+            if field == "events" and holds_names(table, guess):
+                continue  # "Event" names the outcome
             message = f'The column "{guess}" is nearly "{field}", and would not be used.'
             fix = f'rename it to "{field}", or to something plainly different.'
             log.error(

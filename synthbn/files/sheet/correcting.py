@@ -51,7 +51,7 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     "significant": cells.parse_verdict,
     "adjusted_for": cells.parse_list,
     "adjusted": lambda text: cells.parse_adjusted(text) is not False,
-    "preferred": lambda text: cells.parse_yes_no(text) or False,
+    "preferred": cells.parse_mark,
     "direction": lambda text: cells.parse_direction(text) or 0,
     "measure": lambda text: cells.parse_measure(text) or "",
 }

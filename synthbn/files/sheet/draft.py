@@ -7,9 +7,11 @@ from itertools import combinations
 from pathlib import Path
 from typing import Literal
 
-from synthbn.evidence.doubts import ask_of_set_aside
+from synthbn.evidence.doubts import ask_of_set_aside, is_unsettled
 from synthbn.evidence.drafting.proposal import Proposal, propose
+from synthbn.evidence.logarithms import with_plain_names
 from synthbn.evidence.outcomes import Studied, counted, keep_outcomes, outcome_groups, outcomes_of
+from synthbn.evidence.row_numbers import rows_of
 from synthbn.evidence.weights import can_weigh, weigh
 from synthbn.files.cohort.describing import describe_columns
 from synthbn.files.model_text import comment, render, section
@@ -29,15 +31,19 @@ def draft_model(
     source: Path, options: SheetOptions, folder: Path, log: Log, *, reference: Path | None, method: DraftMethod | None
 ) -> str:
     """The text of a model file that is to stand in `folder`. With no `method`, it is ranked if the sheet allows."""
-    every_row = read_findings(source, log, options)
+    every_row = with_plain_names(read_findings(source, log, options))
     ask_of_set_aside(every_row, log, has_model=False)
     groups = outcome_groups(every_row)
     findings = _of_outcome(every_row, groups, log)
     for_effects = method == "effects" or (method is None and not can_weigh(findings))
     ranking = None
-    if can_weigh(findings) or not for_effects:
+    settled = [finding for finding in findings if not is_unsettled(finding)]
+    if doubtful := [finding for finding in findings if finding.adjusted and is_unsettled(finding)]:
+        message = f"The draft's ranking is without the rows that are still in doubt ({rows_of(doubtful)})."
+        log.warn("unsettled-rows", message, doubtful[0].place, "build the model, which asks about them.")
+    if can_weigh(settled) or not (for_effects or doubtful):
         # Remarks on votes would mislead a draft of effects. Questions wait for the build, which has lines to paste.
-        ranking = weigh(findings, {}, None, Log() if for_effects else log, needed=()).ranking
+        ranking = weigh(settled, {}, None, Log() if for_effects else log, needed=()).ranking
     columns = None
     if reference:
         variables = list(dict.fromkeys(finding.variable for finding in findings))
@@ -120,7 +126,7 @@ def _path_from(folder: Path, source: Path) -> str:
 
 def _section(proposal: Proposal, twin: str | None) -> str:
     variable, weight = proposal.variable, proposal.weight
-    heading = "Not ranked, for want of an n or a verdict."
+    heading = "Not ranked, for want of an n or a sure verdict."
     if weight:
         studies = plural(weight.tested, "study", "studies")
         heading = f"Rank {weight.rank}: significant in {weight.significant} of {studies}."

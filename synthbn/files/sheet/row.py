@@ -122,7 +122,7 @@ def read_finding(row: Row, place: Place, extra: dict[str, str]) -> Finding:
         outcome=row.label("outcome"),
         subgroup=row.label("subgroup"),
         model=row.label("model"),
-        preferred=row.read("preferred", cells.parse_yes_no) or False,
+        preferred=row.read("preferred", cells.parse_mark) or False,
         sd=row.number("sd", cells.parse_positive),
         check=row.label("check"),
         **({} if row.is_reference else _result(row)),

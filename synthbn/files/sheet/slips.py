@@ -7,6 +7,7 @@ from math import log as ln
 from synthbn.files.sheet.row import Row
 from synthbn.model.comparison import orientation
 from synthbn.model.finding import NORMAL, Z95, Finding, PValue
+from synthbn.model.outcome_names import outcome_key
 from synthbn.model.problems import Log
 from synthbn.model.rounding import before_rounding
 from synthbn.model.spec import Model
@@ -21,7 +22,7 @@ _SLACK = 0.3
 def check_together(read: Read, model: Model | None, log: Log) -> None:
     studies: dict[tuple[str, str, str, bool], list[tuple[Row, Finding]]] = defaultdict(list)
     analyses: dict[tuple[str, str, bool], list[tuple[Row, Finding]]] = defaultdict(list)
-    variables: dict[str, list[tuple[Row, Finding]]] = defaultdict(list)
+    variables: dict[tuple[str, str], list[tuple[Row, Finding]]] = defaultdict(list)
     for pair in read:
         f = pair[1]
         if f.n:
@@ -29,7 +30,7 @@ def check_together(read: Read, model: Model | None, log: Log) -> None:
         if f.lower and f.upper and f.lower < f.upper:
             analyses[f.study, f.variable, f.adjusted].append(pair)
         if f.estimate and f.estimate != 1:
-            variables[f.variable].append(pair)
+            variables[f.variable, outcome_key(f.outcome)].append(pair)
     for rows in studies.values():
         _check_size(rows, log)
     for rows in analyses.values():

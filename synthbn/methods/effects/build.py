@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from synthbn.evidence.row_numbers import rows_of
 from synthbn.evidence.selection import adjusted_only, left_out
 from synthbn.evidence.speakers.choice import Speakers, has_estimate
 from synthbn.evidence.speakers.subgroups import parts_of
@@ -128,11 +129,10 @@ def _usable(
     log.stop_on_errors()
     vague = [o.finding for o in observations if o.estimate is None and o.finding.log_ratio is not None]
     if vague:
-        rows = ", ".join(str(f.place.row) for f in vague[:20]) + ", ..." * (len(vague) > 20)
         log.note(
             "only-a-verdict",
             f"{plural(len(vague), 'estimate')} counted only as a verdict, since the sheet does not say "
-            f"what was compared (rows {rows}).",
+            f"what was compared ({rows_of(vague)}).",
             fix="if the paper says what it compared, write that as A vs B or per N.",
         )
     return observations

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from synthbn.evidence.comparison_answers import rows_of
 from synthbn.evidence.corrections import cell_of, correction
+from synthbn.evidence.row_numbers import rows_of
 from synthbn.methods.effects.terms import Lacks
 from synthbn.model import units
 from synthbn.model.answers import FILL_IN, Edit
@@ -15,8 +15,6 @@ from synthbn.model.ranges import Range, parse_ranges
 from synthbn.model.spec import Model
 from synthbn.model.variable import Variable
 
-_UNRIVALLED = ("years", "%", "kg/m2", "mmHg")
-"""What papers give in one of these, hardly anyone gives in another."""
 _CAUSES = {
     Lacks.NUMBERS: ("no-numbers", "its states are not ranges of numbers"),
     Lacks.SCALE: ("unknown-spread", "nothing says how widely its numbers spread"),
@@ -110,7 +108,7 @@ def ask_about_units(model: Model, findings: Sequence[Finding], log: Log) -> None
         edges = {end for band, _ in variable.bands for end in (band.low, band.high)}
         shares_a_cut = any(span.unit and {span.low, span.high} <= edges for span in spans)
         is_one = all(units.factor(unit, typed[0]) == 1 for unit in typed)
-        if is_one and (shares_a_cut or any(units.factor(typed[0], usual) == 1 for usual in _UNRIVALLED)):
+        if is_one and (shares_a_cut or units.is_unrivalled(typed[0])):
             continue
         section = ("variables", name)
         answers = [Edit(section, {"unit": unit}, f"the states are in {unit}") for unit in typed]

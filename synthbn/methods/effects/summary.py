@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from synthbn.evidence.speakers.subgroups import Joined
 from synthbn.methods.effects.fit import FullModel
 from synthbn.methods.effects.observations import Observation
 from synthbn.model.answers import Edit
@@ -112,6 +113,8 @@ def _fitted(o: Observation, expected: float, trust: float) -> FittedFinding:
     else:
         way = {1: ", above 1", -1: ", below 1", 0: ", with no direction"}[o.sign]
         reported = f"significant{way}" if f.verdict else "not significant"
+    reported += f" (the fixed effect of {f.subgroup})" * isinstance(f, Joined)
+    reported += f" (inverted from {f.outcome})" * f.is_inverted + f" (for {f.outcome})" * f.is_related
     comparison = "trend over the states" if o.is_trend else f.comparison
     used: Literal["estimate", "verdict"] = "verdict" if o.estimate is None else "estimate"
     return FittedFinding(f.place, f.study, f.variable, comparison, used, reported, exp(expected), trust)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from synthbn.files.cells import is_missing
+from synthbn.files.cells import is_measure, is_missing
 from synthbn.files.headers import field_name, field_of, level_in_header, measure_in
 from synthbn.files.sheet.layouts.reshaping import column_for
 from synthbn.files.table.reader import Table
@@ -77,8 +77,11 @@ def _clash(table: Table, first: str, second: str, log: Log) -> None:
     log.error("which-column", message, table.place(column=second), fix)
 
 
-def one_analysis(table: Table, log: Log) -> Table:
-    """The table with one set of results, where it had univariable and adjusted ones side by side."""
+def one_analysis(table: Table, log: Log, with_univariable: bool) -> Table:
+    """The table with one set of results, where it had univariable and adjusted ones side by side.
+
+    A row with both gives its adjusted result, and `with_univariable` a second row for the other.
+    """
     crude, adjusted = _by_analysis(table, log)
     if not crude and all(column.plain == fold(table.headers[column.name]) for column in adjusted.values()):
         return table
@@ -90,21 +93,26 @@ def one_analysis(table: Table, log: Log) -> Table:
         message = "The univariable and adjusted intervals are at different confidence levels."
         fix = 'take the level out of the headers, and type it in each cell, as in "90% CI 2 to 4.5".'
         log.error("which-level", message, table.place(), fix)
-    rows = range(len(table))
-    is_crude = [is_filled(crude, i) and not is_filled(adjusted, i) for i in rows]
+    rows, is_crude = [], []
+    for i in range(len(table)):
+        has_crude, has_adjusted = is_filled(crude, i), is_filled(adjusted, i)
+        kinds = [False, True] if with_univariable and has_crude and has_adjusted else [has_crude and not has_adjusted]
+        rows += [i] * len(kinds)
+        is_crude += kinds
     used = {column.name for column in (*crude.values(), *adjusted.values())}
-    cells = {name: table.cells(name).tolist() for name in table.headers if name not in used}
-    origins = {name: list(places) for name, places in table.origins.items() if name not in used}
+    cells = {name: table.cells(name)[rows].tolist() for name in table.headers if name not in used}
+    origins = {name: [places[i] for i in rows] for name, places in table.origins.items() if name not in used}
     for field, named in (crude | adjusted).items():
-        sources = [(crude if only else adjusted).get(field) for only in is_crude]
-        cells[named.plain] = [_text(table, i, source, named) for i, source in enumerate(sources)]
-        origins[named.plain] = [table.place(i, source.name) if source else None for i, source in enumerate(sources)]
+        sources = [(i, (crude if only else adjusted).get(field)) for i, only in zip(rows, is_crude, strict=True)]
+        cells[named.plain] = [_text(table, i, source, named) for i, source in sources]
+        origins[named.plain] = [table.place(i, source.name) if source else None for i, source in sources]
     if crude:
         flag = column_for(table, "adjusted") or "adjusted"
-        typed = cells.get(flag, [""] * len(table))
+        typed = cells.get(flag, [""] * len(rows))
         cells[flag] = ["no" if only else text for only, text in zip(is_crude, typed, strict=True)]
         names = quoted([column.name for column in crude.values()])
-        message = f"The results in {names} are univariable. A row with no other result is marked as not adjusted."
+        message = f"The results in {names} are univariable."
+        message += "" if with_univariable else " A row with no other result is marked as not adjusted."
         log.note("univariable", message, table.place())
     return table.reshaped(cells, rows, origins)
 
@@ -130,6 +138,9 @@ def mark_univariable(table: Table, log: Log) -> Table:
     if variable:
         names, crude = _unqualified(set(table.cells(variable)))
         words |= {variable: crude} if crude else {}
+    measure = column_for(table, "measure") or ""
+    measures = _crude_measures(set(table.cells(measure))) if measure else {}
+    words |= {measure: set(measures)} if measures else {}
     if not words and not names:
         return table
     cells = {name: table.cells(name).tolist() for name in table.headers}
@@ -142,7 +153,16 @@ def mark_univariable(table: Table, log: Log) -> Table:
         log.note("univariable", message, table.place())
     if variable:
         cells[variable] = [names.get(text, text) for text in cells[variable]]
+    if measures:
+        cells[measure] = [measures.get(text, text) for text in cells[measure]]
     return table.reshaped(cells, range(len(table)), table.origins)
+
+
+def _crude_measures(texts: set[str]) -> dict[str, str]:
+    """The measure within each one such as `crude OR` or `cOR`. `cHR` may be cause-specific, and is not read."""
+    plain = {text: plain_name(text) for text in texts if _is_crude(text)}
+    plain |= {text: fold(text)[1:] for text in texts if fold(text) in ("cor", "crr", "uor", "urr", "uhr")}
+    return {text: name for text, name in plain.items() if is_measure(name)}
 
 
 def _crude_words(table: Table, column: str) -> set[str]:

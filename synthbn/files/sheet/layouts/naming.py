@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from synthbn.files.cells import YES_NO, is_date, is_missing, log_measure, shown
+from synthbn.files.cells import MARKS, YES_NO, is_date, is_missing, log_measure, shown
 from synthbn.files.header_words import header_words, hint_in
 from synthbn.files.headers import COUNTS, letters, measure_in
 from synthbn.files.sheet.layouts import contents
@@ -28,8 +28,10 @@ from synthbn.model.text import fold
 from synthbn.model.wording import parse_comparison
 
 _SIGNED_OFF = re.compile(
-    r"(?:ok(?:ay)?|done|(?:double[ -])?checked|verified|correct|agreed|complete|[✓✔x]|[a-z]{2,3})"
-    r"(?: by \w+| ?[(,] ?\w+\)?)?[.!]?"
+    r"(?:ok(?:ay)?|done|(?:double[ -])?checked|verified|correct|agreed|complete|[✓✔x]|yes|no"
+    r"|(?!ci|hr|or|rr|se|sd)(?-i:[A-Z]{2,3}))"  # a reviewer's initials
+    r"(?: by \w+| ?[(,] ?\w+\)?)?[.!]?",
+    re.IGNORECASE,
 )
 _LOG_CELL = re.compile(r"[-−–+]?\d*[.,]?\d")
 _NO_OUTCOME = re.compile(r"positive|negative|\d+ ?(?:/ ?\d+|\(?[\d.]* ?%\)?)")
@@ -101,9 +103,9 @@ def _is_misfit(table: Table, column: str, field: str) -> bool:
     if field == "sd":
         return not kinds <= {"number", "fraction", "word"} or _is_of_whole_study(table, column)
     if field == "preferred":
-        return not any(is_missing(text) or fold(text) in YES_NO for text in table.cells(column))
+        return not any(is_missing(text) or fold(text) in (*YES_NO, *MARKS) for text in table.cells(column))
     if field == "check":
-        return "text" not in kinds or all(_SIGNED_OFF.fullmatch(text) or is_date(text) for text in texts)
+        return "text" not in kinds or all(_SIGNED_OFF.fullmatch(t) or is_date(t) for t in filled(table, column))
     if field == "outcome" and all(_NO_OUTCOME.fullmatch(text) or text in _NO_OUTCOME_NAMES for text in texts):
         return True
     # Results under such a name make it a variable of a wide sheet. 0 and 1 may be codes.

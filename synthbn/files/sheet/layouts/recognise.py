@@ -26,6 +26,7 @@ from synthbn.files.sheet.layouts.one_factor import with_one_variable
 from synthbn.files.sheet.layouts.reshaping import column_for, renamed
 from synthbn.files.sheet.layouts.revman import NUMBERS, from_revman, is_revman
 from synthbn.files.sheet.layouts.two_rows import join_header_rows
+from synthbn.files.sheet.layouts.unread_analyses import ask_of_unread_analyses
 from synthbn.files.sheet.layouts.wide import by_outcome, from_wide
 from synthbn.files.sheet.options import NO_COLUMN, SheetOptions
 from synthbn.files.table.reader import Table, read_table, sheet_names
@@ -52,13 +53,13 @@ def read_long(paths: Sequence[Path], log: Log, options: SheetOptions, model: Mod
                 fix = suggest(name, [column for sheet in as_typed for column in sheet.headers])
                 log.error("no-column", f'The sheet has no column "{name}".', ask.place(field), fix)
                 log.stop_on_errors()
-    tables = [with_size(_lengthened(table, ask)) for table, _ in opened]
+    tables = [with_size(_lengthened(table, ask, options.with_univariable)) for table, _ in opened]
     if any(problem.code in _LEAVE_ROWS_UNREAD for problem in log.problems):
         log.stop_on_errors()
     return tables
 
 
-def _lengthened(table: Table, ask: Asker) -> Table:
+def _lengthened(table: Table, ask: Asker, with_univariable: bool) -> Table:
     log = ask.log
     if is_revman(table):
         return from_revman(table, ask)
@@ -74,11 +75,13 @@ def _lengthened(table: Table, ask: Asker) -> Table:
     table = by_outcome(table, log)
     if not column_for(table, "variable") and (wide := from_wide(table, ask)) is not None:
         return mark_univariable(wide, log)
-    table = with_log_ratios(with_labels(one_analysis(table, log), _OF_FINDING, ask), ask)
+    table = with_log_ratios(with_labels(one_analysis(table, log, with_univariable), _OF_FINDING, ask), ask)
     ask_of_unread(table, ask)
     if not column_for(table, "variable"):
         table = with_one_variable(table, ask)
-    return mark_univariable(table, log)
+    table = mark_univariable(table, log)
+    ask_of_unread_analyses(table, ask)
+    return table
 
 
 def _with_map(table: Table, mapped: dict[str, tuple[str, ...]]) -> Table:

@@ -60,7 +60,8 @@ def sections(evidence: Evidence, factors: Sequence[str]) -> Iterator[Section]:
             for finding in changed
             for cell in finding.corrections
         ]
-        shown = {"rows": rows, "most": _ROWS_SHOWN}
+        places = [finding.place for finding in changed for _ in finding.corrections]
+        shown = {"rows": rows, "places": places, "most": _ROWS_SHOWN}
         yield Section("corrections", "Corrections to the sheet", shown, tables={"corrections": rows})
     if evidence.left_out:
         yield _left_out(evidence.left_out)
@@ -71,7 +72,8 @@ def _left_out(left_out: Sequence[LeftOut]) -> Section:
     for row in left_out:
         # A reason that names a row or quotes a cell would otherwise be a group of its own.
         heading = "the same evidence as another row" if row.kept_row else LEFT_OUT_REASONS[row.code]
-        reasons[heading].append(row)
+        reasons["joined with its study’s other subgroups" if row.code == "joined" else heading].append(row)
     commonest = dict(sorted(reasons.items(), key=lambda item: -len(item[1])))
     values = {"left_out": left_out, "reasons": commonest, "most": share_of_rows(len(reasons))}
+    values["has_joined"] = any(row.code == "joined" for row in left_out)
     return Section("left-out", "Rows left out", values, tables={"left_out": tables.left_out_rows(left_out)})

@@ -67,6 +67,8 @@ def _outcomes(network: Network) -> Iterator[str]:
         yield f"Findings on related outcomes were indirect evidence: {counted(related)}."
     if others := sum(row.code == "other-outcome" for row in evidence.left_out):
         yield f"We left out {plural(others, 'finding')} on other outcomes."
+    if corrected := sum(bool(f.corrections) for f in evidence.findings if f.variable in factors):
+        yield f"The reading of {plural(corrected, 'finding')} was corrected after extraction."
 
 
 def _scoring(network: Network) -> Iterator[str]:
