@@ -94,6 +94,10 @@ def readings(variable: Variable, rows: Sequence[Finding]) -> list[Edit]:
         rest = replace(span, low=span.high, high=inf, has_low=not span.has_high)
         rest = rest if span.low == -inf else replace(span, low=-inf, high=span.low, has_high=not span.has_low)
         meanings[f"{contrast.exposed} vs {rest} {span.unit}".strip()] = "it was compared with everyone else"
+    elif len(spans) == 1 and spans[0].is_point and not all(band.is_point for band, _ in variable.bands):
+        meanings[f"per {contrast.exposed}"] = "it is a step of that size"
+    elif variable.is_numeric and {fold(contrast.exposed), fold(contrast.reference)} <= {"t1", "t2", "t3"}:
+        meanings[f"{rows[0].comparison} (tertiles)"] = "they are tertiles"
     elif top_q := highest_q(contrast):
         possible = [QUANTILES[groups] for groups in (4, 3, 5) if groups >= top_q]
         meanings |= {f"{rows[0].comparison} ({name}s)": f"they are {name}s" for name in possible}

@@ -15,6 +15,7 @@ _LONGEST = 200
 _VERSUS = re.compile(r"\s+(?:vs\.?|versus|compared (?:to|with))\s+", re.IGNORECASE)
 _V = re.compile(r" v\.? ", re.IGNORECASE)
 """Tried second, as V is also a stage."""
+_MARKED_REFERENCE = re.compile(r" ?[(\[]ref(?:erence|erent)?\.?(?: group| category)?[)\]]$", re.IGNORECASE)
 _NUMBER = r"(?:\d{1,3}(?:,\d{3}){2}|\d{0,9}[.,]?\d{1,9})"
 _COUNTS = {"one": "1", "two": "2", "three": "3", "five": "5", "ten": "10", "hundred": "100"}
 _COUNT = re.compile(rf"\b({'|'.join(_COUNTS)})(?=\b|fold)")
@@ -59,6 +60,7 @@ def parse_comparison(text: str) -> Comparison:
     text = " ".join(text.split())
     levels = _VERSUS.split(text)
     if len(levels := levels if len(levels) > 1 else _V.split(text)) == 2:
+        levels = _reference_last(*levels)
         if points := _QUARTILE_POINTS.fullmatch(fold(" vs ".join(levels))):
             return Comparison("iqr", amount=1.0 if points[1] == "75" else -1.0)
         return quantile_contrast(levels[0], levels[1]) or Comparison("levels", levels[0], levels[1])
@@ -71,6 +73,13 @@ def parse_comparison(text: str) -> Comparison:
     if says_per or _TREND.fullmatch(folded) or _RISING.match(folded) or folded.startswith("decreas"):
         return Comparison("rising", text, amount=-1.0 if _DOWN.search(folded) else 1.0)
     return Comparison("text", text)
+
+
+def _reference_last(first: str, second: str) -> list[str]:
+    """In `No (ref) vs Yes`, the mark overrules the order."""
+    if _MARKED_REFERENCE.search(first) and not _MARKED_REFERENCE.search(second):
+        first, second = second, first
+    return [first, _MARKED_REFERENCE.sub("", second)]
 
 
 def _step(words: str, says_per: bool) -> Comparison | None:

@@ -253,3 +253,16 @@ def test_clear_estimates_give_a_risk_that_runs_their_way_or_a_question(tmp_path,
             synthbn.answer(path, *answers)
     risk = risks(path, "x")
     assert (risk[states[-1]] / risk[states[0]]) ** (1 if ratio > 1 else -1) > 1.15, (rows, keys)
+
+
+@pytest.mark.parametrize("typed", ["Yes vs No (ref)", "No (ref.) vs Yes", "No [Reference] versus Yes"])
+def test_a_marked_reference_overrules_the_order(typed):
+    assert parse_comparison(typed) == Comparison("levels", "Yes", "No")
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("1 g/dL", "per 1 g/dL"), ("T3 vs T1", "highest vs lowest tertile")])
+def test_the_first_answer_is_the_likely_reading(tmp_path, typed, meant):
+    path = model(tmp_path / "typed", [("x", typed, 2)], x=BANDS)
+    (question,) = questions(path)
+    synthbn.answer(path, question.answers[0])
+    assert risks(path, "x") == pytest.approx(risks(model(tmp_path / "meant", [("x", meant, 2)], x=BANDS), "x"))
