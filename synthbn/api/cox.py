@@ -97,7 +97,7 @@ def _drafted(
     time_unit: str,
     log: Log,
 ) -> Result[str]:
-    table, _ = open_cohort(source, [], log, sheet, HEADERS)
+    table, _ = open_cohort(source, [], log, sheet, HEADERS, is_ragged=True)
     table = without_set_aside(table, skip_rows, log)
     log.stop_on_errors()
     draft = draft_terms(read_printed(table, options, log), table.place(), log)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from synthbn.api.loading import ModelSource, open_model
+from synthbn.api.loading import ModelSource, for_risks, open_model
 from synthbn.api.result import Result
 from synthbn.files.cohort.given import GIVEN, with_given
 from synthbn.inference.explain import NOBODY, drivers
@@ -26,7 +26,7 @@ def explain(
     `table` makes one of `value.tables()` the result's only table.
     """
     log = Log()
-    network = for_scoring(open_model(model, log, target).network, horizon, log)
+    network = for_scoring(for_risks(open_model(model, log, target).network), horizon, log)
     patient = with_given(NOBODY, given or {}, network, log)
     check_table(table, log)
     log.stop_on_errors()

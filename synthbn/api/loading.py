@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from synthbn.api.result import File
-from synthbn.files.exchange.target import find_target, retargeted
+from synthbn.files.exchange.target import find_target, is_outcome_unnamed, outcome_question, retargeted
 from synthbn.model.answers import Option
 from synthbn.model.network import Network
 from synthbn.model.problems import Log, Place, refusal
@@ -63,6 +63,13 @@ def open_models(
             log.extend([replace(SIMULATED_MODEL, place=Place(loaded.name if len(sources) > 1 else ""))])
         opened.append(loaded)
     return opened
+
+
+def for_risks(network: Network) -> Network:
+    """Stops if nobody has said what its risk is about."""
+    if is_outcome_unnamed(network):
+        raise outcome_question(network)
+    return network
 
 
 def short_names(models: Sequence[Loaded]) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from synthbn.api.loading import ModelSource, open_model
+from synthbn.api.loading import ModelSource, for_risks, open_model
 from synthbn.api.result import File, Result
 from synthbn.api.writing import check_results, write_results
 from synthbn.files.claim import Claim
@@ -47,6 +47,7 @@ def predict(
     log = Log()
     tell = progress or (lambda *_: None)
     loaded = open_model(model, log, target)
+    for_risks(loaded.network)
     network = for_scoring(loaded.network, horizon, log)
     claim = Claim("predict", force)
     if out is not None and not isinstance(cohort, pd.DataFrame) and _is_long_work(Path(cohort)):

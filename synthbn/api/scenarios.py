@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from synthbn.api.loading import ModelSource, open_model
+from synthbn.api.loading import ModelSource, for_risks, open_model
 from synthbn.api.result import File, Result
 from synthbn.files.cohort.given import with_given
 from synthbn.inference.cases import scored, standard_cases
@@ -28,7 +28,7 @@ def scenario(
     With both, `given` changes each patient of the file. A factor with no value is unknown, and is averaged over.
     """
     log = Log()
-    network = for_scoring(open_model(model, log, target).network, horizon, log)
+    network = for_scoring(for_risks(open_model(model, log, target).network), horizon, log)
     if file is not None:
         from synthbn.files.cohort.scenarios import read_scenarios
 

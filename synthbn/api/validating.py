@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from synthbn.api.loading import ModelSource, open_model, open_models, short_names
+from synthbn.api.loading import ModelSource, for_risks, open_model, open_models, short_names
 from synthbn.api.result import File, Result
 from synthbn.api.writing import check_folder, folder_claim, for_network, write_results
 from synthbn.files.cohort.observed import read_cohort
@@ -36,6 +36,7 @@ def validate(
     log = Log()
     loaded = open_models(models, log, target)
     networks = [each.network if target else about_column(each.network, options.outcome) for each in loaded]
+    networks = list(map(for_risks, networks))
     read = read_cohort(cohort, networks, options, log)
     claim = folder_claim("validate", out, force)
     if out is not None and not force:

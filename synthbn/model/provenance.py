@@ -175,3 +175,7 @@ class Described:
 Source = Annotated[
     Prevalence | Ranked | Coefficients | Scaffold | Counted | Imported | Updated | Described, Discriminator("kind")
 ]
+
+
+UNNAMED_OUTCOME = "unnamed-outcome"
+"""The code of the warning on a network that was learned for its arcs, with a column standing in as its outcome."""

@@ -106,21 +106,16 @@ def in_unit_of(
         if time_unit(taken) not in possible:
             message = f'Read in {taken}, the follow-up in "{column}" is longer than a lifetime.'
             raise _unit_question(message, possible)
-        if not unit and [each for each in TIME_UNITS if _is_likely(longest, each, horizon, span)] != [time_unit(taken)]:
+        # Only a longer unit can be ruled out. A shorter one is a cohort that was not followed for long enough.
+        likely = [each for each in possible if Duration(longest, each).in_unit("years") < _LONGEST_STUDY_YEARS]
+        if not unit and likely != [time_unit(taken)]:
             raise _unit_question(f'Nothing says what unit the follow-up in "{column}" is in.', possible)
     if not unit:
-        read_in = f"{taken}, the only unit that fits the horizon" if taken else "the same unit as the horizon"
-        log.note("assumed-unit", f'The follow-up in "{column}" was read in {read_in}.')
+        read_in = taken or "the same unit as the horizon"
+        log.note("read-in-unit", f'The follow-up in "{column}" was read in {read_in}.')
     times = times * Duration(1, taken).in_unit(horizon.unit)
     # A converted time must not fall a rounding error short of the horizon.
     return np.where(np.isclose(times, horizon.amount, rtol=TIME_NOISE, atol=0), horizon.amount, times)
-
-
-def _is_likely(longest: float, unit: str, horizon: Duration, span: float) -> bool:
-    """Whether a cohort that was followed for so long might be set against this horizon, even if it falls short."""
-    followed = Duration(longest, unit)
-    is_near = horizon.amount / _UNITS_APART < followed.in_unit(horizon.unit) < _UNITS_APART * span
-    return is_near and followed.in_unit("years") < _LONGEST_STUDY_YEARS
 
 
 def _unit_question(message: str, units: Sequence[str]) -> InputError:

@@ -55,7 +55,9 @@ def test_a_censoring_flag_is_not_taken_for_the_event(run):
     run("validate", "m.toml", call[1], "--outcome", "CNSR", "--follow-up", "months", "--horizon", 8, code=1)
 
 
-@pytest.mark.parametrize("header", ["Censored", "is_alive", "event-free", "RFS_CNSR", "survived", "No recurrence"])
+@pytest.mark.parametrize(
+    "header", ["Censored", "is_alive", "event-free", "RFS_CNSR", "survived", "No recurrence", "OSCENS", "pfscnsr"]
+)
 def test_these_headers_may_mark_no_event(header):
     assert may_mark_no_event(header)
 
@@ -136,7 +138,7 @@ def test_a_factor_is_not_taken_for_unused_follow_up(run):
     assert synthbn.validate("m.toml", cohort, outcome="relapse").value.to_json()["auc"]["estimate"] == 0.75
 
 
-@pytest.mark.parametrize("longest", [12, 33, 87])
+@pytest.mark.parametrize("longest", [6, 8, 12, 33, 87])
 def test_follow_up_of_unstated_unit_gets_a_question(breast, longest):
     cohort = GBSG.assign(rfstime=GBSG.rfstime / GBSG.rfstime.max() * longest)
     (question,) = questions(synthbn.update, breast, cohort, outcome="status", follow_up="rfstime")
@@ -277,3 +279,53 @@ def test_a_strict_workbook_is_read_as_it_shows(tmp_path):
                 part = part.replace(b"schemas.openxmlformats.org/%s/2006" % kind, b"purl.oclc.org/ooxml/" + kind)
             strict.writestr(name, part)
     assert read_table(tmp_path / "strict.xlsx", Log()).cells("share").tolist() == ["35%"]
+
+
+def test_many_short_rows_are_read_only_if_no_value_can_have_shifted(run):
+    model = write(Path("m.toml"), RANKED + SIZE)
+    shifted = write(Path("c.csv"), "age,size,weight\n" + "50,10,70\n10,70\n" * 10)
+    assert questions(synthbn.predict, model, shifted)[0].code == "shifted-row"
+    assert questions(synthbn.scenario, model, shifted)[0].code == "shifted-row"
+    trimmed = write(Path("c.csv"), "age,size,remark\n" + "50,10,seen twice\n60,30\n" * 10)
+    risk = synthbn.predict(model, trimmed).value["risk"]
+    assert risk[0] < risk[1]
+
+
+def test_an_update_with_no_event_is_refused_where_the_blanks_may_be_the_events(breast):
+    none = GBSG.drop(columns="rfstime").assign(status=GBSG.status.where(GBSG.status == 0))
+    assert questions(synthbn.update, breast, none, outcome="status")[0].code == "no-events"
+
+
+def test_a_network_learned_with_no_outcome_gives_no_risk_until_it_is_confirmed():
+    cohort = pd.DataFrame({"sex": ["F"] * 40 + ["M"] * 40, "result": ["Ill"] * 35 + ["Well"] * 40 + ["Ill"] * 5})
+    network = learned(cohort)
+    for target in (None, "result"):
+        (question,) = questions(synthbn.predict, network, cohort, target=target)
+        assert [answer.value for answer in question.answers] == ["result=Ill", "result=Well"]
+    assert questions(synthbn.scenario, network)[0].code == "which-outcome"
+    assert questions(synthbn.validate, network, cohort, outcome="result", positive="Ill")[0].code == "which-outcome"
+    assert synthbn.predict(network, cohort, target="result=Ill").value["risk"][0] == pytest.approx(35 / 40, abs=0.03)
+
+
+def test_other_takes_rare_values_but_no_slip_code_or_common_value():
+    groups = ["White"] * 40 + ["South Asian"] * 30 + ["Roma", "Inuit", "Maori"] * 2
+    cohort = pd.DataFrame({"group": groups, "died": [0, 1] * 38})
+    network = learned(cohort, outcomes=["died"])
+    assert len(synthbn.predict(network, cohort).value) == 76
+    for values in (["Whtie"], ["Whit"], ["W"], ["south-asian"], ["South Asain"], ["2"], ["Caucasian"] * 5):
+        assert questions(synthbn.predict, network, pd.DataFrame({"group": values}))[0].code == "bad-cell"
+    assert questions(synthbn.scenario, network, given={"group": "Whtie"})[0].code == "not-a-state"
+
+
+@pytest.mark.parametrize("timed", [0, 1])
+def test_follow_up_that_is_filled_for_one_outcome_only_is_refused(breast, timed):
+    cohort = GBSG.assign(rfstime=GBSG.rfstime.where(GBSG.status == timed))
+    assert questions(synthbn.validate, breast, cohort, **IN_DAYS)[0].code == "one-sided-follow-up"
+    fit = {"outcome": "status", "follow_up": "rfstime", "time_unit": "days", "factors": ["age"]}
+    assert questions(synthbn.cox, cohort, **fit)[0].code == "one-sided-follow-up"
+
+
+@pytest.mark.parametrize("header", ["Hosp No", "study_no", "case", "Pt #", "Name"])
+def test_an_id_on_first_rows_only_is_known_under_other_headers(breast, header):
+    cohort = GBSG.drop(columns="pid").assign(**{header: [f"P{i}" if i % 3 == 0 else "" for i in GBSG.index]})
+    assert questions(synthbn.validate, breast, cohort, **IN_DAYS)[0].code == "blank-id"

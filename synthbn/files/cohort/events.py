@@ -17,7 +17,8 @@ _NO_EVENT = re.compile(
     r"0|no?|false|absent|negative|none|good|benign|alive|living|surviv(ed|or|al)|cens\w*|(no|not|non)\b.+|.+\bfree"
 )
 _REVERSED = re.compile(
-    r"\b(cnsr|cens|censor(ed|ing)?|censur\w+|zensiert|(is)?alive|living|surviv(al|ed|es|ing|ors?)|\w*free"
+    r"\b((?!un|non?)\w*(cnsr|cens|censor(ed|ing)?)|censur\w+|zensiert"
+    r"|(is)?alive|living|surviv(al|ed|es|ing|ors?)|\w*free"
     r"|(no|non|not|without) ?(event|relapse|recurrence|progression|death|dead))(?![a-z])"
 )
 _STATUS = re.compile(r"\b(status|event|death|dead|died)\b")

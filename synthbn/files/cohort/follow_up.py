@@ -28,6 +28,7 @@ _CENSORED = re.compile(r"0([.,]0+)?|-|no?|false|cens\w*|alive|living|no event|ev
 _THOUSANDS = re.compile(r"[1-9]\d?[.,]\d{3}")
 _UNIT = Place(option="follow_up_unit")
 _MOST_ROWS = 20
+_FEWEST_UNTIMED = 5
 _CODES = (999, 9999, 99999, 999999)
 
 
@@ -77,6 +78,19 @@ def read_follow_up(table: Table, columns: TimeColumns, unit: str | None, log: Lo
         )
         log.error("negative-time", message, table.place(i, end), "correct the date that is wrong, or leave it blank.")
     return last - first, "days"
+
+
+def check_both_are_timed(table: Table, columns: TimeColumns, times: Floats, observed: Floats, log: Log) -> None:
+    """A column such as "months to relapse" is often filled for one outcome only, and the rest would be left out."""
+    for code, who, what in ((0, "without", "last contact"), (1, "with", "the event")):
+        own, others = np.isnan(times[observed == code]), np.isnan(times[observed == 1 - code])
+        if own.sum() >= _FEWEST_UNTIMED and own.mean() > 0.5 and others.size and others.mean() < own.mean() / 2:
+            message = (
+                f"{own.sum():,} of the {own.size:,} patients {who} the event have no follow-up. "
+                "Leaving them out would distort every risk."
+            )
+            place = table.place(column=table.find(columns.names[-1]) or "")
+            log.private.error("one-sided-follow-up", message, place, f"fill in the time or date of {what} for them.")
 
 
 def _header_unit(header: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from synthbn.files.cells import CellError, as_number, is_missing
-from synthbn.files.cohort.states import say_merged
+from synthbn.files.cohort.merged_values import mistyped, say_merged
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, Place, suggest
@@ -32,7 +32,10 @@ def with_given(patients: Patients, given: Mapping[str, object], network: Network
             log.error("bad-cell", f'For "{variable.name}", {error.message}', GIVEN, error.fix)
         code = variable.match(text)
         if code is None and not is_missing(text) and (code := variable.merged_into(text)) is not None:
-            say_merged(variable, [text], variable.states[code], log)
+            if fault := mistyped(text, variable, variable.states[code]):
+                log.error("not-a-state", fault.message, GIVEN, fault.fix)
+            else:
+                say_merged(variable, [text], variable.states[code], log)
         if code is None and not is_missing(text):
             message = f'"{text}" is in no state of "{variable.name}".'
             log.error("not-a-state", message, GIVEN, suggest(text, variable.states))

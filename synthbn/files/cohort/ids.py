@@ -18,8 +18,11 @@ from synthbn.model.text import fold, listed, plural
 _PERSON = "patient|pat|pt|subject|subj|participant|person|case|record|study"
 _ID = re.compile(
     rf"id|p?id(no|number)|pid|mrn|usubjid|patient|subject|participant|({_PERSON})(id|identifier|code)"
-    r"|(patient|pat|pt|subject|participant|case|record|nhs)(no|nr|num|number)|hospitalnumber"
+    r"|(patient|pat|pt|subject|subj|participant|case|record|nhs|chart)(no|nr|num|number)"
+    r"|hosp(ital)?(no|number)|medicalrecord(no|number)"
 )
+_PERHAPS_ID = re.compile(rf"pt|case|({_PERSON})?(name|no|nr|num|number)|surname|initials")
+"""Headers that are an id's only if the cells all differ: `case` may be 0/1, and `study no` one of a few studies."""
 _MOST_SHOWN = 10
 _AS_ABOVE = ("", '"', "〃")
 
@@ -44,6 +47,15 @@ def check_ids(table: Table, given: str | Sequence[str], log: Log) -> None:
     for columns in _id_columns(table, listed(given), Log()):
         for column in columns:
             _check_gaps(table, column, log.private)
+    if not listed(given):
+        for column, header in table.headers.items():
+            if not is_id_header(header) and _PERHAPS_ID.fullmatch(letters(header)) and _has_no_repeats(table, column):
+                _check_gaps(table, column, log.private)
+
+
+def _has_no_repeats(table: Table, column: str) -> bool:
+    filled = [text.strip() for text in table.cells(column) if text.strip() not in _AS_ABOVE]
+    return len(set(filled)) == len(filled) > 2
 
 
 def _check_gaps(table: Table, column: str, log: Log) -> None:

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from synthbn.files.cohort.column import Column
-from synthbn.files.cohort.follow_up import Competing, read_endings, read_follow_up
+from synthbn.files.cohort.follow_up import Competing, check_both_are_timed, read_endings, read_follow_up
 from synthbn.files.cohort.groupings import named_groupings
 from synthbn.files.cohort.header import find_column
 from synthbn.files.cohort.ids import check_ids, is_id_header
@@ -174,6 +174,7 @@ def _with_follow_up(table: Table, options: CohortOptions, networks: Sequence[Net
     )
     times, unit = read_follow_up(table, options.times, options.follow_up_unit, log)
     log.stop_on_errors()
+    check_both_are_timed(table, options.times, times, observed, log)
     horizon = common_horizon(options.horizon, networks, "" if options.start else unit, log)
     if options.start and not time_unit(horizon.unit):
         message = "With follow-up from dates, the horizon needs a unit of time."

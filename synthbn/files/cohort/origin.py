@@ -22,13 +22,20 @@ SIMULATED_COLUMN = "simulated"
 
 
 def open_cohort(
-    cohort: CohortSource, networks: Sequence[Network], log: Log, sheet: str | None, also: Iterable[str] = ()
+    cohort: CohortSource,
+    networks: Sequence[Network],
+    log: Log,
+    sheet: str | None,
+    also: Iterable[str] = (),
+    *,
+    is_ragged: bool = False,
 ) -> tuple[Table, tuple[Path, ...]]:
+    """`is_ragged` is for a paper's table, whose headings and reference rows are short by nature."""
     if isinstance(cohort, pd.DataFrame):
         return table_from_frame(cohort, "the data frame"), ()
     path, remarks = Path(cohort), Log().private
     table = read_table(path, remarks, sheet=sheet, expect=[*also, *_factor_columns(networks)])
-    _pass_on(remarks, log)
+    _pass_on(remarks, log, is_ragged=is_ragged)
     return table, (path,)
 
 
@@ -44,10 +51,14 @@ def open_parts(
     return parts, (path,)
 
 
-def _pass_on(remarks: Log, log: Log) -> None:
+def _pass_on(remarks: Log, log: Log, *, is_ragged: bool = False) -> None:
     """A patient's row that lost a cell may have valid values under the wrong names, so it is an error."""
-    fix = "put back the cell that is missing. If the last cells are truly blank, end the row with a separator for each."
-    log.extend(replace(each, level="error", fix=fix) if each.code == "odd-row" else each for each in remarks.problems)
+    fix = (
+        "put back the cell that is missing. If the last cells are truly blank, end the row with a separator for each, "
+        "or open the file in Excel, check that each value is in its column, and save it as a workbook."
+    )
+    refused = ("odd-row",) if is_ragged else ("odd-row", "shifted-row")
+    log.extend(replace(each, level="error", fix=fix) if each.code in refused else each for each in remarks.problems)
 
 
 def _factor_columns(networks: Sequence[Network]) -> list[str]:

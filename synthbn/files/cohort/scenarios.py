@@ -8,9 +8,9 @@ import numpy as np
 
 from synthbn.files.cells import is_missing
 from synthbn.files.cohort.header import find_column
-from synthbn.files.cohort.origin import warn_if_simulated
+from synthbn.files.cohort.origin import open_cohort, warn_if_simulated
 from synthbn.files.cohort.reader import read_patients
-from synthbn.files.table.reader import Table, read_table
+from synthbn.files.table.reader import Table
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, Place, nearest, quoted
 from synthbn.model.text import plural
@@ -22,7 +22,7 @@ _NAME_COLUMNS = ("name", "scenario", "patient", "case", "id")
 def read_scenarios(path: Path, factors: Sequence[Variable], log: Log) -> tuple[list[str], Patients]:
     """A factor with no column is unknown, unless another column looks like a misspelling of it."""
     log = log.private
-    table = read_table(path, log, expect=[*_NAME_COLUMNS, *(v.name for v in factors)])
+    table, _ = open_cohort(path, [], log, None, also=[*_NAME_COLUMNS, *(v.name for v in factors)])
     # A scenario may use the factor's own name, whatever the cohort's column is called.
     factors = [replace(v, column="", aliases=(v.column, *v.aliases)) if v.column else v for v in factors]
     columns = {v.name: find_column(table, v) for v in factors}

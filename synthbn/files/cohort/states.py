@@ -1,7 +1,8 @@
 """How the cells of a variable's column find their states."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from synthbn.files.cells import CellError, DecimalMark, as_number, is_date, is_excel_error, is_missing, shown
 from synthbn.files.cohort.codes import is_usual_code, missing_codes, spread
 from synthbn.files.cohort.column import Column, Tally
+from synthbn.files.cohort.merged_values import is_common, mistyped, not_rare, say_merged
 from synthbn.files.cohort.open_bands import Expected, OpenBands
 from synthbn.files.cohort.widening import UNDECIDED, is_off_the_bands, vouched_for, widened, with_values
 from synthbn.model import units
@@ -36,7 +38,8 @@ class StateReader:
         self._reach = np.inf, -np.inf
         self._variable, self._scale, self._tally = variable, scale, Tally()
         self._strays: dict[str, None] = {}
-        self._unnamed: dict[str, dict[str, None]] = {}
+        self._unnamed: dict[str, Counter[str]] = {}
+        self._patients = 0
         self._spread = np.empty(0)
         self._codes: dict[str, float] = {}
         self._doubted: set[str] = set()
@@ -65,7 +68,7 @@ class StateReader:
                 column.missing.append(k)
             elif k not in column.faults and (code := _merged_state(text, variable)) is not None:
                 codes[k] = code
-                self._unnamed.setdefault(variable.states[code], {})[text.strip()] = None
+                self._take_unnamed(column, k, text, variable.states[code])
             elif k not in column.faults and is_off_the_bands(numbers[k], variable):
                 column.faults[k] = self._explain_outside
                 self._note_outside(text, float(numbers[k]))
@@ -78,8 +81,17 @@ class StateReader:
         if self._open_bands:
             self._open_bands.add(np.where(is_code, np.nan, typed)[column.index], column.table.place(column=column.name))
         self._tally.add(column)
+        self._patients += len(column.index)
         numbers[codes == UNKNOWN] = np.nan
         return codes[column.index], numbers[column.index] if variable.bands else None
+
+    def _take_unnamed(self, column: Column, k: int, text: str, state: str) -> None:
+        """Whether a value is too common to be a rare one depends on the whole column."""
+        if fault := mistyped(text, self._variable, state):
+            column.faults[k] = fault
+            return
+        self._unnamed.setdefault(state, Counter())[text] += int((column.index == k).sum())
+        self._tally.doubt(column, k, text, not_rare(text, self._variable, state))
 
     def _watch_codes(self, column: Column, typed: Floats, codes: Codes) -> None:
         """Whether 999 stands for a missing value depends on all the column's other numbers."""
@@ -122,20 +134,19 @@ class StateReader:
         if self._doubted:
             are_codes = missing_codes(np.array(list(self._codes.values())), self._variable, self._scale, self._spread)
             self._tally.confirm(self._doubted.intersection(compress(self._codes, are_codes)))
+        for state, texts in self._unnamed.items():
+            if self._variable.merged[state] == ("", ""):  # a value with an order has its place, however common
+                self._tally.confirm(text for text, count in texts.items() if is_common(count, self._patients))
         self._tally.report(log)
         if self._open_bands:
             self._open_bands.report(log)
         for state, texts in self._unnamed.items():
-            say_merged(self._variable, texts, state, log)
+            if not self.has_failed:
+                say_merged(self._variable, map(str.strip, texts), state, log)
 
 
 def _merged_state(text: str, variable: Variable) -> int | None:
     return variable.merged_into(text) if variable.merged and not is_date(text) and not is_excel_error(text) else None
-
-
-def say_merged(variable: Variable, texts: Iterable[str], state: str, log: Log) -> None:
-    message = f'In "{variable.name}", the state "{state}" holds the values too rare to name, and took {quoted(texts)}.'
-    log.private.note("merged-value", message, fix="correct any that is a misspelling of another state.")
 
 
 def _choose_codes(column: Column, variable: Variable, log: Log) -> None:

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from synthbn.files.cohort.events import may_mark_no_event
+from synthbn.files.cohort.events import may_mark_no_event, plain_event
 from synthbn.model.answers import Option
 from synthbn.model.network import Network, Node
-from synthbn.model.problems import Place, quoted, refusal, suggest
+from synthbn.model.problems import InputError, Place, quoted, refusal, suggest
+from synthbn.model.provenance import UNNAMED_OUTCOME
 from synthbn.model.text import fold
 
 _OPTION = Place(option="target")
@@ -74,6 +75,9 @@ def retargeted(network: Network, target: str) -> Network:
     """A network that has an outcome already, with this one instead."""
     nodes, before = aimed(network.nodes, target), network.outcome
     after = next(node for node in nodes if node.role == "outcome")
+    if is_outcome_unnamed(network):
+        _check_confirmed(network, target)
+        network = replace(network, notes=tuple(note for note in network.notes if note.code != UNNAMED_OUTCOME))
     if after.variable == before.variable:
         return network
     if network.equation:
@@ -83,9 +87,28 @@ def retargeted(network: Network, target: str) -> Network:
     return network if after.name == before.name else replace(network, period="", horizon=None)
 
 
+def is_outcome_unnamed(network: Network) -> bool:
+    return any(note.code == UNNAMED_OUTCOME for note in network.notes)
+
+
+def outcome_question(network: Network) -> InputError:
+    outcome = network.outcome
+    message = f'This network was learned with no outcome named, and "{outcome.name}" only stands in for one.'
+    fix = "confirm it and its event. If another column is the outcome, learn the network again, and name that."
+    answers = [Option("target", f"{outcome.name}={state}") for state in outcome.states]
+    return refusal("which-outcome", message, _OPTION, fix, *answers)
+
+
+def _check_confirmed(network: Network, target: str) -> None:
+    """The last state of a stand-in is no event, unless its words say so."""
+    outcome = network.outcome
+    if fold(target) == fold(outcome.name) and not plain_event(outcome.name, outcome.states):
+        raise outcome_question(network)
+
+
 def about_column(network: Network, column: str) -> Network:
     """Of a network's several outcomes, the one that has the name of a cohort's outcome column."""
-    named = find_target(network.outcomes[1:], column)
+    named = find_target(network.outcomes if is_outcome_unnamed(network) else network.outcomes[1:], column)
     return retargeted(network, named[0].name) if named else network
 
 

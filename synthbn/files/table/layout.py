@@ -1,16 +1,19 @@
 """Which rows of a file are the table's data. The file may come in pieces, and what is left out is said once."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from synthbn.files.cells import shown
-from synthbn.files.table.grid import HEADER_WITHIN, Grid, Indices, count_footnotes, find_header, joined, letter
+from synthbn.files.table.grid import HEADER_WITHIN, Cells, Grid, Indices, count_footnotes, find_header, joined, letter
 from synthbn.model.problems import Log, Place, refusal
-from synthbn.model.text import plural
+from synthbn.model.text import fold, plural
 
 _MOST_LISTED = 20
+_NUMBER = "0"
+"""Stands for any number, where cells are compared by their kind."""
 
 
 class Layout:
@@ -118,6 +121,7 @@ class Layout:
         if len(short := np.flatnonzero(widths < self._named)):
             self._count("short", rows.numbers[short])
             self._short_width = self._short_width or int(widths[short[0]])
+            self._counts["shifted"] += _may_be_shifted(rows.columns[: self._named], widths)
 
     def report(self, log: Log) -> None:
         log.extend(self._remarks.problems)
@@ -141,7 +145,24 @@ class Layout:
             )
             # Some programs leave off every row's last blanks. A row that stands out is more likely to have lost a cell.
             is_odd = counts["short"] < counts["lines"] / 10
+            code = "odd-row" if is_odd else "shifted-row" if counts["shifted"] else "short-row"
             fix = "check that no cell is missing from the middle of the row."
-            log.warn("odd-row" if is_odd else "short-row", message, first["short"], fix)
+            log.warn(code, message, first["short"], fix)
         if self._long:
             log.stop_on_errors()
+
+
+def _may_be_shifted(columns: Sequence[Cells], widths: NDArray[np.int32]) -> bool:
+    """Whether a short row may have lost a cell. Its last value would then belong to a column further right."""
+
+    def kinds(cells: Cells) -> set[str]:
+        return {_NUMBER if text.strip().lstrip("-<>.")[:1].isdigit() else fold(text) for text in set(cells)}
+
+    for width in np.unique(widths[widths < len(columns)]).tolist():
+        last_values = kinds(columns[width - 1][widths == width])
+        in_own_column = kinds(columns[width - 1][widths > width])
+        further_right = set().union(*(kinds(cells[widths > j]) for j, cells in enumerate(columns) if j >= width))
+        is_a_name = width == 1 and _NUMBER not in last_values  # of someone of whom nothing is known
+        if (last_values - in_own_column and not is_a_name) or last_values & further_right:
+            return True
+    return False

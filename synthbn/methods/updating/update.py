@@ -15,7 +15,7 @@ from synthbn.methods.updating.learner import Learner
 from synthbn.methods.validating import was_updated_on
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Flags, Floats
-from synthbn.model.disclosure import FEW, too_few
+from synthbn.model.disclosure import FEW, FEWEST_PATIENTS, too_few
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
 from synthbn.model.problems import NOWHERE, Log, Place
@@ -66,7 +66,7 @@ def update_on(network: Network, cohort: Cohort, seed: int, log: Log) -> Update:
             )
     order, everyone = _canonical_order(patients, event, weight), patients.take(known)
     patients, event, weight, before = patients.take(order), event[order], weight[order], before[order]
-    _check_patients(event, learner, log)
+    _check_patients(event, lost, learner, log)
     performance = cross_validate(learner, patients, event, weight, before, calibrated=network.calibrated, seed=seed)
     source = Updated(cohort.name, len(event), int(event.sum()), prior=network.outcome.source)
     if follow_up:
@@ -91,16 +91,20 @@ def _canonical_order(patients: Patients, event: Flags, weight: Floats) -> NDArra
     return order[weight[order] > 0]
 
 
-def _check_patients(event: Flags, learner: Learner, log: Log) -> None:
+def _check_patients(event: Flags, left_out: int, learner: Learner, log: Log) -> None:
     if len(event) < LEAST_PATIENTS:
         message = f"The cohort has {plural(len(event), 'patient')} with a known outcome, too few to cross-validate."
         log.error("few-patients", message, fix=f"give at least {LEAST_PATIENTS}.")
     elif event.all() or not event.any():
-        # A few patients may well have no event, and that says something of the overall risk.
-        say = log.warn if learner.rising is None and not event.any() else log.error
         message = f"{'Every' if event.any() else 'No'} patient had the event."
-        fix = "check the outcome's column, and which value is the event."
-        say("no-events", message, NOWHERE, fix, Option("positive"))
+        if event.any() or learner.rising is not None:
+            log.error("no-events", message, NOWHERE, "give patients both with and without the event.")
+        elif left_out >= FEWEST_PATIENTS:
+            fix = "the events may be among the patients left out. Fill in their outcomes, or delete their rows."
+            log.error("no-events", message, NOWHERE, fix)
+        else:
+            # A clinic may well see no event, and that says something of the overall risk.
+            log.warn("no-events", f"{message} The update lowers every risk, and learns little about the factors.")
     log.stop_on_errors()
 
 

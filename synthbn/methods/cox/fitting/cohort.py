@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.column_states import LONGEST_LABEL
-from synthbn.files.cohort.follow_up import read_endings, read_follow_up
+from synthbn.files.cohort.follow_up import check_both_are_timed, read_endings, read_follow_up
 from synthbn.files.cohort.ids import check_ids
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.headers import key
@@ -65,6 +65,8 @@ def read_cohort(table: Table, listed: dict[str, VariableSpec], options: FitOptio
             message = f'A per-unit term needs closed ranges as the states of "{variable.name}".'
             fix = 'write them as in ["30 to <50", "50 to 75"].'
             log.error("open-band", message, Place(str(options.variables)), fix)
+    log.stop_on_errors()
+    check_both_are_timed(table, options.columns, time, event, log)
     log.stop_on_errors()
 
     reasons = {"no follow-up time": np.isnan(time), "no outcome": np.isnan(event)}

@@ -35,6 +35,7 @@ from synthbn.model.disclosure import FEWEST_PATIENTS, too_few
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
 from synthbn.model.problems import NOWHERE, Log, quoted, refusal
+from synthbn.model.provenance import UNNAMED_OUTCOME
 from synthbn.model.text import fold, plural
 from synthbn.model.variable import UNKNOWN
 
@@ -244,10 +245,14 @@ def _guess_outcome(names: Collection[str], plan: Plan, log: Log) -> tuple[str, b
     """A column, and whether nothing but its position speaks for it."""
     among = [*plan.layers.values()][-1] if plan.layers else list(names)
     evident = sorted((name for name in among if is_outcome_header(name)), key=lambda n: ("outcome" not in fold(n), n))
-    outcome, why = (evident[0], "by its header") if evident else (among[-1], "as the last column used")
-    message = f'No outcome was named, so it is taken to be "{outcome}", {why}.'
-    log.note("assumed-outcome", message, NOWHERE, "name the outcome.", Option("outcomes", outcome))
-    return outcome, not evident
+    outcome = evident[0] if evident else among[-1]
+    plainest = [name for name in evident if "outcome" in fold(name)] or evident
+    if len(plainest) == 1 or len(among) == 1:
+        log.note("outcome-by-header", f'No outcome was named, and "{outcome}" is the only column that fits.')
+    else:
+        message = f'No outcome was named. "{outcome}" stands in for one, and must be confirmed before a risk is given.'
+        log.warn(UNNAMED_OUTCOME, message, NOWHERE, "name the outcome.", Option("outcomes"))
+    return outcome, not evident and len(among) > 1
 
 
 def _with_method(plan: Plan, gaps: dict[str, float], is_guess: bool, log: Log) -> Plan:

@@ -174,12 +174,7 @@ def _usual_event(variable: Variable, dropout: int | None, is_guess: bool, log: L
         return variable.states.index(plain)
     known = [state for state in known if not says_no_outcome(fold(state))] or known
     # With nothing that looks like an outcome, the arcs are what is wanted, and they do not depend on the event.
-    if is_guess and not any(map(is_outcome_header, known)):
-        message = f'No event was named, so risks are the chance that "{name}" is "{known[-1]}".'
-        log.private.note(
-            "assumed-event", message, NOWHERE, "name the event.", Option("outcomes", f"{name}={known[-1]}")
-        )
-    else:
+    if not is_guess or any(map(is_outcome_header, known)):
         message = f'It is not plain which of {quoted(known)} is the event of "{name}".'
         answers = [Option("outcomes", f"{name}={state}") for state in known]
         log.private.error("which-event", message, NOWHERE, "name it.", *answers)
