@@ -296,13 +296,14 @@ def test_an_update_with_no_event_is_refused_where_the_blanks_may_be_the_events(b
     assert questions(synthbn.update, breast, none, outcome="status")[0].code == "no-events"
 
 
-def test_a_network_learned_with_no_outcome_gives_no_risk_until_it_is_confirmed():
+def test_a_network_learned_with_no_outcome_gives_no_risk_until_it_is_confirmed(run):
     cohort = pd.DataFrame({"sex": ["F"] * 40 + ["M"] * 40, "result": ["Ill"] * 35 + ["Well"] * 40 + ["Ill"] * 5})
     network = learned(cohort)
     for target in (None, "result"):
         (question,) = questions(synthbn.predict, network, cohort, target=target)
         assert [answer.value for answer in question.answers] == ["result=Ill", "result=Well"]
-    assert questions(synthbn.scenario, network)[0].code == "which-outcome"
+    synthbn.export(network, "n.bif")
+    assert [questions(synthbn.scenario, each)[0].code for each in (network, "n.bif")] == ["which-outcome"] * 2
     assert questions(synthbn.validate, network, cohort, outcome="result", positive="Ill")[0].code == "which-outcome"
     assert synthbn.predict(network, cohort, target="result=Ill").value["risk"][0] == pytest.approx(35 / 40, abs=0.03)
 
@@ -329,3 +330,14 @@ def test_follow_up_that_is_filled_for_one_outcome_only_is_refused(breast, timed)
 def test_an_id_on_first_rows_only_is_known_under_other_headers(breast, header):
     cohort = GBSG.drop(columns="pid").assign(**{header: [f"P{i}" if i % 3 == 0 else "" for i in GBSG.index]})
     assert questions(synthbn.validate, breast, cohort, **IN_DAYS)[0].code == "blank-id"
+
+
+def test_remission_is_not_taken_for_relapse(breast):
+    cohort, options = GBSG.assign(remission=1 - GBSG.status), IN_DAYS | {"outcome": "remission"}
+    (question,) = questions(synthbn.validate, breast, cohort, **options)
+    answered = synthbn.validate(breast, cohort, **options, positive=question.answers[0].value)
+    assert answered.rows == synthbn.validate(breast, GBSG, **IN_DAYS).rows
+
+
+def test_a_count_that_is_only_ever_0_or_1_gets_a_question(breast):
+    assert questions(synthbn.predict, breast, GBSG.assign(nodes=(GBSG.nodes > 3) * 1))[0].code == "one-band"

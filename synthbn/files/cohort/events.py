@@ -21,6 +21,7 @@ _REVERSED = re.compile(
     r"|(is)?alive|living|surviv(al|ed|es|ing|ors?)|\w*free"
     r"|(no|non|not|without) ?(event|relapse|recurrence|progression|death|dead))(?![a-z])"
 )
+_GOOD = re.compile(r"\b(remission|cured?|recover(ed|y)|healed|ned|respon(se|ded|der)|success(ful)?)\b")
 _STATUS = re.compile(r"\b(status|event|death|dead|died)\b")
 _ONLY_AN_ENDPOINT = re.compile(r"\b(\w* ?free )?survival\b")
 
@@ -32,6 +33,10 @@ def may_mark_no_event(header: str) -> bool:
     if _STATUS.search(words):
         words = _ONLY_AN_ENDPOINT.sub("", words)
     return bool(_REVERSED.search(words))
+
+
+def names_good_outcome(name: str) -> bool:
+    return bool(_GOOD.search(header_words(name)))
 
 
 def says_death(label: str) -> bool:

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from synthbn.files.cohort.column import Column
+from synthbn.files.cohort.events import names_good_outcome
 from synthbn.files.cohort.follow_up import Competing, check_both_are_timed, read_endings, read_follow_up
 from synthbn.files.cohort.groupings import named_groupings
 from synthbn.files.cohort.header import find_column
@@ -106,12 +107,19 @@ def read_cohort(source: CohortSource, networks: Sequence[Network], options: Coho
 
 
 def _check_event(table: Table, options: CohortOptions, networks: Sequence[Network], log: Log) -> None:
-    """A network may have the column's own values as its states, with 0 or No as the event."""
+    """A network may have the column's own values as its states, with 0 or No as the event. Or they may be opposites."""
     for outcome in (network.outcome for network in networks if options.positive is None):
         event = outcome.states[-1]
         if fold(event) in ("0", "no", "n", "false"):
             message = f'The network\'s event is "{outcome.name}" = "{event}", and a cohort\'s is usually 1 or Yes.'
             answers = [Option("positive", event, "if the cohort is coded as the network is"), Option("positive")]
+            log.error("which-event", message, table.place(), "say which value is the event.", *answers)
+        elif names_good_outcome(options.outcome) and not names_good_outcome(f"{outcome.name} {event}"):
+            message = f'The column "{options.outcome}" names a good outcome, and the model\'s is "{outcome.name}".'
+            answers = [
+                Option("positive", "0", "if 1 or Yes means no event"),
+                Option("positive", "1", "if it is the event"),
+            ]
             log.error("which-event", message, table.place(), "say which value is the event.", *answers)
 
 

@@ -24,6 +24,7 @@ _FAR = 3
 _CHANCE = 1e-3
 _LIFETIME = 125
 _HIGHEST_CODE = 3
+_MANY_ONES = 20
 _AGE = re.compile(r"age( at .*)?")
 
 
@@ -65,7 +66,7 @@ class OpenBands:
         (lowest, low_code), (highest, high_code) = variable.bands[0], variable.bands[-1]
         self._ends = [_End(lowest, low_code, False)] if lowest.low <= 0 < lowest.high < inf else []
         self._ends += [_End(highest, high_code, True)] if highest.high == inf else []
-        self._count = self._past_lifetime = self._zeros = 0
+        self._count = self._past_lifetime = self._zeros = self._ones = 0
         self._least, self._most = inf, -inf
         self._place = Place()
 
@@ -75,6 +76,7 @@ class OpenBands:
         numbers = numbers[np.isfinite(numbers)]
         self._count += len(numbers)
         self._zeros += int((numbers == 0).sum())
+        self._ones += int((numbers == 1).sum())
         self._least, self._most = numbers.min(initial=self._least), numbers.max(initial=self._most)
         self._past_lifetime += int((numbers > _LIFETIME).sum())
         for end in self._ends:
@@ -88,6 +90,11 @@ class OpenBands:
         # 0 is the same in any unit.
         if self._zeros == self._count or fold(variable.name) in map(fold, self._expected.confirmed):
             return
+        if self._is_a_flag():
+            message = f'Every number for "{variable.name}" is 0 or 1, though its bands go higher. They may be codes.'
+            fix = "type the measurements, or the states' names, in their place."
+            log.error("one-band", message, self._place, fix, self._expected.answer(variable.name))
+            return
         for end in self._ends:
             if end.count >= _NEARLY_ALL * self._count and (doubt := self._doubt(end)):
                 message = (
@@ -99,6 +106,12 @@ class OpenBands:
                     "If they are codes, type the states' names in their place."
                 )
                 log.error("one-band", message, self._place, fix, self._expected.answer(variable.name))
+
+    def _is_a_flag(self) -> bool:
+        """No and Yes typed as 0 and 1, where the bands are those of a count, such as 0, 1-3 and >=4."""
+        zero, one, two = self._variable.locate(np.array([0.0, 1.0, 2.0]))
+        is_binary = self._zeros + self._ones == self._count and self._ones >= _MANY_ONES
+        return bool(is_binary and zero != one == two != self._variable.bands[-1][1])
 
     def _doubt(self, end: _End) -> str:
         """Why so many in this band are not to be believed, or "" if they are."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from pydantic import TypeAdapter
 
+from synthbn.files.exchange.target import is_outcome_unnamed
 from synthbn.model.equation import Equation
 from synthbn.model.network import Network, Node
 from synthbn.model.problems import Place, refusal
@@ -29,11 +30,12 @@ class About:
 
 @dataclass(frozen=True)
 class Extras:
-    """`about` and `simulated` are on the outcome."""
+    """All but `variable` are on the outcome."""
 
     variable: Variable | None = None
     about: About | None = None
     simulated: bool = False
+    stands_in: bool = False
 
 
 _EXTRAS = TypeAdapter(Extras)
@@ -45,7 +47,9 @@ def packed(network: Network, node: Node) -> dict[str, str]:
     plain = node.role == "helper" or node.variable == Variable(node.name, node.states)
     extras = Extras(None if plain else node.variable)
     if node is network.outcome:
-        extras = replace(extras, about=_about(network), simulated=network.simulated)
+        extras = replace(
+            extras, about=_about(network), simulated=network.simulated, stands_in=is_outcome_unnamed(network)
+        )
     text = "" if extras == Extras() else b32encode(_EXTRAS.dump_json(extras)).decode().rstrip("=")
     starts = range(0, len(text), _PIECE)
     return {_piece_name(number): text[start : start + _PIECE] for number, start in enumerate(starts, 1)}

@@ -17,7 +17,7 @@ from synthbn.files.source import file_input, read_source
 from synthbn.model.answers import Option
 from synthbn.model.network import Network, Node, Role
 from synthbn.model.problems import Log, Place, quoted, refusal
-from synthbn.model.provenance import Imported
+from synthbn.model.provenance import UNNAMED_OUTCOME, Imported
 from synthbn.model.text import fold
 from synthbn.model.variable import Variable
 
@@ -60,6 +60,8 @@ def import_network(path: Path, target: str | None = None) -> Network:
     network = Network(title, "imported", True, nodes, inputs=(origin,))
     if about:
         network = _restored(network, about, log)
+    if any(each.stands_in for each in extras.values()):
+        log.warn(UNNAMED_OUTCOME, "The network was learned with no outcome named.")
     _check_time(network, place, log)
     return replace(network, notes=log.problems)
 
