@@ -1,7 +1,7 @@
 """Whether the parts of a stored network fit each other. A built one always does; an edited one may not."""
 
 from collections.abc import Iterator
-from math import isfinite
+from math import inf, isfinite
 from typing import Any
 
 import numpy as np
@@ -98,6 +98,10 @@ def _part_fault(part: Part, variable: Variable | None) -> str:
     if part.state is not None:
         fits = 0 <= part.state < len(variable.states)
         return "" if fits else f'"{variable.name}" has no state number {part.state}, counting from 0'
+    if stretch := part.stretch:
+        is_whole = len(stretch.by_state) == len(variable.states) and all(0 <= mean <= 1 for mean in stretch.by_state)
+        fits = is_whole and bool(variable.bands) and -inf < stretch.low < stretch.high < inf
+        return "" if fits else f'a stretch of "{variable.name}" needs ends in order, and a share for each band'
     if not variable.typical or not variable.bands:
         return f'a term takes "{variable.name}" as a number, and it has no bands with typical numbers'
     if part.log and min(variable.typical) <= 0:

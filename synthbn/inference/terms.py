@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from synthbn.model.arrays import Floats
-from synthbn.model.equation import Link, Part, Term, to_risk
+from synthbn.model.equation import Link, Part, Stretch, Term, to_risk
 from synthbn.model.patients import Patients
 from synthbn.model.variable import UNKNOWN, Variable
 
 
 def design(terms: Sequence[Term], variables: Mapping[str, Variable], patients: Patients) -> Floats:
-    """Complete patients by terms. A number part takes the patient's own number, or else the state's typical one."""
+    """Complete patients by terms. A number part takes the patient's own number, or else its state's value."""
     columns = np.ones((len(terms), patients.size))
     for column, term in zip(columns, terms, strict=True):
         for part in term:
@@ -26,6 +26,8 @@ def _values(part: Part, variable: Variable, patients: Patients) -> Floats:
         if (codes == UNKNOWN).any():
             raise ValueError(f'"{variable.name}" is unknown for some patients')
         return np.where(codes == part.state, 1.0, 0.0)
+    if part.stretch:
+        return _along(part.stretch, variable, patients)
     numbers: Floats = np.array([*(variable.typical or [np.nan] * len(variable.states)), np.nan])[codes]
     if (own := patients.numbers.get(part.variable)) is not None:
         numbers = np.where(np.isnan(own), numbers, own)
@@ -34,6 +36,17 @@ def _values(part: Part, variable: Variable, patients: Patients) -> Floats:
     if part.log and (numbers <= 0).any():
         raise ValueError(f'the equation takes the logarithm of "{variable.name}", which must be above 0')
     return ((np.log(numbers) if part.log else numbers) - part.centre) / part.scale
+
+
+def _along(stretch: Stretch, variable: Variable, patients: Patients) -> Floats:
+    own = patients.numbers.get(variable.name)
+    values = np.full(patients.size, np.nan) if own is None else stretch.at(own)
+    if (unmeasured := np.isnan(values)).any():
+        codes = patients.codes_of(variable.name)[unmeasured]
+        if (codes == UNKNOWN).any():
+            raise ValueError(f'"{variable.name}" is unknown for some patients')
+        values[unmeasured] = np.array(stretch.by_state)[codes]
+    return values
 
 
 def capped_risk(link: Link, predictor: Floats) -> tuple[Floats, Floats]:
@@ -70,6 +83,8 @@ def term_name(term: Term, variables: Mapping[str, Variable]) -> str:
         name = f"ln({part.variable})" if part.log else part.variable
         if part.state is not None:
             name = f"{name}[{variables[name].states[part.state]}]"
+        if part.stretch:
+            name = f"{name} from {part.stretch.low:g} to {part.stretch.high:g}"
         if part.centre:
             name = f"({name} {'-' if part.centre > 0 else '+'} {abs(part.centre):g})"
         if part.scale != 1:

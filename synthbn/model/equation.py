@@ -1,15 +1,17 @@
 """A risk equation: a linear predictor, its link, and how sure its coefficients are."""
 
 from dataclasses import dataclass
+from math import exp, sqrt
 from typing import Literal
 
 import numpy as np
 
 from synthbn.model.arrays import Floats, StoredFloats
+from synthbn.model.finding import Z95
 
 Link = Literal["logit", "cloglog", "log"]
 TOLERANCE = 0.001
-"""No patient's risk in the tables is further than this from the equation's at the states' typical values."""
+"""No patient's risk in the tables is further than this from the equation's for a patient known by states alone."""
 
 
 def to_risk(link: Link, predictor: Floats) -> tuple[Floats, Floats]:
@@ -27,14 +29,28 @@ def to_predictor(link: Link, risk: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
+class Stretch:
+    """One straight piece of a curve: 0 up to `low`, rising to 1 at `high`, and level from there on."""
+
+    low: float
+    high: float
+    by_state: tuple[float, ...] = ()
+    """Its average in each state, which stands for a patient whose own number is not known."""
+
+    def at(self, numbers: Floats) -> Floats:
+        return ((numbers - self.low) / (self.high - self.low)).clip(0, 1)
+
+
+@dataclass(frozen=True)
 class Part:
-    """One factor's share in a term: 1 in `state` and else 0 or, with no state, (x or ln x - centre) / scale."""
+    """One factor's share in a term: 1 in `state` and else 0, or a `stretch`, or else (x or ln x - centre) / scale."""
 
     variable: str
     state: int | None = None
     log: bool = False
     centre: float = 0.0
     scale: float = 1.0
+    stretch: Stretch | None = None
 
 
 Term = tuple[Part, ...]
@@ -56,3 +72,25 @@ class Equation:
             raise ValueError("an equation needs an intercept first, and a coefficient for each term")
         if self.covariance is not None and self.covariance.shape != (size, size):
             raise ValueError("the covariance does not fit the terms")
+
+    def at_state(self, name: str, state: int) -> Floats:
+        """The value of each of a factor's terms in one of its states, and 0 for the other terms.
+
+        It is for equations such as the joint fit's, whose terms are single states and stretches.
+        """
+        values = np.zeros(len(self.terms))
+        for place, (part,) in enumerate(self.terms[1:], 1):
+            if part.variable == name:
+                values[place] = part.stretch.by_state[state] if part.stretch else part.state == state
+        return values
+
+    def ratio(self, contrast: Floats) -> tuple[float, float, float]:
+        """The ratio between two patients whose terms differ by `contrast`, and its 95% interval."""
+        assert self.covariance is not None
+        centre = contrast @ self.coefficients
+        margin = Z95 * sqrt(max(contrast @ self.covariance @ contrast, 0))
+        return exp(centre), exp(centre - margin), exp(centre + margin)
+
+    def state_ratio(self, name: str, state: int) -> tuple[float, float, float]:
+        """Against the factor's first state."""
+        return self.ratio(self.at_state(name, state) - self.at_state(name, 0))

@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import exp, sqrt
 from typing import Literal
 
 import numpy as np
 
 from synthbn.model.arrays import StoredFloats
 from synthbn.model.effects import Effect
-from synthbn.model.equation import Equation, Link, Part
+from synthbn.model.equation import Equation, Link
 from synthbn.model.evidence import Evidence
-from synthbn.model.finding import Z95, Measure
+from synthbn.model.finding import Measure
 from synthbn.model.learned import Learned
 from synthbn.model.problems import Problem, check_shareable
 from synthbn.model.provenance import Input, Prevalence, Ranked, RankedFunction, Source, Updated, named_simulated
@@ -144,13 +143,14 @@ class Network:
         fit, equation = self.evidence.fit if self.evidence else None, self.equation
         if not fit or not self.updates:
             return fit.effects if fit else ()
-        assert equation and equation.covariance is not None
+        assert equation
         effects = []
         for effect in fit.effects:
-            term = equation.terms.index((Part(effect.variable, self[effect.variable].states.index(effect.state)),))
-            centre, reach = float(equation.coefficients[term]), Z95 * sqrt(equation.covariance[term, term])
-            lower, upper, measure = exp(centre - reach), exp(centre + reach), _MEASURES[equation.link]
-            effects.append(replace(effect, measure=measure, estimate=exp(centre), lower=lower, upper=upper))
+            estimate, lower, upper = equation.state_ratio(
+                effect.variable, self[effect.variable].states.index(effect.state)
+            )
+            local = replace(effect, estimate=estimate, lower=lower, upper=upper, prediction=None)
+            effects.append(replace(local, measure=_MEASURES[equation.link]))
         return tuple(effects)
 
     @property

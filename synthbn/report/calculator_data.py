@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from math import isfinite
 from typing import Any
 
@@ -74,13 +74,7 @@ def _equation(network: Network, equation: Equation, places: Mapping[str, int]) -
     used = set(strata).union(*map(variables_of, equation.terms), *(node.parents for node in factors))
     return {
         "link": equation.link,
-        "terms": [
-            [
-                {"node": places[p.variable], "state": p.state, "log": p.log, "centre": p.centre, "scale": p.scale}
-                for p in t
-            ]
-            for t in equation.terms
-        ],
+        "terms": [[asdict(part) | {"node": places[part.variable]} for part in term] for term in equation.terms],
         "coefficients": equation.coefficients.tolist(),
         "covariance": None if equation.covariance is None else equation.covariance.tolist(),
         "factors": [places[node.name] for node in factors if node.parents or node.name in used],

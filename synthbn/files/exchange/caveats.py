@@ -18,7 +18,7 @@ def caveats(network: Network) -> list[Problem]:
         if measured := dict.fromkeys(part.variable for term in equation.terms for part in term if part.state is None):
             message = (
                 f"The tables only approximate the model's equation: each band of {quoted(measured)} stands at one "
-                "typical value, where synthbn uses the patient's own number."
+                "typical or average value, where synthbn uses the patient's own number."
             )
             problems.append(Problem("warning", "approximate", message))
         if equation.covariance is not None:

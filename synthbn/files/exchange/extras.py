@@ -63,7 +63,7 @@ def digest(nodes: Sequence[Node], about: About) -> str:
     """Of all that the equation stands for, in any order of the nodes. Digits past the ninth do not count."""
     # Only these keys, so that the digest in a file exported by an earlier release still holds.
     described = _EXTRAS.dump_json(Extras(about=replace(about, digest="")), include={"variable", "about"})
-    hashed = hashlib.sha256(described)
+    hashed = hashlib.sha256(described.replace(b',"stretch":null', b""))
     for node in sorted(nodes, key=lambda node: node.name):
         hashed.update(repr((node.name, node.role, node.states, node.parents)).encode())
         hashed.update((node.table * 1e9).round().astype("<i8").tobytes())

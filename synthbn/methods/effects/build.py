@@ -1,4 +1,4 @@
-"""From findings to a risk equation on the model's states."""
+"""From findings to a risk equation."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,25 +8,25 @@ import numpy as np
 from synthbn.evidence.selection import adjusted_only, left_out
 from synthbn.evidence.speakers.choice import Speakers, has_estimate
 from synthbn.evidence.speakers.subgroups import parts_of
-from synthbn.inference.equation import average_risk
-from synthbn.methods.effects.analyses import by_regression, independent, indicators, main_measure, set_up
+from synthbn.methods.effects.analyses import by_regression, independent, main_measure, set_up
 from synthbn.methods.effects.fit import FullModel
 from synthbn.methods.effects.keys import EffectsOutcome
+from synthbn.methods.effects.knots import axis_of, has_curve
 from synthbn.methods.effects.monotone import is_monotone, rises
 from synthbn.methods.effects.observations import Observation, observe
 from synthbn.methods.effects.ordering import drawing_order
 from synthbn.methods.effects.population import Population, is_enough, make_population
 from synthbn.methods.effects.questions import ask_about_precision, ask_about_terms, ask_about_units
 from synthbn.methods.effects.related import own_outcome_first
+from synthbn.methods.effects.scoring import scoring_equations
 from synthbn.methods.effects.shapes import shapes
 from synthbn.methods.effects.spread import Spread, spread_of
 from synthbn.methods.effects.summary import summarise
 from synthbn.methods.shared.dependencies import dependent_factors
-from synthbn.methods.shared.equation_nodes import offsets_for
 from synthbn.methods.shared.factors import independent_factors
 from synthbn.model.comparison import Side
 from synthbn.model.effects import JointFit
-from synthbn.model.equation import Equation, Link, Part, to_risk
+from synthbn.model.equation import Equation, Link
 from synthbn.model.evidence import LeftOut
 from synthbn.model.finding import Finding
 from synthbn.model.network import Node
@@ -34,7 +34,6 @@ from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, quoted
 from synthbn.model.spec import Model
 from synthbn.model.text import plural
-from synthbn.model.variable import Variable
 
 _WORK = 12_000_000
 """Patients x studies x variables: the population is as large as this allows, from 800 to 8,000."""
@@ -81,21 +80,26 @@ def fit_effects(
     # Whichever ratio most studies print is the one taken to hold at any rate of events.
     scale: Link = "cloglog" if main_measure(observations) in ("HR", "SHR") else "logit"
     steps = {name: [o.step for o in observations if o.step and o.variable == name] for name in variables}
-    curves = {name: shapes(variables[name], steps[name], population) for name in population.names}
+    axes = {name: axis_of(one.variable, population, reference) for name, one in spreads.items() if has_curve(one)}
+    knots = {name: axis.knots for name, axis in axes.items()}
+    curves = {name: shapes(variables[name], steps[name], population, knots.get(name, ())) for name in population.names}
     steady = [v for v in variables.values() if is_monotone(v, analyses, population)]
     full = FullModel(scale, curves, {v.name: rises(v, curves[v.name], population) for v in steady}, analyses)
     if not full.fit(cohorts):
         fix = "look for impossible rows, such as a risk ratio too large for its events, or a state that nobody has."
         log.error("no-fit", "The joint fit does not settle on one answer.", model.at("evidence"), fix)
         log.stop_on_errors()
-    listed = [model.variables[name] for name in model.variables if name in variables]
-    equation = _equation(full, listed, factors, population, link, risk, reference.size if reference else None)
+    listed = {name: variable for name, variable in model.variables.items() if name in variables}
+    sampled = reference.size if reference else None
+    average, equation = scoring_equations(full, listed, axes, factors, population, link, risk, sampled)
     who = (
         f"{reference.size:,} reference patients"
         if reference and is_enough(reference)
         else "independent factors at their prevalences"
     )
-    fit = summarise(full, equation, listed, {one.name: one.terms for one in regressions}, who, log)
+    fit = summarise(
+        full, average, equation, list(listed.values()), {one.name: one.terms for one in regressions}, who, log
+    )
     if repeated:
         message = f"{plural(len(repeated), 'row')} repeated another's evidence on the same patients, and counted once."
         log.note("repeated-row", message)
@@ -196,32 +200,3 @@ def _population(
     forest = dependent_factors(model, list(orders), reference, Log())  # the same forest, from other roots
     forest = [replace(node, variable=spreads[node.name].variable) for node in forest]
     return make_population(forest, orders, typed, reference, size, {name: list(found) for name, found in sides.items()})
-
-
-def _equation(
-    full: FullModel,
-    variables: Sequence[Variable],
-    factors: Sequence[Node],
-    population: Population,
-    link: Link,
-    risk: float,
-    sampled: int | None,
-) -> Equation:
-    """The full model as a study with the model's own states would find it, and with its mean risk held to `risk`."""
-    weights = population.weights
-    design = np.column_stack([np.ones(len(weights)), *(indicators(variable, population) for variable in variables)])
-    found = full.project(design, weights, link, risk, full.project(design, weights, link, risk).coefficients)
-    terms = ((), *((Part(v.name, code),) for v in variables for code in range(1, len(v.states))))
-    coefficients = found.coefficients.copy()
-    coefficients[0] += offsets_for(Equation(link, terms, coefficients), factors, np.array([risk]))[0]
-    gradients = average_risk(Equation(link, terms, coefficients), factors, Patients(1, {}), gradient=True)[1]
-    assert gradients is not None
-    gradient = gradients[0]
-    jacobian = found.jacobian
-    jacobian[0] = -gradient[1:] @ jacobian[1:] / gradient[0]
-    ours = slice(len(full.owner))
-    covariance = jacobian @ full.posterior.covariance[ours, ours] @ jacobian.T
-    if sampled:  # the intercept rests on a sample's mix of patients
-        risks = to_risk(link, design @ coefficients)[0]
-        covariance[0, 0] += weights @ (risks - risk) ** 2 / sampled / gradient[0] ** 2
-    return Equation(link, terms, coefficients, (covariance + covariance.T) / 2)

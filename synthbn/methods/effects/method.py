@@ -23,7 +23,7 @@ from synthbn.methods.updating.learner import Learner, equation_learner, robust_p
 from synthbn.model.equation import Equation, Link
 from synthbn.model.evidence import Evidence
 from synthbn.model.finding import Finding
-from synthbn.model.network import Network
+from synthbn.model.network import Network, Node
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log
 from synthbn.model.provenance import Coefficients
@@ -58,7 +58,7 @@ class Effects(FileMethod):
         )
         evidence = Evidence(tuple(findings), ranking, tuple(fitted.left_out), fitted.fit, appraisal, low_risk)
         if outcome.times:
-            equation = _against_baseline(fitted.equation, outcome)
+            equation = _against_baseline(fitted.equation, factors, outcome)
             survival = np.array(outcome.survival)
             network = timed_network(model, outcome, equation, factors, Coefficients("joint fit"), log, (), survival)
             return replace(network, evidence=evidence)
@@ -76,12 +76,17 @@ class Effects(FileMethod):
         return effects_account(network, cite)
 
 
-def _against_baseline(equation: Equation, outcome: EffectsOutcome) -> Equation:
-    """The baseline takes over the intercept. A reference patient's curve leaves it no uncertainty either."""
+def _against_baseline(equation: Equation, factors: Sequence[Node], outcome: EffectsOutcome) -> Equation:
+    """The baseline takes over, for a patient in each factor's first state.
+
+    If it is that reference patient's own curve, it leaves their risk no uncertainty either.
+    """
     assert equation.covariance is not None
-    others = np.r_[0.0, np.ones(len(equation.terms) - 1)]
-    covariance = equation.covariance * (np.outer(others, others) if outcome.baseline == "reference" else 1)
-    return replace(equation, coefficients=equation.coefficients * others, covariance=covariance)
+    centring = np.eye(len(equation.terms))
+    centring[0] = -sum(equation.at_state(node.name, 0) for node in factors)
+    is_reference = outcome.baseline == "reference"
+    covariance = centring @ equation.covariance @ centring.T if is_reference else equation.covariance
+    return replace(equation, coefficients=centring @ equation.coefficients, covariance=covariance)
 
 
 METHOD = Effects()

@@ -24,12 +24,13 @@ _LEAST_SPREAD = 0.45  # that of a state which one patient in twenty has
 _WAVES = 4
 
 
-def shapes(variable: Variable, steps: Sequence[Step], population: Population) -> Floats:
+def shapes(variable: Variable, steps: Sequence[Step], population: Population, knots: Sequence[float] = ()) -> Floats:
     """Patients by columns, with the trend scaled to an SD of 1/2, as an even split has (Gelman, Stat Med 2008)."""
     codes, size = population.patients.codes[variable.name], len(variable.states)
     indicators: Floats = np.eye(size)[codes]
     if variable.is_continuous:
-        return np.column_stack([_curves(variable, steps, population), _STEP * indicators])
+        columns = np.column_stack([_curves(variable, steps, population), _STEP * indicators])
+        return _straightened(columns, population.patients.numbers[variable.name], knots) if knots else columns
     if size > 2 and not variable.ordered:
         return indicators * sqrt(0.5)
     jumps = indicators[:, ::-1].cumsum(axis=1)[:, :-1]
@@ -42,6 +43,20 @@ def follows_the_number(variable: Variable) -> bool:
     return len(list(groupby(code for _, code in variable.bands))) == len(variable.states)
 
 
+def with_room(variable: Variable, population: Population) -> Floats:
+    """The patients' weights, with some room on the scale for each state, however few patients are in it."""
+    codes = population.patients.codes[variable.name]
+    shares = np.bincount(codes, population.weights)[codes]
+    return np.asarray(population.weights * (0.8 + 0.2 / len(variable.states) / shares))
+
+
+def _straightened(columns: Floats, numbers: Floats, knots: Sequence[float]) -> Floats:
+    """Each column as straight lines from knot to knot, and level beyond them. So a curve has no jumps."""
+    distinct, patients = np.unique(numbers, return_index=True)
+    heights = [np.interp(knots, distinct, column) for column in columns[patients].T]
+    return np.column_stack([np.interp(numbers, knots, height) for height in heights])
+
+
 def _curves(variable: Variable, steps: Sequence[Step], population: Population) -> Floats:
     """A trend halfway between the number and its rank, the gap between those two, and waves along the rank.
 
@@ -51,8 +66,7 @@ def _curves(variable: Variable, steps: Sequence[Step], population: Population) -
     logs = [step for step in steps if step.scale == "log"]
     if len(logs) > sum(step.scale == "number" for step in steps):
         numbers = replace(logs[0], size=1.0).column(variable.name, population)
-    # Each state gets some room on the scale, however few patients are in it.
-    weights = population.weights * (0.8 + 0.2 / len(variable.states) / np.bincount(codes, population.weights)[codes])
+    weights = with_room(variable, population)
     distinct, index = np.unique(numbers, return_inverse=True)
     mass = np.bincount(index, weights)
     ranks = np.cumsum(mass) - mass / 2

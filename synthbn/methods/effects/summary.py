@@ -11,21 +11,21 @@ from synthbn.methods.effects.observations import Observation
 from synthbn.model.answers import Edit
 from synthbn.model.effects import Basis, Effect, FittedFinding, JointFit
 from synthbn.model.equation import Equation
-from synthbn.model.finding import Z95
 from synthbn.model.problems import NOWHERE, Log, quoted
 from synthbn.model.variable import Variable
 
 
 def summarise(
     full: FullModel,
-    equation: Equation,
+    average: Equation,
+    local: Equation,
     variables: Sequence[Variable],
     adjustments: dict[str, tuple[str, ...]],
     who: str,
     log: Log,
 ) -> JointFit:
     posterior = full.posterior
-    effects = tuple(effect for variable in variables for effect in _effects(full, equation, variable))
+    effects = tuple(effect for variable in variables for effect in _effects(full, average, local, variable))
     rows = zip(full.observations, posterior.expected.tolist(), posterior.trust.tolist(), strict=True)
     findings = sorted((_fitted(o, expected, trust) for o, expected, trust in rows), key=lambda f: f.place.row or 0)
     if bare := [f"{effect.variable} = {effect.state}" for effect in effects if effect.basis == "no evidence"]:
@@ -70,26 +70,22 @@ def _warn_of_bends(full: FullModel, log: Log) -> None:
         log.warn("held-monotone", message, NOWHERE, "if it is known to bend, say so.", free)
 
 
-def _effects(full: FullModel, equation: Equation, variable: Variable) -> Iterator[Effect]:
-    assert equation.covariance is not None
+def _effects(full: FullModel, average: Equation, local: Equation, variable: Variable) -> Iterator[Effect]:
     rows = [o for o in full.observations if o.variable == variable.name]
     between = sqrt(full.posterior.between.own[full.names.index(variable.name)])
-    for k, term in enumerate(equation.terms):
-        if term and term[0].variable == variable.name and (code := term[0].state) is not None:
-            ratio, margin = equation.coefficients[k], Z95 * sqrt(equation.covariance[k, k])
-            bearing = _bearing_on(code, rows, variable)
-            yield Effect(
-                variable.name,
-                variable.states[code],
-                variable.states[0],
-                "HR" if equation.link == "cloglog" else "OR",
-                exp(ratio),
-                exp(ratio - margin),
-                exp(ratio + margin),
-                len({(o.finding.study, o.finding.cohort) for o in bearing}),
-                _basis(bearing),
-                between,
-            )
+    for code in range(1, len(variable.states)):
+        bearing = _bearing_on(code, rows, variable)
+        yield Effect(
+            variable.name,
+            variable.states[code],
+            variable.states[0],
+            "HR" if average.link == "cloglog" else "OR",
+            *average.state_ratio(variable.name, code),
+            len({(o.finding.study, o.finding.cohort) for o in bearing}),
+            _basis(bearing),
+            between,
+            prediction=local.state_ratio(variable.name, code)[1:],
+        )
 
 
 def _basis(bearing: Sequence[Observation]) -> Basis:

@@ -5,11 +5,17 @@ const Equation = (() => {
   const MAX_COMPLETIONS = 65536, FEW_COMPLETIONS = 32, Z95 = 1.959963984540054;
   const dot = (a, b) => a.reduce((total, value, k) => total + value * b[k], 0);
 
-  /** A number part takes the patient's own number, or else the state's typical one. */
+  function along({ low, high, by_state }, number, code) {
+    if (!Number.isFinite(number)) return by_state[code];
+    return Math.max(0, Math.min(1, (number - low) / (high - low)));
+  }
+
+  /** A number part takes the patient's own number, or else its state's value. */
   function termValue(nodes, term, codes, numbers) {
     let value = 1;
-    for (const { node, state, log, centre, scale } of term) {
-      if (state === null) {
+    for (const { node, state, log, centre, scale, stretch } of term) {
+      if (stretch) value *= along(stretch, numbers[node], codes[node]);
+      else if (state === null) {
         const number = numbers[node] ?? nodes[node].typical[codes[node]];
         value *= ((log ? Math.log(number) : number) - centre) / scale;
       } else if (codes[node] !== state) return 0;
