@@ -28,7 +28,8 @@ class Effect:
     """
     between_study_sd: float
     """Of the variable's log ratio."""
-    prediction: tuple[float, float] | None = None
+    prediction_lower: float | None = None
+    prediction_upper: float | None = None
     """The 95% interval for the ratio in one new setting. `lower` and `upper` are for the average over settings."""
 
 

@@ -88,7 +88,7 @@ class Equation:
         """The ratio between two patients whose terms differ by `contrast`, and its 95% interval."""
         assert self.covariance is not None
         centre = contrast @ self.coefficients
-        margin = Z95 * sqrt(max(contrast @ self.covariance @ contrast, 0))
+        margin = Z95 * sqrt(max(float(contrast @ self.covariance @ contrast), 0))
         return exp(centre), exp(centre - margin), exp(centre + margin)
 
     def state_ratio(self, name: str, state: int) -> tuple[float, float, float]:

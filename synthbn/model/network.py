@@ -146,11 +146,10 @@ class Network:
         assert equation
         effects = []
         for effect in fit.effects:
-            estimate, lower, upper = equation.state_ratio(
-                effect.variable, self[effect.variable].states.index(effect.state)
-            )
-            local = replace(effect, estimate=estimate, lower=lower, upper=upper, prediction=None)
-            effects.append(replace(local, measure=_MEASURES[equation.link]))
+            state = self[effect.variable].states.index(effect.state)
+            estimate, lower, upper = equation.state_ratio(effect.variable, state)
+            local = replace(effect, measure=_MEASURES[equation.link], estimate=estimate, lower=lower, upper=upper)
+            effects.append(replace(local, prediction_lower=None, prediction_upper=None))
         return tuple(effects)
 
     @property

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from scipy.special import expit
+from scipy.special import expit, logit
 from support import BARRETTS, ROOT, write
 
 import synthbn
@@ -151,8 +151,14 @@ def test_own_cuts_per_unit_terms_and_omitted_confounders_recover_the_model_of_th
     pd.DataFrame({"age": age, "sex": np.where(sex, "Male", "Female")})[:3000].to_csv(tmp_path / "r.csv", index=False)
     variables = '[variables.age]\nstates = ["<55", "55 to <65", ">=65"]\n[variables.sex]\nstates = ["Female", "Male"]'
     network = fit(rows, variables, top='reference = "r.csv"', outcome=f"risk = {event.mean()}")
-    ceiling = regress([(age >= 55) & (age < 65), age >= 65, sex], slice(None)).params
-    assert network.equation.coefficients == pytest.approx(ceiling, abs=0.12)
+    for years in (45, 52, 60, 68, 75):
+        for male in (0, 1):
+            truth = -1.8 + 0.06 * (years - 60) + 0.5 * male
+            assert logit(risk(network, age=years, sex=["Female", "Male"][male])) == pytest.approx(truth, abs=0.15)
+    for state, band in {"<55": age < 55, "55 to <65": (age >= 55) & (age < 65), ">=65": age >= 65}.items():
+        assert risk(network, age=state, sex="Male") == pytest.approx(event[band & sex].mean(), abs=0.02)
+    assert risk(network, age=90, sex="Male") == risk(network, age=110, sex="Male")
+    assert risk(network) == pytest.approx(event.mean(), abs=1e-9)
     assert risk(network, sex="Male") > risk(network, sex="Male", age=60)  # men are older here, and age is inferred
 
 

@@ -33,7 +33,7 @@ def axis_of(variable: Variable, population: Population, reference: Patients | No
     """Knots at round numbers near fixed quantiles, with at least one in each state."""
     codes, weights = population.patients.codes[variable.name], with_room(variable, population)
     measured = np.sort(reference.numbers.get(variable.name, np.empty(0))) if reference else np.empty(0)
-    made_up = even_numbers(variable, np.bincount(codes, weights))
+    made_up = even_numbers(variable, np.bincount(codes, weights).astype(np.float64))
     numbers = population.patients.numbers[variable.name].copy()
     trimmed = numbers.copy()
     for code in range(len(variable.states)):

@@ -84,7 +84,7 @@ def _effects(full: FullModel, average: Equation, local: Equation, variable: Vari
             len({(o.finding.study, o.finding.cohort) for o in bearing}),
             _basis(bearing),
             between,
-            prediction=local.state_ratio(variable.name, code)[1:],
+            *local.state_ratio(variable.name, code)[1:],
         )
 
 
