@@ -9,11 +9,13 @@ import pandas as pd
 
 from synthbn.api.result import File, Result
 from synthbn.api.writing import write_results
+from synthbn.files.claim import Claim
 from synthbn.files.cohort.dates import Order
 from synthbn.files.cohort.follow_up import TimeColumns
 from synthbn.files.cohort.origin import CohortSource, is_simulated, open_cohort, warn_if_simulated
+from synthbn.files.cohort.set_aside import without_set_aside
 from synthbn.files.model_file import read_variables
-from synthbn.files.model_text import check_new_model_file
+from synthbn.files.model_text import check_model_name
 from synthbn.methods.cox.fitting.cohort import read_cohort
 from synthbn.methods.cox.fitting.model import fit_model
 from synthbn.methods.cox.fitting.results import detail_rows, fitted_text, ratio_rows
@@ -22,6 +24,7 @@ from synthbn.methods.cox.printed.draft import draft_terms
 from synthbn.methods.cox.printed.table import HEADERS, read_printed
 from synthbn.methods.cox.printed.text import drafted_text
 from synthbn.model.problems import Log
+from synthbn.model.spec import SkipRows
 
 
 def cox(
@@ -31,6 +34,7 @@ def cox(
     outcome: str | None = None,
     time_unit: str | None = None,
     sheet: str | None = None,
+    skip_rows: SkipRows | None = None,
     times: Sequence[float] = (),
     survival: Sequence[float] = (),
     baseline: Literal["reference", "centre", "overall"] | None = None,
@@ -48,6 +52,7 @@ def cox(
     factors: Sequence[str] = (),
     per_unit: Sequence[str] = (),
     variables: File | None = None,
+    force: bool = False,
 ) -> Result[str]:
     """Given follow-up, fit a model on the cohort `table`; else draft one from it. The value is the file's text."""
     log, columns = Log(), TimeColumns(follow_up, start, end, dates)
@@ -58,21 +63,24 @@ def cox(
     draft = DraftOptions(times, survival, baseline, centre, coefficients, hazard_ratios)
     check_options(fit, draft, log)
     if out is not None:
-        check_new_model_file(Path(out))
+        check_model_name(Path(out))
     if columns.names:
-        result = _fitted(table, sheet, fit, log)
+        result = _fitted(table, sheet, skip_rows, fit, log)
     else:
-        result = _drafted(table, sheet, draft, outcome or "event", time_unit, log)
+        result = _drafted(table, sheet, skip_rows, draft, outcome or "event", time_unit, log)
     inputs = [Path(path) for path in (table, variables) if path is not None and not isinstance(path, pd.DataFrame)]
-    written = write_results({} if out is None else {Path(out): result.value}, [], inputs)
+    written = write_results({} if out is None else {Path(out): result.value}, Claim("cox", force), [], inputs)
     return replace(result, notes=log.problems, files=written)
 
 
-def _fitted(source: CohortSource, sheet: str | None, options: FitOptions, log: Log) -> Result[str]:
+def _fitted(
+    source: CohortSource, sheet: str | None, skip_rows: SkipRows | None, options: FitOptions, log: Log
+) -> Result[str]:
     listed = read_variables(options.variables, log) if options.variables else {}
     expected = [*options.columns.names, options.outcome, *options.factors, *options.per_unit]
     expected += [spec.column or name for name, spec in listed.items()]
     table, _ = open_cohort(source, [], log, sheet, expected)
+    table = without_set_aside(table, skip_rows, log)
     cohort = read_cohort(table, listed, options, log)
     model = fit_model(cohort, table.place(), log)
     warn_if_simulated(table, "a model fitted on it says", log)
@@ -81,8 +89,16 @@ def _fitted(source: CohortSource, sheet: str | None, options: FitOptions, log: L
 
 
 def _drafted(
-    source: CohortSource, sheet: str | None, options: DraftOptions, outcome: str, time_unit: str, log: Log
+    source: CohortSource,
+    sheet: str | None,
+    skip_rows: SkipRows | None,
+    options: DraftOptions,
+    outcome: str,
+    time_unit: str,
+    log: Log,
 ) -> Result[str]:
     table, _ = open_cohort(source, [], log, sheet, HEADERS)
+    table = without_set_aside(table, skip_rows, log)
+    log.stop_on_errors()
     draft = draft_terms(read_printed(table, options, log), table.place(), log)
     return Result(drafted_text(draft, options, outcome, time_unit, table.place(), log), draft.rows)

@@ -70,6 +70,9 @@ columns = click.option(
     callback=_columns,
     help="Which of the sheet's columns holds a field, as in study=Paper. May be repeated.",
 )
+force = click.option(
+    "--force", is_flag=True, help="Replace files that would be kept, such as edited ones. Never an input."
+)
 horizon = click.option("--horizon", type=time, help='The time by which the risk is wanted, such as 5 or "5 years".')
 given = click.option(
     "--set",
@@ -81,6 +84,12 @@ given = click.option(
 )
 unknown = click.option(
     "--unknown", metavar="FACTOR", multiple=True, help="Treat a factor as unknown for everyone. May be repeated."
+)
+as_typed = click.option(
+    "--as-typed",
+    metavar="FACTOR",
+    multiple=True,
+    help="Accept a factor's numbers though nearly all are in one band. May be repeated.",
 )
 style = click.option(
     "--format",
@@ -123,11 +132,13 @@ ids = click.option(
 outcomes = together(
     click.option("--outcome", metavar="COLUMN", required=True, help="The column that says who had the event."),
     click.option("--positive", metavar="VALUE", help="The value that means the event, unless it is 1, Yes or true."),
-    click.option("--follow-up", metavar="COLUMN", help="The column with the time to the event, or to last contact."),
+    click.option(
+        "--follow-up", metavar="COLUMN", help='The column with the time to the event or to last contact, or "none".'
+    ),
     click.option(
         "--follow-up-unit",
         metavar="UNIT",
-        help="days, weeks, months or years. [default: the header's, or else the model's]",
+        help="days, weeks, months or years. [default: the header's]",
     ),
     dates,
     horizon,
@@ -146,7 +157,7 @@ outcomes = together(
 
 
 def out(metavar: str, text: str, *, required: bool = False) -> Callable[[Command], Command]:
-    return click.option("-o", "--out", type=FILE, metavar=metavar, required=required, help=text)
+    return together(click.option("-o", "--out", type=FILE, metavar=metavar, required=required, help=text), force)
 
 
 def example(*lines: str) -> str:

@@ -57,7 +57,10 @@ def dated():
 
 def test_two_dates_give_what_the_days_between_them_give(run_json):
     dated().to_excel("c.xlsx", index=False)
-    for command in (("validate", MODEL, "c.xlsx", *JUDGED), ("update", MODEL, "c.xlsx", *JUDGED, "-o", "new")):
+    for command in (
+        ("validate", MODEL, "c.xlsx", *JUDGED),
+        ("update", MODEL, "c.xlsx", *JUDGED, "-o", "new", "--force"),
+    ):
         assert run_json(*command, *DATES) == run_json(*command, *TIMES)
     fit = ("cox", "c.xlsx", "--outcome", "status", "--time-unit", "days", "--factor", "hormon")
     assert run_json(*fit, *DATES, "-o", "a.toml") == run_json(*fit, *TIMES[:2], "-o", "b.toml")
@@ -70,7 +73,7 @@ def test_an_end_before_its_start_is_an_error(run):
 
 
 def test_a_repeated_patient_never_counts_twice_unasked(run):
-    GBSG.assign(pid=["ab1", " AB1", "", "", *range(196)], site=["x", "y"] * 100).to_csv("c.csv", index=False)
+    GBSG.assign(pid=["ab1", " AB1", "NA", "NA", *range(196)], site=["x", "y"] * 100).to_csv("c.csv", index=False)
     asked = (MODEL, "c.csv", *JUDGED, *TIMES)
     assert '"ab1" is in rows 2, 3' in run("validate", *asked, code=1).stderr
     assert '"ab1" is in rows 2, 3' in run("update", *asked, "-o", "new", code=1).stderr

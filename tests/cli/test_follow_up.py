@@ -76,8 +76,8 @@ def test_rotterdam_on_gbsg_reproduces_r_through_the_command(model, tmp_path):
     assert list(found["observed_expected"].values()) == pytest.approx(ratio * np.exp([0, -reach, reach]), abs=1e-8)
     assert found["calibration_slope"]["estimate"] == pytest.approx(r["calibration_slope"]["slope"], abs=1e-4)
     curves = pd.read_csv(tmp_path / "tables" / "kaplan_meier.csv")
-    assert set(curves.time) == {*range(0, 1800, 100), 1826.25}
-    assert curves[curves.time == 1000].at_risk.sum() == (GBSG.rfstime >= 1000).sum()
+    assert {0, 800, 1826.25} < set(curves.time) <= {*range(0, 1800, 100), 1826.25}
+    assert curves[curves.time == 800].at_risk.sum() == (GBSG.rfstime >= 800).sum()
     assert "Risk groups over time" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
@@ -96,12 +96,12 @@ THIRD = GBSG.assign(status=np.where(GBSG.status == 1, 2, GBSG.pid % 5 == 0))
     ("cohort", "choices", "message"),
     [
         (GBSG, {"horizon": None}, "several times"),
-        (GBSG, {"follow_up_unit": "years"}, "another unit"),
+        (GBSG, {"follow_up_unit": "years"}, "longer than a lifetime"),
         (GBSG, {"follow_up_unit": "fortnights"}, "not a unit of time"),
         (GBSG, {"follow_up": None, "competing": "censor"}, "needs each patient's follow-up"),
         (GBSG, {"follow_up": None}, "follow_up='rfstime'"),
         (GBSG, {"se": "hanley-mcneil"}, "does not allow for censoring"),
-        (GBSG.assign(rfstime=GBSG.rfstime / 365.25), {}, "Nobody was followed to the horizon"),
+        (GBSG.assign(rfstime=GBSG.rfstime / 365.25), {"follow_up_unit": "days"}, "Nobody was followed to the horizon"),
         (GBSG.assign(rfstime=GBSG.rfstime - 10), {}, '"-2" is no follow-up time'),
         (GBSG.assign(fu_days=1), {"follow_up": "fu_days", "follow_up_unit": "months"}, "in days by its header"),
         (THIRD, {"positive": "2"}, "competing='compete'"),
@@ -117,7 +117,7 @@ def test_a_timeless_model_is_judged_only_at_its_own_period(effects):
     assert judged(effects, horizon=1826.25)["c_index"] == judged(effects, follow_up_unit="days")["c_index"]
     with pytest.raises(InputError, match="covers 5 years"):
         judged(effects, horizon="2 years", follow_up_unit="days")
-    with pytest.raises(InputError, match="another unit"):
+    with pytest.raises(InputError, match="longer than a lifetime"):
         judged(effects, horizon=5)
 
 

@@ -21,6 +21,7 @@ from synthbn.files import limits
 from synthbn.files.new_workbook import EXCEL_ROWS
 from synthbn.files.table.grid import Grid
 from synthbn.files.table.reader import sheet_names
+from synthbn.files.table.sheet import loading_once
 from synthbn.files.table.text import read_text
 from synthbn.files.table.workbook import read_workbook
 from synthbn.model.answers import Option
@@ -38,12 +39,9 @@ def check_copy_name(path: Path) -> None:
     if path.suffix.lower() != ".xlsx":
         message = "A marked copy's name ends in .xlsx."
         raise refusal("wrong-extension", message, Place(str(path)), "give such a name.", Option("mark"))
-    if path.exists() and not _is_untouched(path):
-        message = "This file exists, and may hold work that is nowhere else."
-        raise refusal("would-replace", message, Place(str(path)), "delete it, or choose another name.", Option("mark"))
 
 
-def _is_untouched(path: Path) -> bool:
+def is_untouched(path: Path) -> bool:
     try:
         with ZipFile(path) as archive:
             return archive.comment == _SEAL
@@ -88,7 +86,8 @@ def _copy(source: Path) -> Any:
     data = source.read_bytes()
     if not names:
         return _from_grids([read_text(io.BytesIO(data), place)])
-    grids = [read_workbook(data, place, Log(), name, ()) for name in names]
+    with loading_once():
+        grids = [read_workbook(data, place, Log(), name, ()) for name in names]
     if data.startswith(b"PK") and "xl/workbook.xml" in ZipFile(io.BytesIO(data)).namelist():
         return _with_values(data)
     return _from_grids(grids)

@@ -1,6 +1,6 @@
 """A cohort as a sample to learn from: which columns, which outcomes, and which method fits its gaps."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median_low
@@ -8,12 +8,15 @@ from statistics import median_low
 import numpy as np
 
 from synthbn.files.cohort.column import Column
-from synthbn.files.cohort.header import is_follow_up
+from synthbn.files.cohort.open_bands import Expected, expected_by
 from synthbn.files.cohort.origin import SIMULATED_COLUMN, rows_hash, warn_if_simulated
+from synthbn.files.cohort.time_columns import NO_FOLLOW_UP, behaves_as_follow_up, is_headed_as_follow_up, speaks_of_time
 from synthbn.files.table.reader import Table
 from synthbn.methods.learned.literature import Literature, match_literature
 from synthbn.methods.learned.plan import ColumnPlan, OutcomePlan, Plan
 from synthbn.methods.learned.reading.columns import (
+    ALL_ALIKE,
+    FOLLOW_UP,
     Reading,
     as_outcome,
     is_outcome_header,
@@ -23,9 +26,12 @@ from synthbn.methods.learned.reading.columns import (
     unwanted,
 )
 from synthbn.methods.learned.reading.plan import At, Questions, named_columns, read_questions
+from synthbn.methods.learned.reading.rare_states import without_rare_states
 from synthbn.methods.learned.sample import Sample
+from synthbn.methods.shared.rare_states import state_counts
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Codes
+from synthbn.model.disclosure import FEWEST_PATIENTS, too_few
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
 from synthbn.model.problems import NOWHERE, Log, quoted, refusal
@@ -56,17 +62,30 @@ class Study:
     rows_hash: str
 
 
-def read_study(table: Table, plan: Plan, at: At, published: Network | None, log: Log) -> Study:
+def read_study(
+    table: Table,
+    plan: Plan,
+    at: At,
+    published: Network | None,
+    log: Log,
+    follow_up: Sequence[str] = (),
+    as_typed: Sequence[str] = (),
+) -> Study:
     """All that can be checked before the long runs. `published` is the plan's literature network."""
     literature = _literature(published, table, plan, at, log) if published else None
     _check_size(len(table), 2, table, log)
-    readings, left_out = _read_columns(table, plan, at, literature, log)
+    readings, left_out = _read_columns(table, plan, at, literature, as_typed, log)
     _check_size(len(table), len(readings), table, log, left_out)
     is_guess = False
     if not plan.outcomes:
-        outcome, is_guess = _guess_outcome(readings, plan, log)
+        outcome, is_guess = _guess_outcome([n for n in readings if n not in map(table.find, follow_up)], plan, log)
         plan = plan.model_copy(update={"outcomes": {outcome: OutcomePlan()}})
-    readings |= {name: as_outcome(readings[name], asked, at, log) for name, asked in plan.outcomes.items()}
+    for name, asked in plan.outcomes.items():
+        readings[name] = as_outcome(readings[name], asked, at, log, is_guess=is_guess)
+    times = _follow_up_columns(table, readings, plan, follow_up, log, is_guess=is_guess)
+    for name in times - dict(named_columns(plan)).keys():
+        left_out[name] = FOLLOW_UP
+        del readings[name]
     gaps = {name: float((reading.codes == UNKNOWN).mean()) for name, reading in readings.items()}
     plan = _with_method(plan, gaps, is_guess, log)
     left_out |= _too_incomplete(gaps, plan, at, log)
@@ -77,10 +96,16 @@ def read_study(table: Table, plan: Plan, at: At, published: Network | None, log:
         tuple(readings[name].variable for name in names),
         Patients(len(table), codes, numbers),
         tuple(plan.outcomes),
-        _known_later(codes, plan, log),
+        _known_later(codes, times, plan, log),
         {name: bins for name in names if (bins := readings[name].bins)},
     )
     sample = _with_outcomes(sample, plan, log) if plan.method == "layered" else sample
+    _check_size(sample.patients.size, 2, table, log)
+    _check_events(sample, table, log)
+    sample = without_rare_states(sample, list(literature.names) if literature else [], log)
+    left_out |= _all_alike([name for name in names if name not in sample.names], plan, at, log)
+    if plan.method == "layered":
+        _note_imputation(sample, plan, log)
     _check_size(sample.patients.size, len(sample.factors) + 1, table, log, left_out)
     left_out = dict(sorted(left_out.items()))
     for reason in dict.fromkeys(left_out.values()):
@@ -122,13 +147,34 @@ def _check_size(patients: int, variables: int, table: Table, log: Log, left_out:
     log.stop_on_errors()
 
 
+def _check_events(sample: Sample, table: Table, log: Log) -> None:
+    for variable in (variable for variable in sample.variables if variable.name in sample.outcomes):
+        *others, events = state_counts(variable, sample.patients.codes[variable.name]).tolist()
+        if min(events, sum(others)) < FEWEST_PATIENTS:
+            message = (
+                f'"{variable.name}" is "{variable.states[-1]}" for {plural(events, "patient")}, and known to be '
+                f"otherwise for {sum(others):,}. A network learned from so few would show who they are."
+            )
+            fix = f"give at least {FEWEST_PATIENTS} patients with the event and as many without, or another outcome."
+            log.private.error("few-patients", message, table.place(column=variable.name), fix)
+    log.stop_on_errors()
+
+
+def _all_alike(names: list[str], plan: Plan, at: At, log: Log) -> dict[str, str]:
+    for name in names:
+        if any(name in arc for arc in plan.required):
+            message = f'"{name}" has a required arc, but is left out: it is {ALL_ALIKE}.'
+            log.error("unusable-column", message, at("required"), "remove the arc.")
+    return dict.fromkeys(names, ALL_ALIKE)
+
+
 def _is_in_plan(name: str, plan: Plan) -> bool:
     """A plan that lists columns or layers uses no others."""
     return name not in plan.leave_out and (not (plan.columns or plan.layers) or name in dict(named_columns(plan)))
 
 
 def _read_columns(
-    table: Table, plan: Plan, at: At, literature: Literature | None, log: Log
+    table: Table, plan: Plan, at: At, literature: Literature | None, as_typed: Sequence[str], log: Log
 ) -> tuple[dict[str, Reading], dict[str, str]]:
     asked, readings, left_out = dict(named_columns(plan)), {}, {}
     for name in table.headers:
@@ -144,7 +190,9 @@ def _read_columns(
             if has_states or own.bins:
                 message = f'"{name}" has its states from the literature network.'
                 log.error("conflicting-keys", message, at("variables", name), "remove its states from the plan.")
-            readings[name] = read_states(column, literature.variable(name), log)
+            readings[name] = read_states(
+                column, literature.variable(name), log, expected=_expected(literature, as_typed)
+            )
             continue
         reason = (None if name in asked else unwanted(column)) or (None if has_states else unusable(column))
         if reason and name in asked:
@@ -155,6 +203,41 @@ def _read_columns(
         elif reading := read_column(column, own, plan.bins, at, log):
             readings[name] = reading
     return readings, left_out
+
+
+def _expected(literature: Literature, as_typed: Sequence[str]) -> Expected:
+    """Its factors go by their columns' names here."""
+    own = expected_by(literature.network, as_typed)
+    return replace(own, shares=lambda column: own.shares(literature.names[column]))
+
+
+def _follow_up_columns(
+    table: Table, readings: dict[str, Reading], plan: Plan, follow_up: Sequence[str], log: Log, *, is_guess: bool
+) -> set[str]:
+    """Those that are named or headed so, or behave so. It asks about one whose header does not speak of time."""
+    named = [table.require(name, log) for name in follow_up if fold(name) != NO_FOLLOW_UP]
+    columns = [Column(table, name) for name in readings if name not in plan.outcomes]
+    times = {column.name for column in columns if column.name in named or is_headed_as_follow_up(column)}
+    if is_guess or any(problem.code == "which-event" for problem in log.problems):
+        return times
+    outcomes = [readings[name] for name in plan.outcomes]
+    observed = [np.where(o.codes == UNKNOWN, np.nan, o.codes == len(o.variable.states) - 1) for o in outcomes]
+    for column in columns:
+        name = column.name
+        is_settled = name in times or plan.variables.get(name, ColumnPlan()).evidence is not None
+        if is_settled or not any(behaves_as_follow_up(column, each) for each in observed):
+            continue
+        if speaks_of_time(name):
+            times.add(name)
+        elif NO_FOLLOW_UP not in map(fold, follow_up):
+            message = f'"{name}" behaves as a follow-up time does: it is cut short in the patients with the event.'
+            fix = "say whether it is one. A network that predicts from it would look better than it is."
+            answers = (
+                Option("follow_up", name, "if it is"),
+                Option("follow_up", NO_FOLLOW_UP, "if it is known in advance"),
+            )
+            log.error("which-follow-up", message, column.table.place(column=name), fix, *answers)
+    return times
 
 
 def _guess_outcome(names: Collection[str], plan: Plan, log: Log) -> tuple[str, bool]:
@@ -205,7 +288,7 @@ def _restates(column: Codes, outcome: Codes) -> bool:
     return bool(is_telling) and np.unique(pairs, axis=1).shape[1] == len(np.unique(pairs[0]))
 
 
-def _known_later(codes: dict[str, Codes], plan: Plan, log: Log) -> frozenset[str]:
+def _known_later(codes: dict[str, Codes], times: set[str], plan: Plan, log: Log) -> frozenset[str]:
     layer_of = {name: number for number, members in enumerate(plan.layers.values()) for name in members}
     first = min(layer_of.get(name, len(plan.layers)) for name in plan.outcomes)
 
@@ -214,7 +297,7 @@ def _known_later(codes: dict[str, Codes], plan: Plan, log: Log) -> frozenset[str
             return not evidence
         layer = layer_of.get(name, first)
         is_outcome = is_outcome_header(name) or any(_restates(codes[name], codes[each]) for each in plan.outcomes)
-        return is_follow_up(name) or layer > first or (layer == first and is_outcome)
+        return name in times or layer > first or (layer == first and is_outcome)
 
     if later := [name for name in codes if name not in plan.outcomes and is_later(name)]:
         message = (
@@ -229,11 +312,16 @@ def _with_outcomes(sample: Sample, plan: Plan, log: Log) -> Sample:
     if lacking.any():
         message = f"Left out: {plural(int(lacking.sum()), 'patient')} with a blank outcome, which is never imputed."
         fix = 'to keep them, give the outcome a dropout state in a plan, or set method = "em".'
-        log.warn("patients-left-out", message, fix=fix)
+        (log.private if too_few(int(lacking.sum())) else log).warn("patients-left-out", message, fix=fix)
         sample = sample.take(~lacking)
         sample = sample.binned_on(np.ones(sample.patients.size, dtype=np.bool_))
-    if imputed := int((sample.observed == UNKNOWN).sum()):
+    return sample
+
+
+def _note_imputation(sample: Sample, plan: Plan, log: Log) -> None:
+    gaps = (sample.observed == UNKNOWN).sum(axis=1)
+    if imputed := int(gaps.sum()):
         how = _IMPUTATIONS[plan.imputation]
         message = f"Imputed once: {plural(imputed, 'missing value')}, {how}. The bootstraps treat them as known."
-        log.note("imputed", message)
-    return sample
+        # The total, less the counts that the report gives, would be those that it holds back.
+        (log.private if too_few(gaps).any() else log).note("imputed", message)
