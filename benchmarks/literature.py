@@ -1,39 +1,31 @@
-"""Coverage, robustness and size limits of the joint fit, on simulated reviews.
+"""How close a model from simulated reviews comes to one fitted on the patients themselves. See docs/effects.md.
 
-python benchmarks/literature.py FOLDER [FIRST_SEED LAST_SEED]
-
-FOLDER holds make_review.py and its populations.
+python benchmarks/literature.py [STYLE ...] [--seeds 1 10] [--quick] [--inverted]
+python benchmarks/literature.py --sizes
 """
 
+import argparse
 import json
 import resource
-import subprocess
-import sys
 import tempfile
-import time
-import tomllib
-from importlib import import_module
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from make_review import STYLES, expit, grade, make_review
+from timing import command, timed
 
 import synthbn
 
-
-def ceiling_risks(maker, population, seed):
-    """The risks that a model fitted on the source patients gives the unseen ones, split as make_review splits them."""
-    patients = pd.read_csv(population, keep_default_na=False)
-    patients = patients.iloc[np.random.default_rng(seed).permutation(len(patients))]
-    codings = tomllib.loads(population.with_suffix(".toml").read_text())
-    design = np.column_stack([c for v, coding in codings.items() for c in maker.terms(patients[v], coding).values()])
-    cut = len(patients) * 6 // 10
-    beta, _ = maker.fit_logistic(design[:cut], patients.event.to_numpy()[:cut], ridge=0.1)
-    return maker.expit(beta[0] + design[cut:] @ beta[1:])
+POPULATIONS = sorted((Path(__file__).parent / "populations").glob("*.csv"))
+BREAST = Path(__file__).parents[1] / "literature" / "breast" / "effects.toml"
+NO_REFERENCE = "no-reference"
+"""The style `tables`, with prevalences in place of reference patients."""
 
 
 def invert_some(path, rng):
+    """One row in twenty is typed upside down."""
     sheet = pd.read_csv(path, keep_default_na=False, dtype=str)
     for i in np.flatnonzero(rng.random(len(sheet)) < 0.05):
         row = sheet.iloc[i]
@@ -46,49 +38,74 @@ def invert_some(path, rng):
     sheet.to_csv(path, index=False)
 
 
-def one_review(maker, population, seed, style):
+def one_review(population, seed, style, inverted):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        maker.make_review(population, folder, seed, style)
-        clean = synthbn.predict(folder / "model.toml", folder / "test.csv").value
-        invert_some(folder / "studies.csv", np.random.default_rng(seed))
-        mistyped = synthbn.predict(folder / "model.toml", folder / "test.csv").value
-        best, event = ceiling_risks(maker, population, seed), clean.event.astype(int)
-        return {
-            "style": style,
-            "covered": ((clean.risk_lower <= best) & (best <= clean.risk_upper)).mean(),
-            "lost": maker.grade(clean.risk, event)["skill"] - maker.grade(mistyped.risk, event)["skill"],
-            "ceiling": json.loads((folder / "ceiling.json").read_text())["skill"],
-        }
+        has_reference = style != NO_REFERENCE
+        make_review(population, folder, seed, style if has_reference else "tables", reference=has_reference)
+        if inverted:
+            invert_some(folder / "studies.csv", np.random.default_rng(seed))
+        scored = synthbn.predict(folder / "model.toml", folder / "test.csv").value
+        ceiling = json.loads((folder / "ceiling.json").read_text())
+    return grade(scored.risk, scored.event.astype(int)) | {
+        "ceiling_skill": ceiling["skill"],
+        "ceiling_auc": ceiling["auc"],
+        "covered": ((scored.risk_lower <= ceiling["risks"]) & (ceiling["risks"] <= scored.risk_upper)).mean(),
+        "width": (scored.risk_upper - scored.risk_lower).median(),
+    }
 
 
-def large_review(maker):
-    """500 simulated studies of 30 simulated variables, built by the command."""
+def score(style, seeds, inverted):
+    populations = [p for p in POPULATIONS if style != "outcomes" or "other_event" in pd.read_csv(p, nrows=0)]
+    runs = pd.DataFrame(one_review(*job, style, inverted) for job in product(populations, seeds))
+    print(
+        f"{style:12} share {runs.skill.sum() / runs.ceiling_skill.sum():.3f}",
+        f"AUC lost {(runs.ceiling_auc - runs.auc).mean():.4f}",
+        f"slope {runs.slope.median():.2f}",
+        f"covered {runs.covered.mean():.3f}",
+        f"width {runs.width.median():.3f}",
+        sep="  ",
+        flush=True,
+    )
+
+
+def large_review(studies, variables, style):
+    """Simulated patients too. The time is the whole command's, report included."""
     rng = np.random.default_rng(1)
-    values = (rng.normal(size=(8000, 30)) + 0.5 * rng.normal(size=(8000, 1))) * 10 + 50
-    patients = pd.DataFrame(values.round(1), columns=[f"x{i}" for i in range(30)])
-    patients["event"] = (rng.random(8000) < maker.expit((values - 50) @ rng.normal(0, 0.025, 30) - 1)).astype(int)
+    values = (rng.normal(size=(8000, variables)) + 0.5 * rng.normal(size=(8000, 1))) * 10 + 50
+    patients = pd.DataFrame(values.round(1), columns=[f"x{i}" for i in range(variables)])
+    effects = rng.normal(0, 0.025 * np.sqrt(30 / variables), variables)
+    patients["event"] = (rng.random(8000) < expit((values - 50) @ effects - 1)).astype(int)
     with tempfile.TemporaryDirectory() as name:
         population = Path(name, "simulated.csv")
         patients.to_csv(population, index=False)
-        population.with_suffix(".toml").write_text("".join(f"x{i} = {{ cuts = [45, 58] }}\n" for i in range(30)))
-        maker.make_review(population, Path(name), 1, "mixed", studies=500)
-        start = time.perf_counter()
-        command = [sys.executable, "-m", "synthbn", "build", "model.toml", "-o", "built"]
-        subprocess.run(command, cwd=name, check=True, capture_output=True)
-        seconds, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000
-    print(f"500 studies on 30 variables: {seconds:.1f} s, {peak:.0f} MB")
+        population.with_suffix(".toml").write_text("".join(f"x{i} = {{ cuts = [45, 58] }}\n" for i in range(variables)))
+        make_review(population, Path(name), 1, style, studies=studies)
+        seconds = command("build", "model.toml", "-o", "built", cwd=name)
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000
+    print(f"{studies} studies on {variables} variables ({style}): {seconds:.1f} s, at most {peak:.0f} MB", flush=True)
 
 
-def main(source, first="1", last="10"):
-    sys.path.insert(0, source)
-    maker = import_module("make_review")
-    large_review(maker)
-    jobs = product(sorted(Path(source, "populations").glob("*.csv")), range(int(first), int(last) + 1), maker.STYLES)
-    for style, runs in pd.DataFrame(one_review(maker, *job) for job in jobs).groupby("style", sort=False):
-        fall = runs.lost.sum() / runs.ceiling.sum()
-        print(f"{style:8} covered {runs.covered.mean():.3f}  share lost to 1 inverted row in 20 {fall:.3f}")
+def sizes():
+    print(f"the breast example: {min(timed(synthbn.load, BREAST)[0] for _ in range(2)):.2f} s", flush=True)
+    large_review(500, 30, "mixed")
+    large_review(40, 200, "tables")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    every_style = (*STYLES, NO_REFERENCE)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("styles", nargs="*", metavar="STYLE", help=f"any of {', '.join(every_style)}; by default all")
+    parser.add_argument("--seeds", type=int, nargs=2, default=(1, 10), metavar=("FIRST", "LAST"))
+    parser.add_argument("--quick", action="store_true", help="seeds 101 and 102 alone, for a look during a change")
+    parser.add_argument("--inverted", action="store_true", help="with one row in twenty typed upside down")
+    parser.add_argument("--sizes", action="store_true", help="the time and memory of large fits, in place of scores")
+    options = parser.parse_args()
+    first, last = (101, 102) if options.quick else options.seeds
+    if unknown := set(options.styles) - set(every_style):
+        parser.error(f"no such style: {', '.join(sorted(unknown))}")
+    if options.sizes:
+        sizes()
+    else:
+        for style in options.styles or every_style:
+            score(style, range(first, last + 1), options.inverted)

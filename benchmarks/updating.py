@@ -1,17 +1,17 @@
 """What `update` on 62 local patients does to the Brier score on unseen ones, in simulated reviews.
 
-python benchmarks/updating.py FOLDER [FIRST_SEED LAST_SEED]
+python benchmarks/updating.py [FIRST_SEED LAST_SEED]
 
-FOLDER holds make_review.py and its populations. The styles of review take turns over the seeds.
+The styles of review take turns over the seeds.
 """
 
 import re
 import sys
 import tempfile
-from importlib import import_module
 from pathlib import Path
 
 import pandas as pd
+from make_review import STYLES, make_review
 
 import synthbn
 
@@ -38,14 +38,12 @@ def one_review(folder):
     return found
 
 
-def main(source, first="1", last="10"):
-    sys.path.insert(0, source)
-    maker = import_module("make_review")
+def main(first="1", last="10"):
     rows = []
-    for population in sorted(Path(source, "populations").glob("*.csv")):
+    for population in sorted((Path(__file__).parent / "populations").glob("*.csv")):
         for seed in range(int(first), int(last) + 1):
             with tempfile.TemporaryDirectory() as folder:
-                maker.make_review(population, Path(folder), seed, maker.STYLES[seed % len(maker.STYLES)])
+                make_review(population, Path(folder), seed, STYLES[seed % len(STYLES)])
                 rows.append(one_review(Path(folder)))
     runs = pd.DataFrame(rows)
     change, removed = runs["model updated"] - runs.model, (runs.high - runs["high updated"]).sum()
