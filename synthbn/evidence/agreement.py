@@ -20,7 +20,7 @@ _MOST_NAMES = 200
 _NAMES = ("comparison", "year", "n", "events", "cohort", "significant", "p", "direction", "measure")
 ANALYSIS = ("outcome", "subgroup", "model")
 """Findings that differ in one of these are different findings."""
-COLUMNS = (*_NAMES, *ANALYSIS, "estimate", "lower", "upper", "se", "counts", "adjusted", "adjusted_for")
+COLUMNS = (*_NAMES, *ANALYSIS, "estimate", "lower", "upper", "se", "counts", "means", "adjusted", "adjusted_for")
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,13 @@ def _relabelled(left: Sequence[_Entry], right: Sequence[_Entry]) -> Iterator[Pai
         for b in free:
             pair = _pair(a, b)
             differing = {check.column for check in pair.checks if not check.agrees}
-            if differing & set(ANALYSIS) and not differing & {"comparison", "estimate", "counts", "significant"}:
+            if differing & set(ANALYSIS) and not differing & {
+                "comparison",
+                "estimate",
+                "counts",
+                "means",
+                "significant",
+            }:
                 free.remove(b)
                 yield pair
                 break
@@ -190,6 +196,7 @@ def _items(entry: _Entry, power: float) -> dict[str, object]:
         "measure": f.measure or None,
         "se": f.se and round(f.se * abs(power), 12),
         "counts": counts[2:] + counts[:2] if counts and power < 0 else counts,
+        "means": astuple(f.means) if f.means else None,
         "adjusted_for": frozenset(map(name_key, f.adjusted_for)) or None,
     }
 

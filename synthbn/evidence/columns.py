@@ -3,9 +3,10 @@
 from dataclasses import astuple, fields
 from decimal import Decimal
 
-from synthbn.model.finding import Counts, Finding
+from synthbn.model.finding import Counts, Finding, Means
 
 _COUNTS = tuple(field.name for field in fields(Counts))
+MEANS = tuple(field.name for field in fields(Means))
 _NOT_CELLS = (
     "place",
     "counts",
@@ -16,8 +17,11 @@ _NOT_CELLS = (
     "is_left_out",
     "is_inverted",
     "is_related",
+    "means",
+    "is_significant_only",
+    "left_out_beside",
 )
-CORE = (*(field.name for field in fields(Finding) if field.name not in _NOT_CELLS), *_COUNTS)
+CORE = (*(field.name for field in fields(Finding) if field.name not in _NOT_CELLS), *_COUNTS, *MEANS)
 TRUTH = {True: ("yes", "y", "true", "1"), False: ("no", "n", "false", "0")}
 
 
@@ -25,6 +29,8 @@ def core_cell(finding: Finding, name: str) -> tuple[str, ...]:
     """One value, but for the list in `adjusted_for`."""
     if name in _COUNTS:
         return (str(astuple(finding.counts)[_COUNTS.index(name)]) if finding.counts else "",)
+    if name in MEANS:
+        return (_plain(getattr(finding.means, name)) if finding.means else "",)
     if name == "direction":
         return ({1: "+", -1: "-", 0: ""}[finding.direction],)
     if name == "adjusted_for":

@@ -26,8 +26,11 @@ class _Unsettled:
 def ask_about_comparisons(
     model: Model, names: Collection[str], findings: Sequence[Finding], log: Log, *, uses_sizes: bool
 ) -> None:
-    """About the variables `names`. A model that uses only the direction of an estimate has less to ask."""
-    used = [f for f in findings if f.variable in names and f.adjusted]
+    """About the variables `names`. A model that uses only the direction of an estimate has less to ask.
+
+    Only one that uses sizes has a use for univariable rows.
+    """
+    used = [f for f in findings if f.variable in names and (f.adjusted or uses_sizes)]
     _ask_log_base(used, log)
     unsettled: list[_Unsettled] = []
     for name in names:
@@ -111,7 +114,8 @@ def _without_direction(rows: Sequence[Finding], variable: Variable, uses_sizes: 
     placed = [f for f in rows if along_states(f, variable) or sides(f.contrast, variable)]
     if uses_sizes:  # the fit places a step, or asks for what it lacks
         placed += [f for f in rows if f.contrast.kind in STEPS or f.contrast.kind == "quantiles"]
-    aimless = [f for f in rows if sign_of(f) and f not in placed and not orientation(f.contrast, variable)]
+    placed_ids = set(map(id, placed))
+    aimless = [f for f in rows if sign_of(f) and id(f) not in placed_ids and not orientation(f.contrast, variable)]
     is_settled = any(f.verdict for f in placed) or (placed and not any(f.verdict for f in aimless))
     # Once the clear rows with levels are placed, those that say nothing can be the verdicts that they are.
     named = [f for f in aimless if f.contrast.kind == "levels"]

@@ -29,7 +29,7 @@ def needs_plus(findings: Sequence[Finding], variables: Mapping[str, Variable], n
     variable = variables[name]
     if variable.plus or upwards(variable) >= 0 or _is_listed_by_risk(findings, variables):
         return []
-    signed = (f for f in findings if f.variable == name and f.adjusted and f.direction)
+    signed = (f for f in findings if f.variable == name and f.direction)
     return [f for f in signed if not sign_of(f) * orientation(f.contrast, variable)]
 
 

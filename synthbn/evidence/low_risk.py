@@ -25,7 +25,7 @@ def rerun_on_low_risk(
     kept = [f for f in findings if f.study in low]
     if len(kept) == len(findings):
         return LowRisk(not_run="Every study is at low risk of bias, so the result would be the same.")
-    if len({cohorts.of(f) for f in kept if f.adjusted and f.variable in model.variables}) < 2:
+    if len({cohorts.of(f) for f in kept if (f.adjusted or refit) and f.variable in model.variables}) < 2:
         return LowRisk(not_run=_TOO_FEW)
     if refit is None:
         ranking = weigh(kept, model.variables, model.spec.alpha, Log()).ranking if can_weigh(kept) else None

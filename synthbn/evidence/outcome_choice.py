@@ -18,7 +18,7 @@ from synthbn.evidence.outcomes import (
 from synthbn.model.answers import Edit
 from synthbn.model.comparison import orientation
 from synthbn.model.evidence import LeftOut
-from synthbn.model.finding import Counts, Finding
+from synthbn.model.finding import Counts, Finding, Means
 from synthbn.model.outcome_names import is_bad_event, is_good_event, outcome_key
 from synthbn.model.problems import Log, quoted
 from synthbn.model.spec import Model, Outcome
@@ -47,7 +47,7 @@ def check_outcome_labels(model: Model, sheet: Sequence[Finding], log: Log) -> No
 
 
 def choose_outcome(
-    model: Model, findings: Sequence[Finding], log: Log, *, is_filtered: bool
+    model: Model, findings: Sequence[Finding], log: Log, *, is_filtered: bool, uses_univariable: bool
 ) -> tuple[tuple[Finding, ...], tuple[LeftOut, ...]]:
     """The rows of the model's outcome, each turned to be about its event, and the rows left out.
 
@@ -55,7 +55,7 @@ def choose_outcome(
     """
     outcome = model.spec.outcome
     of_variables = [f for f in findings if f.variable in model.variables] or findings
-    used = [f for f in of_variables if f.adjusted] or of_variables
+    used = [f for f in of_variables if f.adjusted or uses_univariable] or of_variables
     if not any(f.outcome for f in findings):
         return tuple(findings), ()
     own = _own_labels(model, findings if is_filtered else used, log, is_filtered)
@@ -187,6 +187,7 @@ def _inverted(f: Finding, *, turns_direction: bool) -> Finding:
         lower=f.upper and 1 / f.upper,
         upper=f.lower and 1 / f.lower,
         counts=counts,
+        means=f.means and Means(f.means.no_event_mean, f.means.no_event_sd, f.means.event_mean, f.means.event_sd),
         events=f.n - f.events if f.n and f.events is not None else None,
         direction=_TURNED[f.direction] if turns_direction else f.direction,
     )

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from math import e, log
 
 from synthbn.model import units
@@ -42,8 +43,9 @@ class Spellings:
         kinds = {comparison.kind for comparison in comparisons}
         unsized = {comparison.kind for comparison in comparisons if not comparison.size}
         self.sized = {"sd", "iqr"} - unsized if "per" in kinds else set()
+        self.read = cache(self._read)
 
-    def read(self, comparison: Comparison) -> Reading | None:
+    def _read(self, comparison: Comparison) -> Reading | None:
         """None where it is not certain what was compared."""
         is_guess = not self.variable.band_unit and not _units(comparison)
         if comparison.kind == "per" or self._goes_by_its_size(comparison):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from synthbn.evidence.columns import MEANS
 from synthbn.files.cells import is_measure, log_measure
 from synthbn.files.header_words import header_words, result_in
 from synthbn.model.text import fold
@@ -74,7 +75,7 @@ SPELLINGS = {
     "preferred": (),
     "sd": (),
     "check": (),
-    **dict.fromkeys(COUNTS, ()),
+    **dict.fromkeys((*COUNTS, *MEANS), ()),
 }
 """Each field of a sheet, with its other names, the surest first."""
 LISTS = {

@@ -1,5 +1,7 @@
 """A model file together with the files that it names."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -51,7 +53,8 @@ class Review:
     def settled(self, use: Use, log: Log) -> "Review":
         """Asks about the doubtful rows that a build would use. The others are kept out of its totals."""
         listed = self.model.variables
-        ask_of_doubts([f for f in self.findings if f.variable in listed and f.adjusted], use, log, has_model=True)
+        used = [f for f in self.findings if f.variable in listed and (f.adjusted or use == "fitting")]
+        ask_of_doubts(used, use, log, has_model=True)
         kept, unsettled = [], []
         for f in self.findings:
             if f.variable not in listed and any(doubt.code in OF_WHOLE_ROW for doubt in doubts_of(f)):
@@ -118,7 +121,7 @@ def _check_one_row_each(table: Table, log: Log) -> None:
     log.private.extend(replace(problem, fix=fix, answers=()) for problem in checked.problems)
 
 
-def review_of(path: Path, model: Model, log: Log) -> Review:
+def review_of(path: Path, model: Model, log: Log, *, uses_univariable: bool) -> Review:
     for entry, name in (*(("evidence", name) for name in model.spec.evidence), ("reference", model.spec.reference)):
         if name and not beside(path, name).is_file():
             fix = "give its path from the model file's folder."
@@ -138,8 +141,18 @@ def review_of(path: Path, model: Model, log: Log) -> Review:
     kept, filtered = filter_findings(model, findings, log, partial(_field_name, model))
     struck = [left_out(finding, finding.left_out_as) for finding in kept if finding.is_left_out]
     is_filtered = any(_field_name(model, column) == "outcome" for column in model.spec.filter)
-    chosen, others = choose_outcome(model, [f for f in kept if not f.is_left_out], log, is_filtered=is_filtered)
-    return Review(path, model, chosen, (*filtered, *struck, *others))
+    standing = [f for f in kept if not f.is_left_out]
+    chosen, others = choose_outcome(model, standing, log, is_filtered=is_filtered, uses_univariable=uses_univariable)
+    return Review(path, model, _with_left_out(chosen, (*filtered, *struck)), (*filtered, *struck, *others))
+
+
+def _with_left_out(findings: Sequence[Finding], rows: Sequence[LeftOut]) -> tuple[Finding, ...]:
+    variables: dict[str, set[str]] = defaultdict(set)
+    for row in rows:
+        variables[row.study].add(row.variable)
+    return tuple(
+        replace(f, left_out_beside=tuple(sorted(variables[f.study]))) if f.study in variables else f for f in findings
+    )
 
 
 def _field_name(model: Model, header: str) -> str:

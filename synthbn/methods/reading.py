@@ -13,7 +13,10 @@ from synthbn.model.spec_checks import check_shared_keys
 
 
 def read_review(path: Path, log: Log) -> Review:
-    return review_of(path, read_model(path, log), log)
+    model = read_model(path, log)
+    method = method_named(model.spec.outcome.method)
+    assert isinstance(method, FileMethod)
+    return review_of(path, model, log, uses_univariable=method.fits_estimates)
 
 
 def read_model(path: Path, log: Log) -> Model:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import e, inf
 from typing import Literal
 
@@ -171,6 +172,7 @@ def _side(text: str, variable: Variable, spans: tuple[Range, ...] | None = None)
     return Side(states) if states else None
 
 
+@lru_cache(maxsize=8192)
 def sides(comparison: Comparison, variable: Variable) -> tuple[Side, Side] | None:
     """The exposed and reference sides of a comparison, where both are certain."""
     if comparison.kind == "text" and len(variable.states) == 2:

@@ -47,6 +47,7 @@ class FittedFinding:
     """The ratio for this study's own comparison and adjustment."""
     trust: float
     """The probability that the row is neither wild nor mistyped. It counts in the fit by this much."""
+    is_univariable: bool = False
 
     @property
     def disagrees(self) -> bool:
@@ -66,3 +67,5 @@ class JointFit:
     """In words, the patients on whom each study's analysis was imitated."""
     related_sd: float | None = None
     """The spread of the differences between a related outcome's log ratios and ours."""
+    silences: int = 0
+    """How often a factor was omitted by a report that prints only significant results, or may do."""

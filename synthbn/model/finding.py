@@ -60,6 +60,28 @@ class Counts:
 
 
 @dataclass(frozen=True)
+class Means:
+    """A number's mean and SD in the patients who had the event, and in the others."""
+
+    event_mean: float
+    event_sd: float
+    no_event_mean: float
+    no_event_sd: float
+
+    def log_ratio(self, events: int, n: int) -> tuple[float, float]:
+        """The log odds ratio per SD of all the patients, and its SE, by the discriminant function.
+
+        See Cornfield, Fed Proc 1962;21:58. The SE is by the delta method, and allows the two SDs to differ.
+        """
+        share = events / n
+        within = sqrt(share * self.event_sd**2 + (1 - share) * self.no_event_sd**2)
+        gap = (self.event_mean - self.no_event_mean) / within
+        variance = (self.event_sd**2 / events + self.no_event_sd**2 / (n - events)) / within**2 + gap**2 / (2 * n)
+        between = share * (1 - share) * gap**2
+        return gap * sqrt(1 + between), sqrt(variance) * (1 + 2 * between) / sqrt(1 + between)
+
+
+@dataclass(frozen=True)
 class Corrected:
     """A cell that a correction in the model file changed."""
 
@@ -129,6 +151,26 @@ class Finding:
     """Whether `outcome` is the opposite of the model's, so that the ratio, counts and direction were turned round."""
     is_related: bool = False
     """Whether `outcome` is only related to the model's."""
+    means: Means | None = None
+    """Only in a row with no estimate, which is then an odds ratio per SD."""
+    is_significant_only: bool | None = None
+    """Whether its report prints only significant results, if the sheet says."""
+    left_out_beside: tuple[str, ...] = ()
+    """The variables of its study's rows that were filtered or struck out. The study is not silent on them."""
+
+    @property
+    def is_crude(self) -> bool:
+        """A 2x2 table is adjusted for nothing, whatever its row says."""
+        return not self.adjusted or (self.counts is not None and self.estimate is None)
+
+    @property
+    def _worked_out(self) -> tuple[float, float] | None:
+        """The log ratio and its SE, from a 2x2 table or from means."""
+        if self.counts and self.counts.is_informative:
+            return self.counts.log_ratio(self.measure)
+        if self.means and self.events and self.n and self.events < self.n:
+            return self.means.log_ratio(self.events, self.n)
+        return None
 
     @property
     def is_inexact_inverse(self) -> bool:
@@ -155,19 +197,19 @@ class Finding:
     def log_ratio(self) -> float | None:
         if self.estimate is not None:
             return log(self.estimate)
-        if self.counts and self.counts.is_informative:
-            return self.counts.log_ratio(self.measure)[0]
+        if worked_out := self._worked_out:
+            return worked_out[0]
         return (log(self.lower) + log(self.upper)) / 2 if self.lower and self.upper else None
 
     @property
     def standard_error(self) -> float | None:
-        """Of the log ratio: from the interval, as given, from the counts, or an exact p (Altman and Bland, 2011)."""
+        """Of the log ratio: from the interval, as given, from counts or means, or from p (Altman and Bland 2011)."""
         if self.lower and self.upper and self.upper > self.lower:
             return log(self.upper / self.lower) / (2 * Z95)
         if self.se is not None:
             return self.se
-        if self.counts and self.counts.is_informative:
-            return self.counts.log_ratio(self.measure)[1]
+        if worked_out := self._worked_out:
+            return worked_out[1]
         if self.log_ratio and self.p and self.p.relation == "=" and 0 < self.p.value < 1:
             return abs(self.log_ratio / NORMAL.inv_cdf(self.p.value / 2))
         return None

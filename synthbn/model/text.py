@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 _SIGNS = str.maketrans({"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "’": "'", "·": ".", "\u200b": "", "\ufeff": ""})
 _DASHES = re.compile("[‐‑‒–—−]")
 
 
+@lru_cache(maxsize=8192)
 def fold(text: str) -> str:
     """The text without differences of letter case, spacing or typography."""
     if not text.isascii():

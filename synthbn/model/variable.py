@@ -50,6 +50,9 @@ class Variable:
     """Each state that also holds values too rare to name, with the two levels that those lie between. An empty level
     is no limit, so a state with two takes any other value."""
 
+    def __hash__(self) -> int:
+        return hash((self.name, self.states))
+
     def _labels(self) -> Iterator[tuple[str, int]]:
         for code, state in enumerate(self.states):
             for label in (state, *self.values.get(state, ())):

@@ -62,6 +62,8 @@ def _shown(finding: Finding, item: str) -> str:
         return "+" if value > 0 else "-"
     if item == "counts" and value:
         return "{}/{} vs {}/{}".format(*astuple(value))
+    if item == "means" and value:
+        return "{:g} (SD {:g}) vs {:g} (SD {:g})".format(*astuple(value))
     if isinstance(value, float):
         return f"{value:.15g}"
     if item == "events" and value == 0:

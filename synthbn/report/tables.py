@@ -5,6 +5,7 @@ from itertools import product
 from math import exp
 from typing import TYPE_CHECKING, Any
 
+from synthbn.evidence.columns import MEANS
 from synthbn.evidence.corrections import cell_of
 from synthbn.evidence.outcomes import outcomes_of
 from synthbn.model.comparison import STEPS
@@ -35,7 +36,7 @@ def _understood(finding: Finding) -> str:
     if finding.check:
         use = f"to be checked ({finding.check})"
     elif not finding.adjusted:
-        use = "univariable, left out"
+        use = "univariable, no vote"
     elif finding.verdict is None and finding.log_ratio is None:
         use = "adjusted for, no vote"
     elif finding.log_ratio is not None and contrast.kind in ("levels", "quantiles", *STEPS):
@@ -50,10 +51,11 @@ def finding_rows(findings: Sequence[Finding]) -> Rows:
     extras = list(dict.fromkeys(name for finding in findings for name in finding.extra))
     optional = ("outcome", "subgroup", "model", "preferred", "sd", "check")
     filled = [name for name in optional if any(getattr(finding, name) for finding in findings)]
+    filled += MEANS if any(finding.means for finding in findings) else ()
     has_files = len({finding.place.file for finding in findings}) > 1
     rows = []
     for f in findings:
-        ratio, se = f.log_ratio, f.standard_error
+        ratio, se = None if f.means else f.log_ratio, f.standard_error  # means are read again as means
         lower, upper = (
             (exp(ratio - Z95 * se), exp(ratio + Z95 * se)) if ratio is not None and se and se < 99 else (None, None)
         )
@@ -125,7 +127,7 @@ def effect_rows(effects: Sequence[Effect]) -> Rows:
 
 
 def fitted_rows(fit: JointFit) -> Rows:
-    columns = ("study", "variable", "comparison", "used_as", "reported", "expected", "trust")
+    columns = ("study", "variable", "comparison", "used_as", "reported", "expected", "trust", "is_univariable")
     return [
         {"row": finding.place.row}
         | {column: getattr(finding, column) for column in columns}

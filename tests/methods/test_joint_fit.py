@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 from support import BARRETTS, ROOT, write
 
 import synthbn
-from synthbn.methods.effects.projection import project
+from synthbn.methods.effects.projection import Truth, project
 
 COLUMNS = "study,n,events,cohort,variable,comparison,significant,direction,measure,estimate,lower,upper"
 SEX = '[variables.sex]\nstates = ["Female", "Male"]\nprevalence = [0.5, 0.5]\n'
@@ -231,13 +231,6 @@ def test_a_projection_does_not_respond_to_a_shift_that_the_intercept_undoes():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(500, 2))
     risks = expit(x.sum(axis=1))
-    found = project(
-        risks,
-        risks * (1 - risks),
-        np.ones((500, 1)),
-        np.c_[np.ones(500), x[:, 0]],
-        np.full(500, 1 / 500),
-        "logit",
-        None,
-    )
+    truth = Truth(risks, risks * (1 - risks), np.ones((500, 1)), np.full(500, 1 / 500))
+    found = project(truth, np.c_[np.ones(500), x[:, 0]], "logit", None)
     assert found.jacobian == pytest.approx(0, abs=1e-9)  # else a large review's fit drifts without end

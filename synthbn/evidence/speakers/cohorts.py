@@ -46,6 +46,7 @@ class Cohorts:
         self._own = {
             study: {part for name in labels for part in self._parts(name)} for study, labels in self._labels.items()
         }
+        self._samples: dict[tuple[str, str, int | None], Sample] = {}
         self._merged: dict[str, str] = {}
         for study, names in self._own.items():
             if len(names) == 1:  # so that a cohort may also go by the name of a study that reports it
@@ -77,7 +78,9 @@ class Cohorts:
         return frozenset(f"{paper}: {name}" if _ROLE.fullmatch(name) else self._root(name) for name in names)
 
     def of(self, finding: Finding) -> Sample:
-        return self.sample(finding.study, self.label(finding) or "")
+        if (key := (finding.study, finding.cohort, finding.n)) not in self._samples:
+            self._samples[key] = self.sample(finding.study, self.label(finding) or "")
+        return self._samples[key]
 
     def label(self, finding: Finding) -> str | None:
         """The row's cohort. A blank among several is told by its n, or else is None."""

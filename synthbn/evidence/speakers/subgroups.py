@@ -135,6 +135,7 @@ def joined(parts: Sequence[Finding], steps: Sequence[float], most_patients: int 
         upper=fixed.upper,
         se=fixed.se,
         counts=None,
+        means=None,
         p=None,
         significant=None,
         direction=0,

@@ -12,6 +12,8 @@ from synthbn.model.text import fold
 _CHECK = "check the paper."
 _SKEW = 0.05
 """How far off-centre an interval may be, as a share of its width: exact and likelihood intervals are not symmetric."""
+_MOST_PER_SD = 8
+"""A log odds ratio per SD: that of means about four SDs apart."""
 _MOST_NEIGHBOURS = 50
 _CLOSELY_COMPARED = 500
 """Past this many names, only those a letter apart are compared, which keeps time linear."""
@@ -24,6 +26,8 @@ def check_finding(row: Row, finding: Finding, log: Log) -> None:
     elif finding.n and finding.events and finding.events > finding.n:
         message = f"{finding.events:,} events among {finding.n:,} patients is impossible."
         log.error("bad-count", message, row.place("events"), _CHECK)
+    elif finding.means:
+        _check_means(row, finding, log)
     if finding.lower is not None and finding.upper is not None:
         _check_interval(row, finding.estimate, finding.lower, finding.upper, log)
     # A p printed as 0.05 may have been rounded from either side.
@@ -32,6 +36,16 @@ def check_finding(row: Row, finding: Finding, log: Log) -> None:
         verdict = "significant" if finding.significant else "not significant"
         message = f'The verdict is "{verdict}", but p is {finding.p}. The verdict was used.'
         log.warn("verdict-conflict", message, row.place("significant"), _CHECK)
+
+
+def _check_means(row: Row, finding: Finding, log: Log) -> None:
+    if finding.log_ratio is None:
+        message = "Means by outcome need the number of patients, and how many of them had the event."
+        fix = 'give "n" and "events" in this row, with some patients in each group.'
+        log.error("bad-count", message, row.place("events" if finding.n else "n"), fix)
+    elif abs(finding.log_ratio) > _MOST_PER_SD:
+        message = "The two means are so many SDs apart that the groups would hardly overlap."
+        log.error("bad-means", message, row.place("event_sd"), "check that these are SDs, and not standard errors.")
 
 
 def _check_interval(row: Row, estimate: float | None, lower: float, upper: float, log: Log) -> None:

@@ -2,6 +2,7 @@
 
 import re
 
+from synthbn.evidence.columns import MEANS
 from synthbn.files.headers import COUNTS, SPELLINGS, field_of
 from synthbn.files.sheet.layouts.asking import Asker
 from synthbn.files.sheet.row import RESULTS
@@ -34,7 +35,7 @@ def find_columns(table: Table, log: Log, model: Model | None = None) -> dict[str
     _check_unused_intervals(table, columns, spare, log)
     # "Reference" is a citation or a level, not a slip for "reference_n".
     spare = [column for column in spare if fold(column) not in ("reference", "references")]
-    needed = COUNTS if columns.keys() & set(COUNTS) else ()
+    needed = [field for group in (COUNTS, MEANS) if columns.keys() & set(group) for field in group]
     for field in SPELLINGS:
         if field in needed and field not in columns:
             guess = nearest(field, spare)

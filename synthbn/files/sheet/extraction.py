@@ -5,6 +5,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+from synthbn.evidence.columns import MEANS
 from synthbn.evidence.doubts import ask_of_set_aside
 from synthbn.files.headers import COUNTS, SPELLINGS
 from synthbn.files.sheet.layouts.recognise import read_long
@@ -21,6 +22,7 @@ _HELD_IN = {
     "p": ("p", "estimate"),
     "measure": ("measure", "estimate"),
     "counts": COUNTS,
+    "means": MEANS,
 }
 """The columns that an item may have come from, the likeliest first."""
 

@@ -2,24 +2,27 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import exp
 from math import log as ln
 from typing import Any, TypeVar
 
+from synthbn.evidence.columns import MEANS
 from synthbn.files import cells
 from synthbn.files.cells import CellError, DecimalMark, Estimate, shown
 from synthbn.files.headers import COUNTS, level_in_header, measure_in
 from synthbn.files.table.reader import Table
-from synthbn.model.finding import Counts, Finding, Measure
+from synthbn.model.finding import Counts, Finding, Means, Measure
 from synthbn.model.problems import Log, Place
 from synthbn.model.text import fold
 from synthbn.model.wording import parse_comparison
 
-RESULTS = ("significant", "p", "estimate", "interval", "lower", "upper", *COUNTS)
+RESULTS = ("significant", "p", "estimate", "interval", "lower", "upper", *COUNTS, *MEANS)
 T = TypeVar("T")
 Ends = tuple[float, float]
 _LARGEST_LOG = 50
+_SIGNIFICANT_ONLY = re.compile(r"(only )?(statistically )?sig(nif(icant)?)?\.?( results?| ones)?(?(1)|[ -]?only)")
+_ALL_RESULTS = ("all", "all results", "full", "complete")
 
 
 @dataclass(eq=False, slots=True)
@@ -105,7 +108,7 @@ def read_finding(row: Row, place: Place, extra: dict[str, str]) -> Finding:
     row.is_logged = _is_logged(row)
     row.is_reference = _is_reference(row)
     cohort, comparison = row.name("cohort"), row.read("comparison", _comparison) or ""
-    return Finding(
+    finding = Finding(
         study=row.name("study"),
         variable=row.name("variable"),
         place=place,
@@ -125,8 +128,59 @@ def read_finding(row: Row, place: Place, extra: dict[str, str]) -> Finding:
         preferred=row.read("preferred", cells.parse_yes_no) or False,
         sd=row.number("sd", cells.parse_positive),
         check=row.label("check"),
+        is_significant_only=_is_significant_only(row, extra.get("reported", "")),
         **({} if row.is_reference else _result(row)),
     )
+    return _with_means(row, finding) if any(row.text(field) for field in MEANS) else finding
+
+
+def _is_significant_only(row: Row, cell: str) -> bool | None:
+    """The column `reported` is carried along like any other, as a sheet may have its own use for that name."""
+    if cells.is_missing(cell):
+        return None
+    text = fold(cell).replace("_", " ")
+    if _SIGNIFICANT_ONLY.fullmatch(text) or text in _ALL_RESULTS:
+        return text not in _ALL_RESULTS
+    message = f'{shown(cell)} under "reported" is neither "significant only" nor "all".'
+    if re.search(r"\bsig", text):
+        row.log.error("bad-cell", message, row.place(), "type one of those, or leave it blank.")
+    else:
+        message = 'Cells under "reported" that are neither "significant only" nor "all" count as blank.'
+        row.log.note("unread-reported", message, row.table.place())
+    return None
+
+
+def _with_means(row: Row, finding: Finding) -> Finding:
+    """Means by outcome stand in for a univariable odds ratio per SD."""
+    blank = [field for field in MEANS if cells.is_missing(row.text(field))]
+    if len(blank) == len(MEANS) or not row.columns.keys() >= set(MEANS):
+        return finding
+    if finding.log_ratio is not None:
+        message = (
+            "Means beside an estimate or a 2x2 table are not used. To use both, give the means a row of their own."
+        )
+        row.log.note("unused-means", message, row.table.place())
+        return finding
+    if blank:
+        message = f'The means by outcome lack "{blank[0]}".'
+        row.log.error("partial-means", message, row.place(blank[0]), "give both means and both SDs, or none.")
+    if row.read("adjusted", cells.parse_adjusted):
+        message = "Means by outcome are a univariable result, but the row is marked as adjusted."
+        row.log.error("contradiction", message, row.place("adjusted"), "give the means a row of their own.")
+    if finding.contrast.kind not in ("blank", "sd", "per", "rising") or finding.contrast.of_log:
+        message = f"Means by outcome compare no groups and no logarithms, but the row has {shown(finding.comparison)}."
+        row.log.error("contradiction", message, row.place("comparison"), "leave the comparison blank.")
+    numbers = [row.number(field, _spread if field.endswith("sd") else cells.parse_number) for field in MEANS]
+    given = [number for number in numbers if number is not None]
+    if len(given) < len(MEANS):
+        return finding
+    return replace(finding, means=Means(*given), comparison="per SD", measure="OR", adjusted=False, se=None, sd=None)
+
+
+def _spread(text: str, decimal: DecimalMark) -> float | None:
+    if (number := cells.parse_number(text, decimal)) is not None and number <= 0:
+        raise CellError(f"{shown(text)} cannot be a standard deviation.", "check the paper.")
+    return number
 
 
 def _comparison(text: str) -> str:

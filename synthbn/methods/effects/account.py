@@ -46,6 +46,16 @@ def _methods(network: Network, fit: JointFit, cite: Citations) -> Iterator[str]:
     )
     if verdicts := sum(finding.used_as == "verdict" for finding in fit.findings):
         yield f"Of the findings, {verdicts:,} entered as verdicts of significance, which bound an effect."
+    if crude := sum(finding.is_univariable for finding in fit.findings):
+        yield (
+            f"Univariable results ({crude:,}) were projections on one term, with errors correlated with those of other "
+            "results on the same patients, and an allowance for error in the correlations between factors."
+        )
+    if fit.silences:
+        yield (
+            "Where a report printed only significant results, or may have, an omitted factor was modelled as either "
+            f"not measured or not significant ({plural(fit.silences, 'omission')})."
+        )
     if fit.related_sd is not None:
         yield (
             "A related outcome’s effects were taken to be the model’s plus a difference for each factor, whose spread "

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import exp, inf
 from statistics import median
 
@@ -38,11 +38,25 @@ class Analysis:
     link: Link
     rate: float
     sizes: Floats
+    patients: Sample
+    terms: frozenset[str]
+    """The model's variables in it."""
+
+    @property
+    def is_crude(self) -> bool:
+        return not self.observations[0].finding.adjusted
+
+    @property
+    def is_related(self) -> bool:
+        return self.observations[0].finding.is_related
 
 
 @dataclass(frozen=True)
 class StudyRegression:
-    """The rows of one of a paper's regressions, and those of the model's variables that it had as `terms`."""
+    """The rows of one of a paper's regressions, and those of the model's variables that it had as `terms`.
+
+    A paper's univariable rows are listed as one, with no terms.
+    """
 
     name: str
     observations: list[Observation]
@@ -52,10 +66,10 @@ class StudyRegression:
 def independent(
     observations: Sequence[Observation], cohorts: Cohorts, population: Population
 ) -> tuple[list[Observation], list[LeftOut]]:
-    """Without the rows that say again, of the same patients, what another row says."""
-    groups: dict[str, dict[Sample, list[Observation]]] = defaultdict(lambda: defaultdict(list))
+    """Without the rows that say again, of the same patients, what another row says. A crude row says something else."""
+    groups: dict[tuple[str, bool], dict[Sample, list[Observation]]] = defaultdict(lambda: defaultdict(list))
     for observation in observations:
-        groups[observation.variable][cohorts.of(observation.finding)].append(observation)
+        groups[observation.variable, observation.finding.adjusted][cohorts.of(observation.finding)].append(observation)
     kept, dropped = [], []
     for _, samples in sorted(groups.items()):
         in_order = [_in_order_of_use(samples[sample], population) for sample in sorted(samples, key=sorted)]
@@ -78,15 +92,43 @@ def by_regression(
     analyses: dict[Hashable, list[Observation]] = defaultdict(list)
     for observation in observations:
         analyses[speakers.analysis(observation.finding)].append(observation)
-    counts = Counter(speakers.name(rows[0].finding) for rows in analyses.values())
+    counts = Counter(speakers.name(rows[0].finding) for rows in analyses.values() if rows[0].finding.adjusted)
     regressions = []
     for rows in analyses.values():
         first = rows[0].finding
         name, terms = speakers.name(first), speakers.regression(first).terms
         if counts[name] > 1:
             name = ", ".join(filter(None, [name, first.subgroup, first.outcome, first.model or first.variable]))
-        regressions.append(StudyRegression(name, rows, tuple(v for v in variables if fold(v) in terms or v in assumed)))
-    return sorted(regressions, key=lambda regression: regression.name)
+        own = tuple(v for v in variables if fold(v) in terms or v in assumed) if first.adjusted else ()
+        regressions.append(StudyRegression(name, rows, own))
+    return sorted(regressions, key=lambda regression: (regression.name, regression.terms))
+
+
+def without_idle_crude(
+    regressions: Sequence[StudyRegression], cohorts: Cohorts
+) -> tuple[list[StudyRegression], list[LeftOut]]:
+    """A crude row stays beside an adjusted one only if their patients are the same, and the model can tell them apart.
+
+    Otherwise it would count those patients twice, or only bring back the confounding that the paper took out.
+    """
+    adjusted: dict[tuple[str, str], tuple[Finding, int]] = {}
+    for regression in regressions:
+        for f in (o.finding for o in regression.observations if o.finding.adjusted):
+            adjusted |= {(cohort, f.variable): (f, len(regression.terms)) for cohort in cohorts.of(f)}
+    kept, dropped = [], []
+    for regression in regressions:
+        rows = []
+        for o in regression.observations:
+            sample = cohorts.of(o.finding)
+            twins = [adjusted[key] for cohort in sorted(sample) if (key := (cohort, o.variable)) in adjusted]
+            rivals = [f for f, terms in twins if terms < 2 or cohorts.of(f) != sample]
+            if rivals and not o.finding.adjusted:
+                dropped.append(left_out(o.finding, "less-adjusted", rivals[0]))
+            else:
+                rows.append(o)
+        if rows:
+            kept.append(replace(regression, observations=rows))
+    return kept, dropped
 
 
 def _split(observation: Observation, population: Population) -> list[Flags]:
@@ -146,7 +188,7 @@ def _adds_to(observation: Observation, chosen: Sequence[Observation], population
 
 
 def main_measure(observations: Sequence[Observation]) -> str:
-    counts: Counter[str] = Counter(o.finding.measure for o in observations if o.finding.measure)
+    counts: Counter[str] = Counter(o.finding.measure for o in observations if o.finding.measure and not o.finding.means)
     return max(LINKS, key=lambda measure: counts[measure]) if counts else ""
 
 
@@ -174,14 +216,16 @@ def set_up(
         parts: dict[tuple[str, str], list[Observation]] = defaultdict(list)
         usual = main_measure(rows) or "OR"
         for o in rows:
-            # A 2x2 table is adjusted for nothing.
-            is_crude = o.finding.counts is not None and o.finding.estimate is None
-            parts[o.finding.measure or ("OR" if is_crude else usual), o.variable if is_crude else ""].append(o)
-        for (measure, alone), part in sorted(parts.items()):
-            others = [states[name] for name in regression.terms if not alone and all(o.variable != name for o in part)]
+            f = o.finding
+            is_table = f.counts is not None and f.estimate is None
+            measure: str = ("RR" if f.measure == "RR" else "OR") if is_table else f.measure or usual
+            parts[measure, "" if f.adjusted else o.variable].append(o)
+        for (measure, _), part in sorted(parts.items()):
+            with_rows = {o.variable for o in part}
+            others = {name: states[name] for name in regression.terms if name not in with_rows}
             size = np.array([o.finding.n or sizes.get(study, usual_size) for o in part], dtype=np.float64)
             rate = rates.get(study, min(usual_rate, _highest_rate(part) if measure == "RR" else 1))
-            analyses.append(_analysis(part, others, population, LINKS[measure], rate, size))
+            analyses.append(_analysis(part, others, population, LINKS[measure], rate, size, study[1]))
     return analyses
 
 
@@ -196,7 +240,13 @@ def indicators(variable: Variable, population: Population) -> Floats:
 
 
 def _analysis(
-    rows: list[Observation], others: list[Floats], population: Population, link: Link, rate: float, sizes: Floats
+    rows: list[Observation],
+    others: Mapping[str, Floats],
+    population: Population,
+    link: Link,
+    rate: float,
+    sizes: Floats,
+    patients: Sample,
 ) -> Analysis:
     weights = population.weights
     for o in rows:
@@ -206,9 +256,11 @@ def _analysis(
             # The study had enough such patients to test them, however few we have.
             share = population.weights @ members
             wanted = _OUTSIDE_SHARE if share < RARE else _TESTED_SHARE if o.estimate is None else 0
-            weights = np.where(members, np.maximum(weights, population.weights * wanted / share), weights)
-    weights = weights / weights.sum()
-    columns = [np.ones((len(weights), 1))]
+            if wanted > share:
+                weights = np.where(members, np.maximum(weights, population.weights * wanted / share), weights)
+    if weights is not population.weights:
+        weights = weights / weights.sum()
+    columns = [np.broadcast_to(1.0, (len(weights), 1))]
     blocks = []
     for name in dict.fromkeys(o.variable for o in rows):
         own = [i for i, o in enumerate(rows) if o.variable == name]
@@ -216,11 +268,13 @@ def _analysis(
         blocks.append((own, sum(column.shape[1] for column in columns), contrasts))
         columns.append(block)
         sizes[own] /= covered
-    columns += others
+    columns += others.values()
     matrix = np.zeros((len(rows), sum(column.shape[1] for column in columns)))
     for own, start, contrasts in blocks:
         matrix[own, start : start + contrasts.shape[1]] = contrasts
-    return Analysis(rows, columns, matrix, weights, link, rate, sizes)
+    return Analysis(
+        rows, columns, matrix, weights, link, rate, sizes, patients, frozenset({*others, *(o.variable for o in rows)})
+    )
 
 
 def _terms(rows: Sequence[Observation], population: Population, weights: Floats) -> tuple[Floats, Floats, float]:

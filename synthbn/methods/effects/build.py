@@ -5,21 +5,23 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from synthbn.evidence.selection import adjusted_only, left_out
+from synthbn.evidence.selection import left_out
 from synthbn.evidence.speakers.choice import Speakers, has_estimate
 from synthbn.evidence.speakers.subgroups import parts_of
-from synthbn.methods.effects.analyses import by_regression, independent, main_measure, set_up
+from synthbn.methods.effects.analyses import by_regression, independent, main_measure, set_up, without_idle_crude
 from synthbn.methods.effects.fit import FullModel
 from synthbn.methods.effects.keys import EffectsOutcome
 from synthbn.methods.effects.knots import axis_of, has_curve
 from synthbn.methods.effects.monotone import is_monotone, rises
 from synthbn.methods.effects.observations import Observation, observe
 from synthbn.methods.effects.ordering import drawing_order
+from synthbn.methods.effects.overlap import Overlap
 from synthbn.methods.effects.population import Population, is_enough, make_population
 from synthbn.methods.effects.questions import ask_about_precision, ask_about_terms, ask_about_units
 from synthbn.methods.effects.related import own_outcome_first
 from synthbn.methods.effects.scoring import scoring_equations
 from synthbn.methods.effects.shapes import shapes
+from synthbn.methods.effects.silence import reports_of, trend_columns
 from synthbn.methods.effects.spread import Spread, spread_of
 from synthbn.methods.effects.summary import summarise
 from synthbn.methods.shared.dependencies import dependent_factors
@@ -59,11 +61,11 @@ def fit_effects(
 ) -> Fitted:
     """The equation has `link`, and its mean risk over the factors' distribution is `risk`."""
     variables = {name: model.variables[name] for name in sorted(node.name for node in factors)}
-    adjusted, dropped = adjusted_only(findings, log)
-    dropped += [left_out(f, "other-variable") for f in adjusted if f.variable not in variables]
+    findings = [replace(f, adjusted=False) if f.adjusted and f.is_crude else f for f in findings]
+    dropped = [left_out(f, "other-variable") for f in findings if f.variable not in variables]
     speakers = Speakers(findings, model.variables, log)
     cohorts = speakers.cohorts
-    listed_rows, overlapping = own_outcome_first([f for f in adjusted if f.variable in variables], cohorts)
+    listed_rows, overlapping = own_outcome_first([f for f in findings if f.variable in variables], cohorts)
     speaking = _speaking(listed_rows, speakers, dropped)
     dropped += overlapping
     alone = independent_factors(model, list(variables), reference, Log())
@@ -72,10 +74,12 @@ def fit_effects(
     population = _population(model, alone, spreads, reference, observations, log)
     observations, repeated = independent(observations, cohorts, population)
     regressions = by_regression(observations, speakers, variables, outcome.assume_adjusted)
+    regressions, idle = without_idle_crude(regressions, cohorts)
+    dropped += idle
     analyses = []
     for is_related in (False, True):
         own = [one for one in regressions if one.observations[0].finding.is_related == is_related]
-        rows = [f for f in (*adjusted, *speaking) if f.is_related == is_related]
+        rows = [f for f in (*findings, *speaking) if f.is_related == is_related]
         analyses += set_up(own, rows, cohorts, variables, population, risk)
     # Whichever ratio most studies print is the one taken to hold at any rate of events.
     scale: Link = "cloglog" if main_measure(observations) in ("HR", "SHR") else "logit"
@@ -84,8 +88,16 @@ def fit_effects(
     knots = {name: axis.knots for name, axis in axes.items()}
     curves = {name: shapes(variables[name], steps[name], population, knots.get(name, ())) for name in population.names}
     steady = [v for v in variables.values() if is_monotone(v, analyses, population)]
-    full = FullModel(scale, curves, {v.name: rises(v, curves[v.name], population) for v in steady}, analyses)
-    if not full.fit(cohorts):
+    monotone = {v.name: rises(v, curves[v.name], population) for v in steady}
+    overlap = None
+    if any(analysis.is_crude for analysis in analyses):
+        patients = reference.size if reference and is_enough(reference) else None
+        overlap = Overlap(
+            [variables[name] for name in curves], list(curves.values()), analyses, population.weights, patients
+        )
+    reports = reports_of(findings, cohorts, outcome.assume_adjusted)
+    full = FullModel(scale, curves, monotone, analyses, overlap, reports, trend_columns(variables, population))
+    if not full.fit():
         fix = "look for impossible rows, such as a risk ratio too large for its events, or a state that nobody has."
         log.error("no-fit", "The joint fit does not settle on one answer.", model.at("evidence"), fix)
         log.stop_on_errors()
@@ -97,9 +109,15 @@ def fit_effects(
         if reference and is_enough(reference)
         else "independent factors at their prevalences"
     )
-    fit = summarise(
-        full, average, equation, list(listed.values()), {one.name: one.terms for one in regressions}, who, log
-    )
+    adjustments = {one.name: one.terms for one in regressions if one.terms}
+    fit = summarise(full, average, equation, list(listed.values()), adjustments, who, log)
+    if hidden := round(full.posterior.hidden.sum()):
+        log.note(
+            "silences",
+            f"Reports that print only significant results, or seem to, omit a factor {plural(fit.silences, 'time')}. "
+            f"The fit takes about {hidden:,} of those to be results that were not significant.",
+            fix='if a report prints every result, type "all" for it in the column "reported".',
+        )
     if repeated:
         message = f"{plural(len(repeated), 'row')} repeated another's evidence on the same patients, and counted once."
         log.note("repeated-row", message)
@@ -109,7 +127,10 @@ def fit_effects(
 def _speaking(findings: Sequence[Finding], speakers: Speakers, dropped: list[LeftOut]) -> list[Finding]:
     """A row with no result has no rival. It goes on, to be left out for that reason."""
     silent = [f for f in findings if not has_estimate(f) and f.verdict is None]
-    chosen = speakers.choose([f for f in findings if has_estimate(f) or f.verdict is not None])
+    results = [f for f in findings if has_estimate(f) or f.verdict is not None]
+    chosen = speakers.choose([f for f in results if f.adjusted]) + speakers.choose(
+        [f for f in results if not f.adjusted]
+    )
     dropped += speakers.left_out
     dropped += [left_out(part, "joined", f) for f in chosen for part in parts_of(f)[1:]]
     return [*chosen, *silent]

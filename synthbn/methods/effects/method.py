@@ -40,7 +40,7 @@ class Effects(FileMethod):
 
     def build(self, model: Model, findings: Sequence[Finding], reference: Patients | None, log: Log) -> Network:
         outcome = model.spec_as(EffectsKeys).outcome
-        ask_of_inexact_inverses([f for f in findings if f.variable in model.variables and f.adjusted], log)
+        ask_of_inexact_inverses([f for f in findings if f.variable in model.variables], log)
         appraisal = read_appraisal(findings, log)
         # The ranking serves `top` and the report. Its remarks are about votes, and would mislead here.
         ranking = weigh(findings, model.variables, model.spec.alpha, Log()).ranking if can_weigh(findings) else None

@@ -41,8 +41,11 @@ def is_monotone(variable: Variable, analyses: Sequence[Analysis], population: Po
     has_scale = follows_the_number(variable) if variable.is_continuous else len(variable.states) > 2
     if not has_scale or not variable.ordered or variable.shape == "free":
         return False
-    studies = [[o for o in analysis.observations if o.variable == variable.name] for analysis in analyses]
-    return not _shows_a_bend(studies, population.positions(variable), population)
+    studies = {}  # a cohort speaks once, by its adjusted rows if it has any
+    for analysis in sorted(analyses, key=lambda analysis: not analysis.is_crude):
+        if rows := [o for o in analysis.observations if o.variable == variable.name]:
+            studies[analysis.patients] = rows
+    return not _shows_a_bend(list(studies.values()), population.positions(variable), population)
 
 
 def _shows_a_bend(studies: Sequence[Sequence[Observation]], positions: Floats, population: Population) -> bool:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import inf
 
 from synthbn.evidence.direction import along_states
@@ -33,7 +34,7 @@ class Observation:
     z: tuple[float, float] = (0.0, inf)
     sign: int = 0
 
-    @property
+    @cached_property
     def variable(self) -> str:
         return self.finding.variable
 
@@ -53,7 +54,7 @@ def observe(
     """Last come the printed estimates that cannot be used until the user says more, by variable and cause."""
     observations, dropped = [], []
     lacking: dict[tuple[str, Lacks], list[Finding]] = defaultdict(list)
-    trends: dict[tuple[str, str, str], list[Observation]] = defaultdict(list)
+    trends: dict[tuple[str, str, str, bool], list[Observation]] = defaultdict(list)
     for finding in findings:
         term = term_of(finding, spreads[finding.variable])
         if isinstance(term, Lacks) and finding.log_ratio is not None:
@@ -63,7 +64,7 @@ def observe(
         if isinstance(observed, str):
             dropped.append(left_out(finding, observed))
         elif observed.is_trend:
-            trends[finding.study, finding.cohort, finding.variable].append(observed)
+            trends[finding.study, finding.cohort, finding.variable, finding.adjusted].append(observed)
         else:
             observations.append(observed)
     for rows in trends.values():

@@ -23,6 +23,7 @@ RARE = 0.005
 _SEED = 0
 _FEW_NUMBERS, _FEW_PATIENTS = 20, 50
 _INDEPENDENT, _INDEPENDENT_WORTH = 150, 8
+_PER_FACTOR = 15
 _EVEN = 2000
 _STAND_INS = 100
 _STAND_IN_SHARE = 0.001
@@ -90,7 +91,10 @@ def make_population(
     rng = np.random.default_rng(_SEED)
     variables = [node.variable for node in factors]
     nodes = {node.name: node for node in factors}
-    population = _independent(nodes, orders, reference, _INDEPENDENT if is_enough(reference) else size)
+    # The more factors, the more patients it takes to tell them apart, and the more correlations are chance.
+    independent = max(_INDEPENDENT if is_enough(reference) else size, _PER_FACTOR * len(nodes))
+    worth = max(_INDEPENDENT_WORTH, len(nodes))
+    population = _independent(nodes, orders, reference, independent)
     if reference and is_enough(reference):
         given = _thinned(reference, variables, orders, size)
         codes = sample_factors(factors, given, rng, orders).codes
@@ -101,7 +105,7 @@ def make_population(
         }
         # A few independent patients keep apart two factors that always go together in the sample.
         real = Population(Patients(given.size, codes, numbers), np.full(given.size, 1 / given.size))
-        population = _joined(real, population.patients, max(_INDEPENDENT_WORTH / reference.size, 0.01))
+        population = _joined(real, population.patients, max(worth / reference.size, 0.01))
     count = population.patients.size
     for variable in variables:
         order = orders[variable.name].tolist()

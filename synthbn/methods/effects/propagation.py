@@ -9,7 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit, log_ndtr, ndtr
+from scipy.linalg.blas import dtrmm
+from scipy.linalg.lapack import dtrtri
+from scipy.special import expit, log_ndtr, logit, ndtr
 
 from synthbn.methods.effects.monotone import Rises, nearest_monotone
 from synthbn.model.arrays import Flags, Floats
@@ -18,6 +20,7 @@ Indices = NDArray[np.intp]
 
 _DAMPING = 0.6
 _LEAST_GAIN = 1e-4
+_SETTLED, _ROUGHLY = 3e-4, 0.05
 _WILD = 0.03
 _WILD_ROWS = 30
 """Beforehand, this share of rows is thought wild, as firmly as if so many rows had shown it."""
@@ -27,7 +30,7 @@ _WILD_ROWS = 30
 class Block:
     """Analyses with the same number of rows: their rows' indices, and each one's two covariance matrices.
 
-    `variation` is that between studies, for a between-study SD of 1.
+    `variation` is that between studies, for a between-study SD of 1 in each row's variable.
     """
 
     rows: Indices
@@ -49,6 +52,8 @@ class Rows:
     can_be_wild: Flags
     spread: Floats
     """The SD of a wild estimate."""
+    chance: Floats
+    """That the row is a result at all. It is below 1 only for a silence."""
 
 
 @dataclass
@@ -67,7 +72,7 @@ class Scales:
 
     def learn(self, variable: Indices, squares: Floats, dof: Floats) -> None:
         """MacKay's update (Neural Comput 1992;4:415), from each item's fitted square and effective count."""
-        squares, dof = (np.bincount(variable, each, len(self.own)).astype(np.float64) for each in (squares, dof))
+        squares, dof = (np.bincount(variable, each, len(self.own)).clip(0.0) for each in (squares, dof))
         pooled = (squares / self.own).sum() * self.common
         self.common = float((pooled + self.guess_dof * self.guess) / (dof.sum() + self.guess_dof))
         self.own = (squares + self.dof * self.common) / (dof + self.dof)
@@ -76,40 +81,48 @@ class Scales:
 class Posterior:
     """The coefficients' mean and covariance, with the scales, and each row's trust and expected value.
 
-    With `difference`, each coefficient's difference for the related outcomes follows the coefficients.
+    With `difference`, each coefficient's difference for the related outcomes follows the coefficients. Unknowns with
+    the fixed prior variances of `nuisance` come last. The rows are `count` observations, and then the `silences`.
     """
 
     def __init__(
         self,
         owner: Indices,
         count: int,
+        silences: int,
         effect: Scales,
         between: Scales,
         curves: list[Rises],
         difference: Scales | None,
+        nuisance: Floats,
     ) -> None:
         self.owner, self.effect, self.between, self.curves = owner, effect, between, curves
-        self.difference = difference
+        self.difference, self._nuisance, self._count = difference, nuisance, count
         self._priors = [effect, difference] if difference else [effect]
         self.mean, self.covariance = np.zeros(len(self._prior())), np.diag(self._prior())
         self.trust, self.expected, self.expected_if_free = np.ones(count), np.zeros(count), np.zeros(count)
-        self._gain, self._pull = np.full(count, _LEAST_GAIN), np.zeros(count)
-        self._cavity, self._noise = np.ones(count), np.ones(count)
+        self.hidden = np.zeros(silences)
+        """The probability that each silence is a result."""
+        self._gain, self._pull = np.full(count + silences, _LEAST_GAIN), np.zeros(count + silences)
+        self._cavity, self._noise = np.ones(count + silences), np.ones(count + silences)
 
     def _prior(self) -> Floats:
-        return np.concatenate([scales.own[self.owner] for scales in self._priors])
+        return np.concatenate([*(scales.own[self.owner] for scales in self._priors), self._nuisance])
 
     def refine(self, rows: Rows, rounds: int, *, robust: bool) -> None:
-        for _ in range(rounds):
+        start = self.mean
+        for number in range(rounds):
             before = self.mean
             self._match(rows, *self._solve(rows), robust)
-            if 0 < np.abs(self.mean - before).max() < 1e-5:
+            # While the mean is far from where the rows were linearised, there is no use in being exact.
+            enough = max(_SETTLED, _ROUGHLY * np.abs(self.mean - start).max())
+            if number > 0 and 0 < np.abs(self.mean - before).max() < enough:
                 break
         self._solve(rows)
         for variable in np.unique(rows.variable[rows.unsigned]):
             self._add_unsigned(rows, np.flatnonzero(rows.unsigned & (rows.variable == variable)))
-        self.expected = rows.offset + rows.jacobian @ self.monotone_mean()
-        self.expected_if_free = rows.offset + rows.jacobian @ self.mean
+        self.expected = (rows.offset + rows.jacobian @ self.monotone_mean())[: self._count]
+        self.expected_if_free = (rows.offset + rows.jacobian @ self.mean)[: self._count]
 
     def monotone_mean(self) -> Floats:
         """`mean` and `covariance` leave the curves free to bend, so that no interval is narrowed by this."""
@@ -118,30 +131,36 @@ class Posterior:
     def _solve(self, rows: Rows) -> tuple[Floats, Floats]:
         """Update the coefficients and scales. Returns each row's mean and variance given all the other rows."""
         value, variance = self._pull / self._gain, self._cavity * (1 / self._gain - 1)
-        between = self.between.own[rows.variable]
-        weighted, inverses = np.empty_like(rows.jacobian), []
-        for block in rows.blocks:
-            noise = block.sampling + between[block.rows][:, :, None] * block.variation
-            self._noise[block.rows] = noise.diagonal(axis1=1, axis2=2)
-            inverses.append(np.linalg.inv(noise + variance[block.rows][:, :, None] * np.eye(block.rows.shape[1])))
-            weighted[block.rows] = inverses[-1] @ rows.jacobian[block.rows]
+        between = np.sqrt(self.between.own)[rows.variable]
+        variations = [b.variation * between[b.rows][:, :, None] * between[b.rows][:, None, :] for b in rows.blocks]
+        whitened, target, whiteners = np.empty_like(rows.jacobian), np.empty(len(value)), []
+        for block, variation in zip(rows.blocks, variations, strict=True):
+            i, noise = block.rows, block.sampling + variation
+            self._noise[i] = noise.diagonal(axis1=1, axis2=2)
+            whiteners.append(np.linalg.inv(np.linalg.cholesky(noise + variance[i][:, :, None] * np.eye(i.shape[1]))))
+            whitened[i] = whiteners[-1] @ rows.jacobian[i]
+            target[i] = _times(whiteners[-1], (value - rows.offset)[i])
         prior = self._prior()
-        self.covariance = np.asarray(np.linalg.inv(np.diag(1 / prior) + rows.jacobian.T @ weighted), dtype=np.float64)
-        self.mean = self.covariance @ (weighted.T @ (value - rows.offset))
-        residual, reach = value - rows.offset - rows.jacobian @ self.mean, weighted @ self.covariance
+        # Triangular and symmetric products take half the time of plain ones, and these are most of a large fit.
+        root, _ = dtrtri(np.linalg.cholesky(np.diag(1 / prior) + whitened.T @ whitened), lower=1)
+        self.covariance = root.T @ root
+        self.mean = self.covariance @ (whitened.T @ target)
+        residual = target - whitened @ self.mean
         # What only a bend would explain is a difference between studies.
-        unexplained = value - rows.offset - rows.jacobian @ self.monotone_mean()
+        unexplained = target - whitened @ self.monotone_mean()
+        reach = dtrmm(1.0, root, whitened.T, lower=1, overwrite_b=1).T
         score, precision, squares, dof = np.empty((4, len(value)))
-        for block, inverse in zip(rows.blocks, inverses, strict=True):
-            i = block.rows
-            left = inverse - reach[i] @ weighted[i].transpose(0, 2, 1)
-            score[i], precision[i] = np.einsum("sij,sj->si", inverse, residual[i]), left.diagonal(axis1=1, axis2=2)
-            misfit = np.einsum("sij,sj->si", inverse, unexplained[i])
-            squares[i] = misfit * np.einsum("sij,sj->si", block.variation, misfit) * between[i] ** 2
-            dof[i] = (left * block.variation).sum(axis=2) * between[i]
+        for block, variation, whitener in zip(rows.blocks, variations, whiteners, strict=True):
+            i, back, own = block.rows, whitener.transpose(0, 2, 1), reach[block.rows]
+            left = back @ (np.eye(i.shape[1]) - own @ own.transpose(0, 2, 1)) @ whitener
+            score[i], precision[i] = _times(back, residual[i]), left.diagonal(axis1=1, axis2=2)
+            misfit = _times(back, unexplained[i])
+            squares[i] = misfit * _times(variation, misfit) * between[i] ** 2
+            dof[i] = (left * variation).sum(axis=2)
         self.between.learn(rows.variable, squares, dof)
         means, learnt = (
-            each.reshape(len(self._priors), -1) for each in (self.mean, 1 - self.covariance.diagonal() / prior)
+            each[: len(prior) - len(self._nuisance)].reshape(len(self._priors), -1)
+            for each in (self.mean, 1 - self.covariance.diagonal() / prior)
         )
         for scales, mean, share in zip(self._priors, means, learnt, strict=True):
             scales.learn(self.owner, mean**2, share)
@@ -150,21 +169,25 @@ class Posterior:
     def _match(self, rows: Rows, mean: Floats, variance: Floats, robust: bool) -> None:
         """`gain` is the share of a row's variance that its observation removes; `shift` is how far its mean moves."""
         sd, printed = np.sqrt(variance), rows.low == rows.high
-        fit, shift, gain = _truncated((rows.low - mean) / sd, (rows.high - mean) / sd, printed)
+        fit, shift, gain = truncated((rows.low - mean) / sd, (rows.high - mean) / sd, printed)
         if robust:
             # A wild row is as likely to be upside down as to be anything at all.
-            inverted = _truncated((rows.low + mean) / sd, (rows.high + mean) / sd, printed)[0]
+            inverted = truncated((rows.low + mean) / sd, (rows.high + mean) / sd, printed)[0]
             anything = np.where(
                 printed,
                 _log_density(rows.low / rows.spread) + np.log(sd / rows.spread),
                 np.where(rows.low * rows.high > 0, np.log(0.25), np.log(0.5)),
             )
             judged = rows.can_be_wild & ~rows.unsigned
-            wild = ((1 - self.trust[judged]).sum() + _WILD * _WILD_ROWS) / (judged.sum() + _WILD_ROWS)
+            wild = ((1 - self.trust[judged[: self._count]]).sum() + _WILD * _WILD_ROWS) / (judged.sum() + _WILD_ROWS)
             odds = fit - np.logaddexp(inverted, anything) + np.log(2 * (1 - wild) / wild)
-            self.trust = np.where(judged, expit(odds), 1.0)
-        weight = self.trust * ~rows.unsigned
-        gain = np.maximum(weight * gain, _LEAST_GAIN)
+            self.trust = np.where(judged, expit(odds), 1.0)[: self._count]
+        silences = slice(self._count, None)
+        self.hidden = expit(logit(rows.chance[silences]) + fit[silences])
+        weight = np.r_[self.trust, self.hidden] * ~rows.unsigned
+        gain = weight * gain
+        gain[silences] -= self.hidden * (1 - self.hidden) * shift[silences] ** 2  # the doubt adds variance
+        gain = np.maximum(gain, _LEAST_GAIN)
         self._gain += _DAMPING * (gain - self._gain)
         self._pull += _DAMPING * (gain * mean + weight * shift * sd - self._pull)
         self._cavity = variance
@@ -192,11 +215,15 @@ class Posterior:
         )
 
 
+def _times(matrices: Floats, vectors: Floats) -> Floats:
+    return np.asarray(np.einsum("sij,sj->si", matrices, vectors))
+
+
 def _log_density(z: Floats) -> Floats:
     return np.asarray(-(z**2) / 2 - np.log(2 * np.pi) / 2)
 
 
-def _truncated(low: Floats, high: Floats, point: Flags) -> tuple[Floats, Floats, Floats]:
+def truncated(low: Floats, high: Floats, point: Flags) -> tuple[Floats, Floats, Floats]:
     """A standard Normal held to [low, high], or to a point: its log mass or density, its mean, and 1 - its variance."""
     way = np.where(np.clip(low, -1e3, 1e3) + np.clip(high, -1e3, 1e3) > 0, -1.0, 1.0)  # the left tail keeps its digits
     a, b = np.sort(np.clip([way * low, way * high], -1e3, 1e3), axis=0)

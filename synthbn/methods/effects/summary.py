@@ -50,6 +50,7 @@ def summarise(
         sqrt(posterior.effect.common),
         who,
         sqrt(posterior.difference.common) if posterior.difference else None,
+        len(posterior.hidden),
     )
 
 
@@ -110,4 +111,4 @@ def _fitted(o: Observation, expected: float, trust: float) -> FittedFinding:
         reported = f"significant{way}" if f.verdict else "not significant"
     comparison = "trend over the states" if o.is_trend else f.comparison
     used: Literal["estimate", "verdict"] = "verdict" if o.estimate is None else "estimate"
-    return FittedFinding(f.place, f.study, f.variable, comparison, used, reported, exp(expected), trust)
+    return FittedFinding(f.place, f.study, f.variable, comparison, used, reported, exp(expected), trust, not f.adjusted)

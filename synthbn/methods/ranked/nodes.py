@@ -51,12 +51,13 @@ def check_order(model: Model, names: Sequence[str], evidence: Evidence, log: Log
     cohorts = Cohorts(evidence.findings)
     leaning: dict[tuple[str, int], dict[Sample, str]] = {}
     voting, _ = voting_rows(evidence.findings, model.variables, model.spec.alpha, Log())
+    adjusted = [f for f in evidence.findings if f.adjusted]
     for f in voting:
         if f.variable in names and verdict(f, model.spec.alpha):
             leaning.setdefault((f.variable, along_states(f, model.variables[f.variable])), {})[cohorts.of(f)] = f.study
     for name in names:
         against, states = leaning.get((name, -1), {}), model.variables[name].states
-        if not against or (name, 1) in leaning or needs_plus(evidence.findings, model.variables, name):
+        if not against or (name, 1) in leaning or needs_plus(adjusted, model.variables, name):
             continue
         message = (
             f'A ranked model lists states from lowest risk to highest, but in {quoted(against.values())} "{name}" '

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from synthbn.evidence.columns import MEANS
 from synthbn.files.cells import YES_NO, is_date, is_missing, log_measure, shown
 from synthbn.files.header_words import header_words, hint_in
 from synthbn.files.headers import COUNTS, letters, measure_in
@@ -251,7 +252,7 @@ def ask_of_authors(table: Table, ask: Asker) -> None:
 
 def ask_of_unread(table: Table, ask: Asker) -> None:
     """Without its estimate, limits or comparison, a row of the long layout would be only a vote."""
-    has_counts = any(column_for(table, field) for field in COUNTS)
+    has_counts = any(column_for(table, field) for field in (*COUNTS, *MEANS))
     estimate = column_for(table, "estimate")
     likely: dict[str, str] = {}
     if not estimate and not has_counts:
