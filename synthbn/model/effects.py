@@ -34,6 +34,20 @@ class Effect:
 
 
 @dataclass(frozen=True)
+class Chord:
+    """A study's printed contrast along a curve: its ratio for the number `end` against `start`."""
+
+    study: str
+    variable: str
+    comparison: str
+    start: float
+    end: float
+    ratio: float
+    is_direct: bool
+    """False if it is unadjusted, or of a related outcome, and so need not lie on the curve."""
+
+
+@dataclass(frozen=True)
 class FittedFinding:
     """A finding beside what the rest of the sheet leads the fit to expect of it."""
 
@@ -69,3 +83,9 @@ class JointFit:
     """The spread of the differences between a related outcome's log ratios and ours."""
     silences: int = 0
     """How often a factor was omitted by a report that prints only significant results, or may do."""
+    chords: tuple[Chord, ...] = ()
+
+    @property
+    def has_predictions(self) -> bool:
+        """Whether it has prediction intervals, and so patients' intervals include the spread between studies."""
+        return any(effect.prediction_lower is not None for effect in self.effects)

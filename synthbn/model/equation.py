@@ -73,6 +73,23 @@ class Equation:
         if self.covariance is not None and self.covariance.shape != (size, size):
             raise ValueError("the covariance does not fit the terms")
 
+    @property
+    def knots(self) -> dict[str, list[float]]:
+        """For each factor that has a curve, the ends of its stretches in order."""
+        ends: dict[str, set[float]] = {}
+        for part in (part for term in self.terms for part in term):
+            if part.stretch:
+                ends.setdefault(part.variable, set()).update((part.stretch.low, part.stretch.high))
+        return {name: sorted(numbers) for name, numbers in ends.items()}
+
+    def at_number(self, name: str, number: float) -> Floats:
+        """The value of each stretch of a factor's curve at a number, and 0 for the other terms."""
+        values = np.zeros(len(self.terms))
+        for place, (part,) in enumerate(self.terms[1:], 1):
+            if part.variable == name and part.stretch:
+                values[place] = part.stretch.at(np.array(number))
+        return values
+
     def at_state(self, name: str, state: int) -> Floats:
         """The value of each of a factor's terms in one of its states, and 0 for the other terms.
 

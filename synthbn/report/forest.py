@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, floor, log, log10
 from textwrap import shorten
+from typing import Protocol
 
 from matplotlib.figure import Figure
 
@@ -37,7 +38,14 @@ class Forest:
         return f"{tick:.4g}" if tick > 1 else f"{tick:.3g}"
 
 
-def forest(lines: Sequence[Effect | Member | Summary]) -> Forest:
+class Interval(Protocol):
+    @property
+    def lower(self) -> float: ...
+    @property
+    def upper(self) -> float: ...
+
+
+def forest(lines: Sequence[Interval]) -> Forest:
     """Holds 1, and every interval that means anything whole. Ratios per unit lie close to 1, and get a finer scale."""
     low = max(min([0.8, *(line.lower for line in lines)]), 1 / _WIDEST)
     high = min(max([1.25, *(line.upper for line in lines)]), _WIDEST)

@@ -106,6 +106,7 @@ MODELS = {
     "dependent effects": lambda: effects("logit", [2, 3, 4, 3, 2, 3], [(Part("x1", 1), Part("x2", 2))]),
     "30 factors": lambda: effects("logit", [2, 3, 3] * 10),
     "risk ratios": lambda: effects("log", [3, 2, 4, 3, 3]),
+    "curves": lambda: built("breast/effects"),
     "Cox with logarithms": lambda: built("framingham/model"),
     "Cox with interactions": lambda: built("score2/model"),
     "Cox with strata and times": stratified,

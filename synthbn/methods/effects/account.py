@@ -30,6 +30,8 @@ def _findings(fit: JointFit) -> str:
 
 def _limits(network: Network, fit: JointFit) -> Iterator[str]:
     yield "It cannot see results that no study printed, and it has no interactions between factors."
+    if network.equation and network.equation.knots:
+        yield "Studies say little of a curve’s exact shape, and a number beyond its ends counts as if at the end."
     if not network.updates:
         yield "The overall level of risk was given in the model file, and is taken to be right."
     if unbacked := [f"{effect.variable} = {effect.state}" for effect in fit.effects if effect.basis == "no evidence"]:
@@ -44,6 +46,11 @@ def _methods(network: Network, fit: JointFit, cite: Citations) -> Iterator[str]:
         f"{_findings(fit)}. Each study’s coefficients were treated as the full model’s projection on that study’s "
         f"own terms {cite(_KUNDU)}, computed on {fit.population}."
     )
+    if network.equation and (curved := list(network.equation.knots)):
+        yield (
+            f"Measurements ({', '.join(curved)}) entered as piecewise linear curves, level beyond their outer knots. "
+            "A patient known only by a band was given that band’s average."
+        )
     if verdicts := sum(finding.used_as == "verdict" for finding in fit.findings):
         yield f"Of the findings, {verdicts:,} entered as verdicts of significance, which bound an effect."
     if crude := sum(finding.is_univariable for finding in fit.findings):
@@ -66,3 +73,5 @@ def _methods(network: Network, fit: JointFit, cite: Citations) -> Iterator[str]:
         f"{fit.between_study_sd:.2f} on the log scale), and the posterior was found by expectation propagation. "
         f"The {'baseline survival' if network.timeline else 'overall risk'} was specified, not estimated."
     )
+    if fit.has_predictions:
+        yield "Prediction intervals, and those of patients’ risks, included the between-study variance."

@@ -9,6 +9,7 @@ from synthbn.evidence.selection import left_out
 from synthbn.evidence.speakers.choice import Speakers, has_estimate
 from synthbn.evidence.speakers.subgroups import parts_of
 from synthbn.methods.effects.analyses import by_regression, independent, main_measure, set_up, without_idle_crude
+from synthbn.methods.effects.chords import chords
 from synthbn.methods.effects.fit import FullModel
 from synthbn.methods.effects.keys import EffectsOutcome
 from synthbn.methods.effects.knots import axis_of, has_curve
@@ -118,6 +119,7 @@ def fit_effects(
             f"The fit takes about {hidden:,} of those to be results that were not significant.",
             fix='if a report prints every result, type "all" for it in the column "reported".',
         )
+    fit = replace(fit, chords=tuple(chords(full.observations, axes, population)))
     if repeated:
         message = f"{plural(len(repeated), 'row')} repeated another's evidence on the same patients, and counted once."
         log.note("repeated-row", message)

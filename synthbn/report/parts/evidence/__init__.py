@@ -6,7 +6,7 @@ from synthbn.model.evidence import Evidence, Ranking
 from synthbn.model.network import Network
 from synthbn.report import tables
 from synthbn.report.forest import forest
-from synthbn.report.parts.evidence import bias, pooled, prisma, studies, trail
+from synthbn.report.parts.evidence import bias, curves, pooled, prisma, studies, trail
 from synthbn.report.section import Section
 from synthbn.report.subject import Subject
 from synthbn.report.survival import survival_view
@@ -19,6 +19,7 @@ def sections(subject: Subject) -> Iterator[Section]:
     values = {"survival": survival, "updated": bool(network.updates)}
     if evidence.fit:
         yield _effects(network, evidence, factors)
+        yield from curves.sections(network, evidence.fit, network.current_effects[0].measure)
     elif survival:
         yield Section("equation", "Equation", values)
     elif evidence.ranking:
