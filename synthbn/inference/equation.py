@@ -1,7 +1,7 @@
 """Patients' risks from an equation. An unknown factor is averaged over, on the risk scale, given the known ones."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from synthbn.inference.score import CHUNK_CELLS, ImpossibleEvidence, row_keys
 from synthbn.inference.series import Sums, series_sums
 from synthbn.inference.terms import capped_risk, design, every_profile, modifiers
 from synthbn.model.arrays import Floats
-from synthbn.model.equation import Equation, Part
+from synthbn.model.equation import Equation, Term
 from synthbn.model.network import Node
 from synthbn.model.patients import Patients
 from synthbn.model.problems import refusal
@@ -91,13 +91,16 @@ def _distinct(
         if codes[node.name].min(initial=0) < UNKNOWN or codes[node.name].max(initial=0) >= len(node.states):
             raise ValueError(f'a code of "{node.name}" is not one of its states')
         columns.append((codes[node.name], len(node.states) + 1))
+    everyone, offsets = Patients(patients.size, codes, numbers), np.broadcast_to(offset, patients.size)
+    if sum(not np.isnan(column).all() for column in numbers.values()) > 2:  # then too few are alike to repay the search
+        return everyone, offsets, np.arange(patients.size)
     for column in (*numbers.values(), *([np.asarray(offset)] if np.ndim(offset) else [])):
         values, places = np.unique(column, return_inverse=True)
         columns.append((places, len(values)))
     keys, copy_of = np.unique(row_keys(columns, patients.size), return_inverse=True)
     rows = np.empty(len(keys), dtype=np.intp)
     rows[copy_of] = np.arange(patients.size)
-    return Patients(patients.size, codes, numbers).take(rows), np.broadcast_to(offset, patients.size)[rows], copy_of
+    return everyone.take(rows), offsets[rows], copy_of
 
 
 def _batches(
@@ -145,11 +148,8 @@ def _listed_sums(
     fills = every_profile([variable for name, variable in variables.items() if patients.codes[name][0] == UNKNOWN])
     measured = {name for name, numbers in patients.numbers.items() if not np.isnan(numbers[0])}
 
-    def unknown(part: Part) -> bool:
-        return part.variable in fills.codes and (part.state is not None or part.variable not in measured)
-
-    own = design([tuple(part for part in term if not unknown(part)) for term in equation.terms], variables, patients)
-    filled = design([tuple(filter(unknown, term)) for term in equation.terms], variables, fills)
+    known_terms, unknown_terms = _split(equation.terms, fills.codes.keys(), measured)
+    own, filled = design(known_terms, variables, patients), design(unknown_terms, variables, fills)
     effects = (filled * equation.coefficients).T
     sums = Sums.zeros(patients.size, len(equation.terms), gradient)
     step = max(1, CHUNK_CELLS // 16 // fills.size)
@@ -162,6 +162,17 @@ def _listed_sums(
         if sums.gradient is not None:
             sums.gradient[rows] = (slope * weights) @ filled * own[rows]
     return sums
+
+
+def _split(terms: Sequence[Term], lacking: Set[str], measured: Set[str]) -> tuple[list[Term], list[Term]]:
+    """Each term's known parts, and its unknown ones. A number may be known where its state is not."""
+    known: list[Term] = [()] * len(terms)
+    unknown: list[Term] = [()] * len(terms)
+    for place, term in enumerate(terms):
+        for part in term:
+            is_unknown = part.variable in lacking and (part.state is not None or part.variable not in measured)
+            (unknown if is_unknown else known)[place] += (part,)
+    return known, unknown
 
 
 def _weights(factors: Sequence[Node], patients: Patients, rows: slice, fills: Patients) -> Floats:

@@ -1,11 +1,11 @@
 """The values of an equation's terms, and which factors they tie together."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from synthbn.model.arrays import Floats
+from synthbn.model.arrays import Codes, Floats
 from synthbn.model.equation import Link, Part, Stretch, Term, to_risk
 from synthbn.model.patients import Patients
 from synthbn.model.variable import UNKNOWN, Variable
@@ -14,20 +14,24 @@ from synthbn.model.variable import UNKNOWN, Variable
 def design(terms: Sequence[Term], variables: Mapping[str, Variable], patients: Patients) -> Floats:
     """Complete patients by terms. A number part takes the patient's own number, or else its state's value."""
     columns = np.ones((len(terms), patients.size))
-    for column, term in zip(columns, terms, strict=True):
+    curves: dict[str, dict[int, Stretch]] = defaultdict(dict)
+    for place, term in enumerate(terms):
         for part in term:
-            column *= _values(part, variables[part.variable], patients)
+            if part.stretch:
+                curves[part.variable][place] = part.stretch
+            else:
+                columns[place] *= _values(part, variables[part.variable], patients)
+    for name, stretches in curves.items():
+        columns[list(stretches)] = _along(list(stretches.values()), name, patients)
     return columns.T
 
 
 def _values(part: Part, variable: Variable, patients: Patients) -> Floats:
     codes = patients.codes_of(part.variable)
     if part.state is not None:
-        if (codes == UNKNOWN).any():
+        if UNKNOWN in codes:
             raise ValueError(f'"{variable.name}" is unknown for some patients')
-        return np.where(codes == part.state, 1.0, 0.0)
-    if part.stretch:
-        return _along(part.stretch, variable, patients)
+        return (codes == part.state).astype(np.float64)
     numbers: Floats = np.array([*(variable.typical or [np.nan] * len(variable.states)), np.nan])[codes]
     if (own := patients.numbers.get(part.variable)) is not None:
         numbers = np.where(np.isnan(own), numbers, own)
@@ -38,15 +42,24 @@ def _values(part: Part, variable: Variable, patients: Patients) -> Floats:
     return ((np.log(numbers) if part.log else numbers) - part.centre) / part.scale
 
 
-def _along(stretch: Stretch, variable: Variable, patients: Patients) -> Floats:
-    own = patients.numbers.get(variable.name)
-    values = np.full(patients.size, np.nan) if own is None else stretch.at(own)
-    if (unmeasured := np.isnan(values)).any():
-        codes = patients.codes_of(variable.name)[unmeasured]
-        if (codes == UNKNOWN).any():
-            raise ValueError(f'"{variable.name}" is unknown for some patients')
-        values[unmeasured] = np.array(stretch.by_state)[codes]
+def _along(stretches: Sequence[Stretch], name: str, patients: Patients) -> Floats:
+    """Stretches by patients. A whole curve at once is much quicker than each stretch in turn."""
+    numbers = patients.numbers.get(name)
+    if numbers is None:
+        return _averages(stretches, name, patients.codes_of(name))
+    lows, highs = np.array([(stretch.low, stretch.high) for stretch in stretches]).T[..., None]
+    values: Floats = numbers - lows
+    values /= highs - lows
+    values.clip(0, 1, out=values)
+    if (unmeasured := np.isnan(numbers)).any():
+        values[:, unmeasured] = _averages(stretches, name, patients.codes_of(name)[unmeasured])
     return values
+
+
+def _averages(stretches: Sequence[Stretch], name: str, codes: Codes) -> Floats:
+    if UNKNOWN in codes:
+        raise ValueError(f'"{name}" is unknown for some patients')
+    return np.array([stretch.by_state for stretch in stretches]).take(codes, axis=1)
 
 
 def capped_risk(link: Link, predictor: Floats) -> tuple[Floats, Floats]:

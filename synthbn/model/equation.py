@@ -70,6 +70,8 @@ class Equation:
         size = len(self.terms)
         if not size or self.terms[0] or self.coefficients.shape != (size,):
             raise ValueError("an equation needs an intercept first, and a coefficient for each term")
+        if any(part.stretch for term in self.terms if len(term) > 1 for part in term):
+            raise ValueError("a stretch of a curve must be a term of its own")
         if self.covariance is not None and self.covariance.shape != (size, size):
             raise ValueError("the covariance does not fit the terms")
 

@@ -82,7 +82,7 @@ def sections(network: Network, fit: JointFit, measure: str) -> Iterator[Section]
     ]
     values = {"curves": plots, "total": len(knots), "measure": measure, "most_chords": _MOST_CHORDS}
     behind = {"curves": rows, "curve_contrasts": [dict(vars(chord)) for chord in fit.chords]}
-    yield Section("curves", "Curves", values, tables=behind)
+    yield Section("number-curves", "Curves", values, tables=behind)
 
 
 def _middle(knots: Sequence[float]) -> float:
