@@ -7,12 +7,12 @@ from synthbn.api.loading import ModelSource, open_model
 from synthbn.api.result import File, Result
 from synthbn.api.writing import Content, folder_claim, for_network, write_results
 from synthbn.files.claim import Claim
-from synthbn.files.exchange.caveats import caveats
+from synthbn.files.exchange.caveats import NO_TABLES, caveats
 from synthbn.files.exchange.formats import TABLES, export_text
 from synthbn.files.network_file import network_text
 from synthbn.inference.cases import standard_scenarios
 from synthbn.model.network import Network
-from synthbn.model.problems import Log
+from synthbn.model.problems import Log, Place, refusal
 from synthbn.report import tables
 
 if TYPE_CHECKING:
@@ -29,13 +29,20 @@ def network_files(
     from synthbn.report.subject import Subject
 
     scenarios = tuple(standard_scenarios(network))
-    bif = export_text(network, out / "network.bif")
-    subject = Subject((network,), scenarios, update=performance, bif_check=check_bif(network, bif, log, scenarios))
-    return report_files(subject, out) | {
+    files: dict[Path, Content] = {
         out / "calculator.html": calculator_page(network, scenarios),
         out / "network.json": network_text(network),
-        out / "network.bif": bif,
     }
+    bif_check = None
+    if network.has_tables:
+        files[out / "network.bif"] = bif = export_text(network, out / "network.bif")
+        bif_check = check_bif(network, bif, log, scenarios)
+    elif (out / "network.bif").exists():
+        message = f"{NO_TABLES} The network.bif in this folder is another model's, and would pass for this one's."
+        raise refusal("would-replace", message, Place(str(out)), "delete that file, or choose another folder.")
+    else:
+        log.warn("no-tables", f"{NO_TABLES} So there is no network.bif for other programs.")
+    return report_files(Subject((network,), scenarios, update=performance, bif_check=bif_check), out) | files
 
 
 def build(

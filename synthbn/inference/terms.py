@@ -31,7 +31,7 @@ def _values(part: Part, variable: Variable, patients: Patients) -> Floats:
     if part.state is not None:
         if UNKNOWN in codes:
             raise ValueError(f'"{variable.name}" is unknown for some patients')
-        return (codes == part.state).astype(np.float64)
+        return np.asarray(codes == part.state, dtype=np.float64)
     numbers: Floats = np.array([*(variable.typical or [np.nan] * len(variable.states)), np.nan])[codes]
     if (own := patients.numbers.get(part.variable)) is not None:
         numbers = np.where(np.isnan(own), numbers, own)

@@ -133,6 +133,11 @@ class Network:
         return tuple(node.variable for node in self.nodes if node.role == "factor")
 
     @property
+    def has_tables(self) -> bool:
+        """False for an equation too large to be written as tables. It scores patients, but only in synthbn."""
+        return not self.equation or len(self.equation.terms) == 1 or bool(self.outcome.parents)
+
+    @property
     def updates(self) -> tuple[Input, ...]:
         """The cohorts that it was updated on, earliest first."""
         return tuple(each for each in self.inputs if each.role == "update")

@@ -101,6 +101,8 @@ def shown_parents(network: Network) -> dict[str, tuple[str, ...]]:
     for node in network.nodes:
         through = (parents[name] if network[name].role == "helper" else (name,) for name in node.parents)
         parents[node.name] = tuple(dict.fromkeys(name for names in through for name in names))
+    if not network.has_tables:
+        parents[network.outcome.name] = tuple(node.name for node in network.nodes if node is not network.outcome)
     return {name: names for name, names in parents.items() if network[name].role != "helper"}
 
 

@@ -162,7 +162,7 @@ def probability_rows(network: Network) -> Rows:
     """Every node's table, a row for each state under each combination of its parents."""
     rows: Rows = []
     for node in network.nodes:
-        if node.role != "helper":
+        if node.role != "helper" and (network.has_tables or node is not network.outcome):
             combinations = product(*([f"{name} = {state}" for state in network[name].states] for name in node.parents))
             cells = product(("; ".join(given) for given in combinations), node.states)
             rows += [

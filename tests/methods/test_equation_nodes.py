@@ -6,6 +6,7 @@ from equations import EVENT, RISK, brute_force, equation_network, predictor, ran
 from networks import known, network_of, node, random_patients
 from oracle import query
 
+import synthbn
 from synthbn.files.exchange.formats import WRITERS
 from synthbn.inference.risk import risks
 from synthbn.inference.score import posterior
@@ -94,7 +95,11 @@ def test_an_intercept_alone_is_a_table_with_no_parents():
     assert outcome.table.tolist() == [0.5, 0.5]
 
 
-def test_a_model_too_large_for_tables_is_refused():
+def test_a_model_too_large_for_tables_scores_patients_and_is_not_exported(tmp_path):
     factors = random_factors(0, [5] * 60)
+    equation = random_equation(0, factors, spread=3)
+    network = equation_network(equation, factors)
+    (case,) = synthbn.scenario(network, given={node.name: node.states[0] for node in factors}).value
+    assert case.risk == pytest.approx(1 / (1 + np.exp(1.5)))  # the intercept alone
     with pytest.raises(InputError, match="too large"):
-        outcome_nodes(random_equation(0, factors, spread=3), factors, EVENT, Described())
+        synthbn.export(network, tmp_path / "n.bif")

@@ -53,9 +53,8 @@ def at_ages(network, ages):
 
 def test_a_curve_has_the_studies_slope_and_no_jump_and_levels_off(fit):
     network = fit()
-    assert logit(risk(network, age=70, sex="Male")) - logit(risk(network, age=50, sex="Male")) == pytest.approx(
-        2 * log(2), rel=0.1
-    )
+    slope, _ = np.polyfit(AGES, logit(at_ages(network, AGES)), 1)
+    assert slope == pytest.approx(log(2) / 10, rel=0.05)
     rises = np.diff(logit(at_ages(network, np.arange(10, 120, 0.1))))
     assert -1e-12 < rises.min() <= rises.max() < 0.02
     assert risk(network, age=95) == pytest.approx(risk(network, age=119), abs=1e-12)
@@ -88,7 +87,7 @@ def test_a_stored_curve_keeps_its_risks_and_a_damaged_one_is_refused(fit, tmp_pa
 def test_a_reference_baseline_is_that_of_a_patient_in_the_first_states(fit):
     network = fit(outcome='times = [5]\nsurvival = [0.9]\ntime_unit = "years"\nbaseline = "reference"')
     (case,) = synthbn.scenario(network, given={"age": "<55", "sex": "Female"}).value
-    assert (case.lower, case.risk, case.upper) == pytest.approx((0.1, 0.1, 0.1), abs=1e-6)
+    assert (case.risk_lower, case.risk, case.risk_upper) == pytest.approx((0.1, 0.1, 0.1), abs=1e-6)
     assert risk(network, age=42, sex="Female") < 0.1 < risk(network, age=54, sex="Female")
 
 
@@ -118,7 +117,7 @@ def test_an_update_learns_a_local_slope_from_the_numbers_within_one_band(fit, tm
     ages = rng.uniform(65, 78, 1500).round(1)
     event = rng.random(len(ages)) < expit(-1 + 0.2 * (ages - 71))
     pd.DataFrame({"age": ages, "sex": "Male", "y": event.astype(int)}).to_csv(tmp_path / "c.csv", index=False)
-    updated = synthbn.update(network, tmp_path / "c.csv", outcome="y").value.network
+    updated = synthbn.update(network, tmp_path / "c.csv", outcome="y").value
     before, after = (np.diff(logit(at_ages(each, np.array([66.0, 77])))).item() for each in (network, updated))
     assert abs(after - 2.2) < abs(before - 2.2) / 2
 
@@ -132,7 +131,5 @@ def test_the_report_draws_each_studys_contrast_at_its_printed_slope(fit):
         assert (chord.start, chord.end) == pytest.approx(np.quantile(AGES, [0.25, 0.75]), abs=1)
         assert chord.ratio == pytest.approx(2 ** ((chord.end - chord.start) / 10))
     ends = section.tables["curves"][-1]
-    rise = logit(risk(network, age=ends["number"], sex="Male")) - logit(
-        risk(network, age=ends["reference"], sex="Male")
-    )
-    assert ends["estimate"] == pytest.approx(exp(rise))
+    last, reference = (logit(risk(network, age=ends[key], sex="Male")) for key in ("number", "reference"))
+    assert ends["estimate"] == pytest.approx(exp(last - reference))

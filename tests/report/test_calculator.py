@@ -122,7 +122,8 @@ def with_numbers(network, patients):
     for name in dict.fromkeys(part.variable for part in parts if part.state is None):
         numbers[name] = np.full(patients.size, np.nan)
         for band, code in network[name].variable.bands:
-            low, high = max(band.low, min(band.high, 1e3) / 2), min(band.high, 2 * abs(band.low))
+            low = max(band.low, band.high / 2 if band.high < np.inf else 0)
+            high = min(band.high, 2 * abs(band.low))
             rows = (patients.codes[name] == code) & (rng.random(patients.size) < 0.5)
             numbers[name][rows] = rng.uniform(low, high, rows.sum())
     return replace(patients, numbers=numbers)

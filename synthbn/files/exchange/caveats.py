@@ -5,6 +5,8 @@ from synthbn.model.network import Network
 from synthbn.model.problems import Problem, quoted
 from synthbn.model.provenance import SIMULATED_MODEL
 
+NO_TABLES = f"The model is too large to be written as tables whose risks are within {TOLERANCE} of its equation."
+
 
 def caveats(network: Network) -> list[Problem]:
     problems = [SIMULATED_MODEL] if network.simulated else []

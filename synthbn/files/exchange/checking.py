@@ -47,7 +47,7 @@ def check_bif(network: Network, bif: str, log: Log, scenarios: Sequence[Scenario
 
 def check_bif_again(network: Network, path: Path) -> BifCheck | None:
     """For a report that replaces a build's, if that build's BIF is still there as it was written."""
-    if not path.is_file():
+    if not path.is_file() or not network.has_tables:
         return None
     bif = export_text(network, path)
     return check_bif(network, bif, Log()) if path.read_bytes() == bif.encode() else None

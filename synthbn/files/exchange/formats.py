@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from synthbn.files.bundled import templates
-from synthbn.files.exchange.caveats import caveats
+from synthbn.files.exchange.caveats import NO_TABLES, caveats
 from synthbn.files.exchange.cmpx import cmpx_text
 from synthbn.files.exchange.identifiers import identifiers
 from synthbn.files.exchange.read_words import PREFIX
@@ -80,4 +80,7 @@ def export_text(network: Network, path: Path) -> str:
         message = f'"{path.name}" does not end in the extension of a format that a network can be exported to.'
         fix = f'end the name in one of these: {quoted(WRITERS)}, or ".html" for a calculator.'
         raise refusal("wrong-extension", message, Place(str(path)), fix)
+    if not network.has_tables:
+        fix = "export the calculator, as .html. For other programs, use fewer factors, states or interactions."
+        raise refusal("past-limit", NO_TABLES, Place(str(path)), fix)
     return writer(network)

@@ -41,8 +41,9 @@ def axis_of(variable: Variable, population: Population, reference: Patients | No
         if len(known) >= 2 * FEWEST_PATIENTS:
             trimmed[rows] = numbers[rows].clip(known[FEWEST_PATIENTS - 1], known[-FEWEST_PATIENTS])
         elif len(known):
-            ranks = _mid_ranks(numbers[rows], weights[rows])
-            numbers[rows] = trimmed[rows] = np.quantile(made_up[variable.locate(made_up) == code], ranks)
+            in_state = made_up[variable.locate(made_up) == code]
+            numbers[rows] = np.quantile(in_state, _mid_ranks(numbers[rows], weights[rows]))
+            trimmed[rows] = np.quantile(in_state, _mid_ranks(np.arange(float(rows.sum())), weights[rows]))
     knots = set(np.quantile(trimmed, _QUANTILES, weights=weights, method="inverted_cdf").tolist())
     for code in set(range(len(variable.states))) - set(variable.locate(np.array(list(knots))).tolist()):
         rows = codes == code

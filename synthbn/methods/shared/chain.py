@@ -16,7 +16,6 @@ import numpy as np
 
 from synthbn.model.arrays import Floats
 from synthbn.model.equation import TOLERANCE, Link, to_risk
-from synthbn.model.problems import refusal
 
 MAX_ROWS = 10_000
 """Up to this many rows, one table is used. Past it, a table is used only where a chain would be larger still."""
@@ -26,6 +25,10 @@ _FEW_SUMS = 32  # this many are always kept exactly
 _MAX_STEP_ROWS = 1 << 20
 _ROW_CELLS = 30  # in a file, a row's labels and its two long numbers take as much room as this many zeros
 _STEEPEST_BEND = {"logit": math.log(2 + math.sqrt(3)), "cloglog": math.log((3 + math.sqrt(5)) / 2)}
+
+
+class TooLarge(Exception):
+    """No tables of a bearable size are within TOLERANCE of the equation."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +80,7 @@ def plan_chain(
 
 def _check(cells: float, limit: int) -> None:
     if cells > limit:
-        raise refusal(
-            "past-limit",
-            f"The model is too large to be written as a network whose risks are within {TOLERANCE} of its equation.",
-            fix="use fewer factors, states or interactions, and check that no effect is mistyped as a huge one.",
-        )
+        raise TooLarge
 
 
 def _rows(scopes: Sequence[set[str]], sizes: Mapping[str, int]) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 
 from synthbn.inference.equation import average_risk
 from synthbn.inference.terms import capped_risk, design, every_profile, modifiers, variables_of
-from synthbn.methods.shared.chain import Effect, plan_chain, split
+from synthbn.methods.shared.chain import Effect, TooLarge, plan_chain, split
 from synthbn.model.arrays import Floats
 from synthbn.model.equation import Equation, to_predictor, to_risk
 from synthbn.model.network import Node
@@ -26,6 +26,8 @@ def outcome_nodes(
 ) -> list[Node]:
     """The helpers that a large model needs, and last the outcome. Each state stands at its typical value.
 
+    Where tables would be too large, the outcome gets no parents, and its table means nothing: see `has_tables`.
+
     `offsets` holds more parents of the outcome, which may be factors too, and what each combination of their states
     adds to the predictor. Minus infinity gives a risk of 0.
     """
@@ -35,7 +37,10 @@ def outcome_nodes(
     sizes = {node.name: len(node.states) for node in (*factors, *parents)}
     steps, constant = _steps(equation, factors)
     last = Effect(tuple(node.name for node in parents), values + constant)
-    grids, effects = plan_chain(equation.link, [*steps, [last]], sizes)
+    try:
+        grids, effects = plan_chain(equation.link, [*steps, [last]], sizes)
+    except TooLarge:
+        return [Node(outcome, "outcome", (), source, np.full(2, 0.5))]
 
     nodes: list[Node] = []
     names = _helper_names([*sizes, outcome.name], len(grids))
