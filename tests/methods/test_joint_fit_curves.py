@@ -117,7 +117,7 @@ def test_an_update_learns_a_local_slope_from_the_numbers_within_one_band(fit, tm
     ages = rng.uniform(65, 78, 1500).round(1)
     event = rng.random(len(ages)) < expit(-1 + 0.2 * (ages - 71))
     pd.DataFrame({"age": ages, "sex": "Male", "y": event.astype(int)}).to_csv(tmp_path / "c.csv", index=False)
-    updated = synthbn.update(network, tmp_path / "c.csv", outcome="y").value
+    updated = synthbn.update(network, tmp_path / "c.csv", outcome="y", as_typed="age").value
     before, after = (np.diff(logit(at_ages(each, np.array([66.0, 77])))).item() for each in (network, updated))
     assert abs(after - 2.2) < abs(before - 2.2) / 2
 

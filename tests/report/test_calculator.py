@@ -138,7 +138,10 @@ def enter(page, network, patients, row, time):
         if name in patients.numbers and not np.isnan(number := patients.numbers[name][row]):
             values[f"calc-number-0-{place}"] = repr(float(number))
     for key in list(values)[: 4 * (row == 0)]:
-        (page.fill if "number" in key else page.select_option)(f"#{key}", values.pop(key))
+        if "number" in key:
+            page.fill(f"#{key}", values.pop(key))
+        else:  # by place, since a state's label may be another's code
+            page.select_option(f"#{key}", index=int(values.pop(key)) + ("state" in key))
     return page.evaluate(
         """(values) => {
             for (const input of document.querySelectorAll('.calc-field input')) if (values.clear) input.value = '';
