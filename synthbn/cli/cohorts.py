@@ -77,7 +77,8 @@ def predict(model: Path, cohort: Path, out: Path, style: str, **choices: Any) ->
 @click.option(
     "--threshold",
     type=options.Number(0, 1),
-    help="A patient is positive from this risk. [default: the overall risk; 0.5 for a ranked model]",
+    help="A patient is positive from this risk, in every model. "
+    "[default: the overall risk of the first model that gives risks; 0.5 for a ranked model]",
 )
 @click.option(
     "--se",

@@ -1,5 +1,6 @@
 """The measures at a horizon. Patients whose outcome is known by then are weighted to stand for those censored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
 
@@ -9,7 +10,7 @@ from scipy.special import expit
 from synthbn.model.arrays import Floats
 from synthbn.model.equation import to_predictor
 from synthbn.validation.calibration import Calibration, RiskGroup, calibration_line, risk_groups
-from synthbn.validation.concordance import Concordance, harrell_c
+from synthbn.validation.concordance import Concordance, harrell_c, paired_c_tests
 from synthbn.validation.cox_regression import NoFit, fit_cox
 from synthbn.validation.estimate import UNDEFINED, Estimate, wald, wald_interval, wald_ratio
 from synthbn.validation.follow_up import FollowUp, observed_risk
@@ -36,8 +37,6 @@ class OverTime:
 def over_time(risk: Floats, follow_up: FollowUp) -> OverTime:
     cases, lost = int(follow_up.case.sum()), int(follow_up.lost.sum())
     competed = int((follow_up.competing & (follow_up.time <= follow_up.horizon.amount)).sum())
-    # After a competing event a patient never has the event (Wolbers et al., Epidemiology 2009;20:555).
-    time = np.where(follow_up.competing, np.inf, follow_up.time)
     return OverTime(
         horizon=str(follow_up.horizon),
         unit=follow_up.horizon.unit,
@@ -47,8 +46,17 @@ def over_time(risk: Floats, follow_up: FollowUp) -> OverTime:
         censored_before_horizon=lost,
         competing=bool(follow_up.competing.any()),
         observed_risk=_at_horizon(follow_up),
-        c_index=harrell_c(risk, time, follow_up.event),
+        c_index=harrell_c(risk, _time_for_c(follow_up), follow_up.event),
     )
+
+
+def c_index_tests(names: Sequence[str], risks: Sequence[Floats], follow_up: FollowUp) -> list[PairedTest]:
+    return paired_c_tests(names, risks, _time_for_c(follow_up), follow_up.event)
+
+
+def _time_for_c(follow_up: FollowUp) -> Floats:
+    """After a competing event a patient never has the event (Wolbers et al., Epidemiology 2009;20:555)."""
+    return np.where(follow_up.competing, np.inf, follow_up.time)
 
 
 def _at_horizon(follow_up: FollowUp) -> Estimate:

@@ -83,7 +83,7 @@ class Auc(Estimate):
 
 @dataclass(frozen=True)
 class PairedTest:
-    """The first model's AUC less the second's, on the same patients."""
+    """The first model's AUC, or its C index, less the second's, on the same patients."""
 
     first: str
     second: str

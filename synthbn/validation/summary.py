@@ -18,6 +18,7 @@ from synthbn.model.text import plural
 from synthbn.validation.calibration import Calibration, calibration
 from synthbn.validation.censored import (
     OverTime,
+    c_index_tests,
     censored_auc,
     censored_calibration,
     censored_paired_test,
@@ -80,6 +81,8 @@ class Validation:
     exclusions: tuple[Exclusion, ...]
     incomplete: int
     threshold: float
+    threshold_from: str | None
+    """The model whose overall risk the threshold is. None if the user chose it, or if it is a score's default."""
     table: TwoByTwo
     auc: Auc
     at_threshold: dict[str, Estimate]
@@ -112,6 +115,9 @@ class Assessment:
 
     models: tuple[Validation, ...]
     pairs: tuple[PairedTest, ...]
+    """Of the AUCs."""
+    c_index_pairs: tuple[PairedTest, ...]
+    """Of Harrell's C, in the same order. Empty without follow-up."""
     characteristics: tuple[Characteristic, ...]
     flow: PatientFlow
     exact_curves: bool
@@ -132,12 +138,19 @@ class Assessment:
             "excluded": model.excluded,
             "incomplete": model.incomplete,
             "threshold": model.threshold,
+            **({"threshold_from": model.threshold_from} if self.pairs else {}),
             "table": asdict(model.table),
             **{name: asdict(measure) for name, measure in model.measures.items()},
             "exclusions": [{**vars(exclusion), "rows": list(exclusion.rows)} for exclusion in model.exclusions],
-            "comparisons": [asdict(pair) for pair in self.pairs if model.name in (pair.first, pair.second)],
+            "comparisons": self._comparisons(model),
             "subgroups": [asdict(group) for group in model.subgroups],
         }
+
+    def _comparisons(self, model: Validation) -> list[dict[str, Any]]:
+        comparisons = {(pair.first, pair.second): asdict(pair) for pair in self.pairs}
+        for pair in self.c_index_pairs:
+            comparisons[pair.first, pair.second]["c_index"] = asdict(pair)
+        return [comparison for names, comparison in comparisons.items() if model.name in names]
 
     def summary_rows(self) -> list[dict[str, Any]]:
         return [
@@ -155,6 +168,7 @@ class Assessment:
             "At the horizon (the 2x2 table is estimated from these)": _horizon_rows(first.over_time),
             "Excluded": [_exclusion_row(exclusion) for exclusion in first.exclusions],
             f"Difference in AUC ({test})": [vars(pair) for pair in self.pairs],
+            "Difference in Harrell's C (paired test)": [vars(pair) for pair in self.c_index_pairs],
         }
 
     def subgroup_rows(self, *, for_sharing: bool = False) -> list[dict[str, Any]]:
@@ -276,7 +290,7 @@ def assess(
     shared_groups = [(row, merged[by.name].codes) for by in subgroups or factors for row in counted[by.name]]
 
     risks = [prediction.risk[kept] for prediction in predictions]
-    thresholds = [prediction.default_threshold if threshold is None else threshold for prediction in predictions]
+    thresholds, threshold_from = _thresholds(predictions, threshold)
     # The censored have no part in a step of the ROC curve, so they do not count towards its patients.
     tabled = [shown_groups(merged[name], its_rows)[is_known] for name, its_rows in counted.items()]
     shared_cuts = _shared_cuts([risk[is_known] for risk in risks], thresholds, tabled)
@@ -315,6 +329,7 @@ def assess(
             exclusions=exclusions,
             incomplete=int(prediction.incomplete[kept].sum()),
             threshold=float(cut),
+            threshold_from=threshold_from if prediction.calibrated else None,
             table=table,
             auc=area,
             at_threshold=shares,
@@ -344,10 +359,26 @@ def assess(
         else paired_test((a.name, b.name), tally(a.risk[kept], event), tally(b.risk[kept], event))
         for a, b in combinations(predictions, 2)
     )
+    c_index_pairs = []
+    if len(models) > 1:
+        _note_common_threshold(models, log)
+        _check_few_apart(models, [risk[is_known] for risk in risks], log)
+        if follow_up:
+            c_index_pairs = c_index_tests([model.name for model in models], risks, follow_up)
     if exact_curves:
         log.warn("exact-curves", NOT_FOR_SHARING, fix="to share the results, write them again without exact curves.")
     described = tuple(row for each in counted.values() for row in each)
-    return Assessment(tuple(models), tuple(pairs), described, patient_flow(event, follow_up, exclusions), exact_curves)
+    flow = patient_flow(event, follow_up, exclusions)
+    return Assessment(tuple(models), tuple(pairs), tuple(c_index_pairs), described, flow, exact_curves)
+
+
+def _thresholds(predictions: Sequence[Prediction], chosen: float | None) -> tuple[list[float], str | None]:
+    """Each model's threshold, and the model whose default all those that give risks share. A score keeps its own."""
+    if chosen is not None:
+        return [chosen] * len(predictions), None
+    first = next((prediction for prediction in predictions if prediction.calibrated), None)
+    sources = [first if first and prediction.calibrated else prediction for prediction in predictions]
+    return [source.default_threshold for source in sources], first.name if first else None
 
 
 def _counted(
@@ -436,6 +467,36 @@ def _check_threshold(model: Validation, log: Log) -> None:
         )
         fix = f"choose a {'higher' if positives else 'lower'} one."
         log.warn("idle-threshold", message, NOWHERE, fix, Option("threshold"))
+
+
+def _note_common_threshold(models: Sequence[Validation], log: Log) -> None:
+    of_risks = [model for model in models if model.calibrated]
+    if len(of_risks) > 1 and of_risks[0].threshold_from:
+        message = (
+            f"Sensitivity, specificity and predictive values of {quoted([model.name for model in of_risks])} are at "
+            f'one threshold: a risk of {of_risks[0].threshold:.4g}, the overall risk of "{of_risks[0].threshold_from}".'
+        )
+        fix = "to compare the models at the risk at which you would act, give that."
+        log.note("common-threshold", message, NOWHERE, fix, Option("threshold"))
+    if of_scores := [model for model in models if not model.calibrated]:
+        log.note(
+            "score-threshold",
+            f"For {quoted([model.name for model in of_scores])} the threshold is a score of "
+            f"{of_scores[0].threshold:.4g}. A ranked score has a scale of its own, so its sensitivity, specificity and "
+            "predictive values are not like for like with another model's. Compare the AUCs instead.",
+        )
+
+
+def _check_few_apart(models: Sequence[Validation], risks: Sequence[Floats], log: Log) -> None:
+    called = {model.name: is_positive(risk, model.threshold) for model, risk in zip(models, risks, strict=True)}
+    for first, second in combinations(called, 2):
+        if too_few(count := int((called[first] != called[second]).sum())):
+            message = (
+                f'At the threshold, "{first}" and "{second}" disagree on only {plural(count, "patient")}. The 2x2 '
+                "tables are exact, so their difference can show those outcomes."
+            )
+            fix = "before you share the results, choose another threshold, or leave one model out."
+            log.private.warn("few-between-models", message, NOWHERE, fix, Option("threshold"))
 
 
 def _check_few_beyond(model: Validation, called: Flags, log: Log) -> None:

@@ -176,3 +176,23 @@ def test_an_update_learns_the_kaplan_meier_risk_and_not_the_crude_rate(name):
     updated = synthbn.update(prior, GBSG, **asked).value
     assert updated.period == "5 years"
     assert judged(updated, **asked)["observed_expected"]["estimate"] == pytest.approx(1, abs=0.04)  # crude: 1.22
+
+
+def test_several_models_get_a_test_of_c_and_one_threshold_wherever_results_are_shown(network, effects, tmp_path):
+    ranked = synthbn.load(BREAST / "ranked.toml")
+    alone = [judged(each, follow_up_unit="days") for each in (network, effects)]
+    result = synthbn.validate([ranked, network, effects], GBSG, out=tmp_path, follow_up_unit="days", **ASKED)
+    threshold, (score, first, second) = alone[0]["threshold"], result.value.models
+    assert threshold != alone[1]["threshold"]
+    assert [score.threshold, first.threshold, second.threshold] == [0.5, threshold, threshold]
+    tests = pd.read_csv(tmp_path / "tables" / "c_index_comparisons.csv")
+    assert tests.difference[2] == pytest.approx(alone[0]["c_index"]["estimate"] - alone[1]["c_index"]["estimate"], 1e-4)
+    assert len(result.details["Difference in Harrell's C (paired test)"]) == 3
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    for expected in (
+        "Difference in Harrell’s C",
+        "Their C indices were compared",
+        f"a common threshold of {threshold:.4g} (the overall risk of “{first.name}”)",
+        f"Those of “{score.name}” were taken at a score of 0.5.",
+    ):
+        assert expected in page

@@ -32,6 +32,7 @@ def sections(subject: Subject) -> Iterator[Section]:
         "simulated": validated.simulated,
         "models": assessment.models,
         "pairs": assessment.pairs,
+        "c_index_pairs": assessment.c_index_pairs,
         "timed": first.over_time,
         "judged": list(zip(assessment.models, validated.networks, strict=True)),
         "smallest": FEWEST_PATIENTS,
@@ -55,7 +56,9 @@ def sections(subject: Subject) -> Iterator[Section]:
     if "decision_curve" in figures:
         yield plotted("decision", "Decision curve", "decision_curve", assessment.decision_rows())
     if assessment.pairs:
-        yield Section("pairs", "Models side by side", values, tables={"comparisons": list(map(vars, assessment.pairs))})
+        tests = {"comparisons": assessment.pairs, "c_index_comparisons": assessment.c_index_pairs}
+        tabled = {name: list(map(vars, pairs)) for name, pairs in tests.items() if pairs}
+        yield Section("pairs", "Models side by side", values, tables=tabled)
     yield Section("two-by-two", "At the threshold", values)
     yield _thresholds(assessment)
     if first.shared_subgroups:

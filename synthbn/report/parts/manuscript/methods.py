@@ -1,6 +1,6 @@
 """A methods section that names only what was run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from synthbn.evidence.outcomes import counted, outcomes_of
 from synthbn.methods.account import Account, Citations
@@ -12,6 +12,7 @@ from synthbn.model.version import __version__
 from synthbn.report.subject import Subject, Validated
 from synthbn.validation.exclusions import Unjudged
 from synthbn.validation.roc import SE_NAMES
+from synthbn.validation.summary import Validation
 
 _BLANCHE = "Blanche P, Dartigues JF, Jacqmin-Gadda H. Stat Med 2013;32:5381-97."
 _DELONG = "DeLong ER, DeLong DM, Clarke-Pearson DL. Biometrics 1988;44:837-45."
@@ -112,15 +113,9 @@ def _validation(validated: Validated, cite: Citations) -> Iterator[str]:
     else:
         source = cite(_DELONG if first.auc.method == "delong" else _HANLEY)
         yield f"Discrimination was measured by the AUC, with the {SE_NAMES[first.auc.method]} standard error {source}."
-    why = (
-        "" if options.threshold is not None else " (the model’s overall risk)" if first.calibrated else " (the default)"
-    )
-    yield (
-        f"Sensitivity, specificity and predictive values were taken at a threshold of {first.threshold:.4g}{why}, with "
-        "Wilson intervals."
-    )
-    if calibrated := [f"“{model.name}”" for model in models if model.calibrated]:
-        which = f" of {', '.join(calibrated)}" * (len(calibrated) < len(models))
+    yield from _threshold(models, is_chosen=options.threshold is not None)
+    if calibrated := [model for model in models if model.calibrated]:
+        which = f" of {_names(calibrated)}" * (len(calibrated) < len(models))
         yield (
             f"The risks{which} were judged by the Brier score, the calibration slope and plot, the ratio of observed "
             f"to expected events, and decision curve analysis {cite(_VICKERS)}."
@@ -128,6 +123,34 @@ def _validation(validated: Validated, cite: Citations) -> Iterator[str]:
     if len(models) > 1:
         test = f"influence function test {cite(_BLANCHE)}" if timed else f"DeLong test {cite(_DELONG)}"
         yield f"The AUCs of {len(models)} models were compared by the paired {test}, unadjusted for multiplicity."
+    if validated.assessment.c_index_pairs:
+        yield (
+            "Their C indices were compared in the same way, by a paired z test with the infinitesimal jackknife "
+            "covariance."
+        )
     if first.subgroups:
         by = ", ".join(options.subgroup) or "each factor"
         yield f"Performance was also examined by {by}; counts under {FEWEST_PATIENTS} were withheld."
+
+
+def _threshold(models: Sequence[Validation], *, is_chosen: bool) -> Iterator[str]:
+    of_risks = [model for model in models if model.calibrated]
+    of_scores = [model for model in models if not model.calibrated]
+    leading, several = (of_risks or of_scores)[0], len(models) > 1
+    why = "" if is_chosen else " (the default)"
+    if leading.threshold_from:
+        why = f" (the overall risk of “{leading.threshold_from}”)" if several else " (the model’s overall risk)"
+    which = f" of {_names(of_risks)}" if of_risks and of_scores else ""
+    common = "common " if len(of_risks or of_scores) > 1 else ""
+    yield (
+        f"Sensitivity, specificity and predictive values{which} were taken at a {common}threshold of "
+        f"{leading.threshold:.4g}{why}, with Wilson intervals."
+    )
+    if of_risks and of_scores:
+        yield f"Those of {_names(of_scores)} were taken at a score of {of_scores[0].threshold:.4g}."
+    if several and of_scores:
+        yield "A ranked score has a scale of its own, so its values are not directly comparable with another model’s."
+
+
+def _names(models: Sequence[Validation]) -> str:
+    return ", ".join(f"“{model.name}”" for model in models)
