@@ -125,8 +125,8 @@ def _validation(validated: Validated, cite: Citations) -> Iterator[str]:
         yield f"The AUCs of {len(models)} models were compared by the paired {test}, unadjusted for multiplicity."
     if validated.assessment.c_index_pairs:
         yield (
-            "Their C indices were compared in the same way, by a paired z test with the infinitesimal jackknife "
-            "covariance."
+            "Their C indices were compared by a paired z test, with their covariance from the infinitesimal "
+            "jackknife, also unadjusted."
         )
     if first.subgroups:
         by = ", ".join(options.subgroup) or "each factor"
