@@ -12,6 +12,7 @@ from scipy.stats import norm, truncnorm
 from support import ROOT, write
 
 import synthbn
+from synthbn.model.answers import Edit
 from synthbn.model.finding import Means
 
 YES_NO = 'states = ["No", "Yes"]\nprevalence = [0.5, 0.5]\n'
@@ -255,3 +256,10 @@ def test_the_manuals_risk_equation_gives_back_its_own_hazard_ratios(model, tmp_p
     people = {"age": [48, 62, 48, 48], "bilirubin": [0.8, 0.8, 2.4, 0.8], "oedema": ["No", "No", "No", "Yes"]}
     hazards = -np.log1p(-synthbn.predict(path, pd.DataFrame(people)).value.risk.to_numpy())
     assert np.log(hazards[1:] / hazards[0]) == pytest.approx([0.04 * 14, 0.9 * log(3), 0.7], rel=0.2)
+
+
+def test_a_sheet_of_univariable_results_alone_gets_a_draft_that_builds(model, tmp_path):
+    model([row(study, name, 0.7, 0.2, adjusted="no") for study in range(3) for name in "ab"])
+    synthbn.init(tmp_path / "draft", source=tmp_path / "s.csv")
+    synthbn.answer(tmp_path / "draft" / "model.toml", Edit(("outcome",), {"risk": 0.3}))
+    assert 0.3 < effect(tmp_path / "draft" / "model.toml")[0] < 0.7

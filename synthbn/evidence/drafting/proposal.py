@@ -50,11 +50,11 @@ def propose(
     *,
     for_effects: bool,
 ) -> list[Proposal]:
-    """A proposal for each variable of the adjusted `findings`, best-ranked first.
+    """A proposal for each variable of the `findings`, best-ranked first. Only effects have a use for univariable ones.
 
     Any row of the `sheet` may lend a cut point or a unit. `columns` are the reference patients', if there are any.
     """
-    rows = _by_variable(finding for finding in findings if finding.adjusted)
+    rows = _by_variable(finding for finding in findings if finding.adjusted or for_effects)
     every_row = _by_variable(sheet)
     ranked = {weight.variable: weight for weight in weights}
     unranked = sorted(rows.keys() - ranked.keys(), key=lambda name: (-len(rows[name]), name)) if for_effects else []
@@ -68,8 +68,8 @@ def propose(
         if weight and weight.disagree and not any(reason.mark == "CHECK the order" for reason in reasons):
             dispute = "significant studies disagree on it. See the votes in the report."
             reasons.append(Reason(dispute, "CHECK the order"))
-        has_estimate = for_effects and any(finding.log_ratio is not None for finding in rows[name])
-        if not (weight and weight.significant) and not has_estimate:
+        has_effect = for_effects and any(f.log_ratio is not None or f.verdict for f in rows[name])
+        if not (weight and weight.significant) and not has_effect:
             left_out = "no study found it significant"
         elif columns is not None and not column:
             left_out = "the reference patients have no column of this name"

@@ -96,7 +96,7 @@ def fit_effects(
         overlap = Overlap(
             [variables[name] for name in curves], list(curves.values()), analyses, population.weights, patients
         )
-    reports = reports_of(findings, cohorts, outcome.assume_adjusted)
+    reports = reports_of([*findings, *speaking], cohorts, outcome.assume_adjusted)
     full = FullModel(scale, curves, monotone, analyses, overlap, reports, trend_columns(variables, population))
     if not full.fit():
         fix = "look for impossible rows, such as a risk ratio too large for its events, or a state that nobody has."

@@ -74,6 +74,12 @@ class FullModel:
 
     def fit(self) -> bool:
         """Whether the fit settled."""
+        try:
+            return self._iterate()
+        except np.linalg.LinAlgError:
+            return False
+
+    def _iterate(self) -> bool:
         count = len(self.observations)
         # Studies of a related outcome cannot outvote one of ours.
         panel, panels = (self._variable + len(self.names) * self._is_related)[:count], 2 * len(self.names)

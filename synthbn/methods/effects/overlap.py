@@ -20,8 +20,11 @@ _ELSEWHERE = 0.05
 """The SD of the difference between a correlation in the studies and in the reference patients' population."""
 _UNSEEN = 0.25
 """That of a correlation which no patients show."""
-_EXCESS = 0.5
-"""Risk factors tend to go together. At a guess, that raises the variance of many factors' predictor by this share."""
+_EXCESS, _HIGHEST_GUESS = 1.5, 0.3
+"""Risk factors tend to go together. At a guess, that raises the variance of many factors' predictor by this share.
+
+No two are guessed to correlate more highly than the second number.
+"""
 _MOST_PAIRED = 30  # with more factors than this, their pairs are too many to learn one by one
 _FEWEST_GAPS = 3  # it takes so many cohorts with both kinds of ratio before adjusted ones are corrected too
 _LEAST_EIGENVALUE = 0.1
@@ -84,7 +87,7 @@ class Overlap:
         """Cochran's formula (J R Stat Soc Suppl 1938;5:171) in effects per SD, and its two derivatives."""
         first, second = self._pairs
         direction = effects / (np.linalg.norm(effects) or 1.0)
-        guess = _EXCESS * np.outer(direction, direction)
+        guess = np.clip(_EXCESS * np.outer(direction, direction), -_HIGHEST_GUESS, _HIGHEST_GUESS)
         guess[first, second] += of_pairs
         guess[second, first] += of_pairs
         np.fill_diagonal(guess, 1.0)

@@ -56,7 +56,8 @@ def reports_of(findings: Sequence[Finding], cohorts: Cohorts, assumed: Collectio
         prints_more = any(f.is_significant_only is False or f.verdict is False for f in own)
         # A paper on one factor, or a table of counts or means, was not chosen from among its own results.
         has_choice = len({f.variable for f in own}) > 1 and not any(f.counts or f.means for f in own)
-        is_suspect = has_choice and not prints_more and not is_marked
+        is_unjudged = any(f.log_ratio is not None and f.verdict is None for f in own)
+        is_suspect = has_choice and not is_unjudged and not prints_more and not is_marked
         reports[sample] = Report(frozenset(named), is_marked, is_suspect, prints_more and not is_marked)
     return reports
 
