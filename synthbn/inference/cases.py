@@ -78,6 +78,9 @@ def scored(network: Network, names: Sequence[str], patients: Patients) -> list[S
         message = f"The network gives no chance to the combination of states in {quoted(names[i] for i in error.rows)}."
         raise refusal("impossible-patient", message, fix="leave one of the factors unknown.") from error
     codes = [(v, patients.codes_of(v.name)) for v in network.factors]
+    terms = network.equation.terms if network.equation else ()
+    measured = {part.variable for term in terms for part in term if part.state is None}
+    numbers = {name: column for name, column in patients.numbers.items() if name in measured}
     return [
         Scenario(
             name,
@@ -86,6 +89,7 @@ def scored(network: Network, names: Sequence[str], patients: Patients) -> list[S
             {v.name: v.states[column[i]] for v, column in codes if column[i] != UNKNOWN},
             None if scores.lower is None else float(scores.lower[i]),
             None if scores.upper is None else float(scores.upper[i]),
+            {factor: float(column[i]) for factor, column in numbers.items() if not np.isnan(column[i])},
         )
         for i, name in enumerate(names)
     ]

@@ -1,12 +1,14 @@
 """What factors tell of a patient's risk: what each unknown one could do to it, and each known one's share in it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import comb
 
 import numpy as np
+from numpy.typing import NDArray
 
 from synthbn.inference.cases import from_profiles
-from synthbn.inference.risk import risks
+from synthbn.inference.risk import Risks, risks
 from synthbn.inference.score import posterior
 from synthbn.model.arrays import Flags, Floats
 from synthbn.model.network import Network
@@ -60,14 +62,13 @@ def drivers(network: Network, patient: Patients = NOBODY) -> list[Driver]:
     network, known = without_intervals(network), known_states(network, patient)
     # A root's state of prevalence 0 still has a risk, unless a known factor further down could rule it out.
     roots_are_free = not any(network[name].parents for name in known)
+    chances_of, codes_of = {}, {}
+    for name in (factor.name for factor in network.factors if factor.name not in known):
+        chances_of[name] = posterior(network, patient, name)[0]
+        codes_of[name] = np.flatnonzero((chances_of[name] > 0) | (roots_are_free and not network[name].parents))
     unknown = []
-    for factor in network.factors:
-        if factor.name in known:
-            continue
-        chances = posterior(network, patient, factor.name)[0]
-        codes = np.flatnonzero((chances > 0) | (roots_are_free and not network[factor.name].parents))
-        copies = patient.take(np.zeros(len(codes), dtype=np.intp))
-        outcome = risks(network, replace(copies, codes=copies.codes | {factor.name: codes.astype(np.int16)}))
+    for name, probabilities in _on_learning(network, patient, codes_of).items():
+        factor, chances, codes, outcome = network[name], chances_of[name], codes_of[name], Risks(probabilities)
         before = float(entropy(chances[codes] @ outcome.probabilities))
         gain = before - float(chances[codes] @ entropy(outcome.probabilities))
         gain = gain if gain > 10.0**-_DECIMALS else 0.0
@@ -75,6 +76,22 @@ def drivers(network: Network, patient: Patients = NOBODY) -> list[Driver]:
         (low, lowest), (high, highest) = ((factor.states[codes[i]], float(outcome.risk[i])) for i in order[[0, -1]])
         unknown.append(Driver(factor.name, gain, gain / before if gain else 0.0, low, lowest, high, highest))
     return sorted(unknown, key=lambda driver: (-round(driver.information, _DECIMALS), fold(driver.factor)))
+
+
+def _on_learning(network: Network, patient: Patients, codes_of: Mapping[str, NDArray[np.intp]]) -> dict[str, Floats]:
+    """For each factor, the outcome's probabilities once it alone is learnt to be in each of these states."""
+    if not codes_of:
+        return {}
+    ends = np.cumsum([len(codes) for codes in codes_of.values()])
+    rows = dict(zip(codes_of, np.split(np.arange(ends[-1]), ends[:-1]), strict=True))
+    copies = patient.take(np.zeros(ends[-1], dtype=np.intp))
+    for name, codes in codes_of.items():
+        copies.codes[name] = copies.codes_of(name)
+        copies.codes[name][rows[name]] = codes
+    if not network.equation:  # tables are quickest with the same factors known for everyone
+        return {name: risks(network, copies.take(own)).probabilities for name, own in rows.items()}
+    probabilities = risks(network, copies).probabilities
+    return {name: probabilities[own] for name, own in rows.items()}
 
 
 def example_patient(network: Network, overall: list[Driver]) -> Patients:

@@ -7,7 +7,7 @@ which has a corner at a risk of 1, it is under 0.001.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -17,10 +17,10 @@ from numpy.typing import NDArray
 from synthbn.inference.score import CHUNK_CELLS
 from synthbn.inference.terms import design, modifiers, variables_of
 from synthbn.model.arrays import Floats
-from synthbn.model.equation import Equation, Link, to_risk
+from synthbn.model.equation import Equation, Link, Term, to_risk
 from synthbn.model.network import Node
 from synthbn.model.patients import Patients
-from synthbn.model.variable import UNKNOWN
+from synthbn.model.variable import UNKNOWN, Variable
 
 Waves = NDArray[np.complex128]
 
@@ -88,7 +88,14 @@ def _additive_sums(
     # Measured from each unknown factor's first state, so that a known factor adds nothing more.
     first = replace(patients, codes={name: np.maximum(codes, 0) for name, codes in patients.codes.items()})
     values = design(equation.terms, variables, first)
-    changes = [_changes(equation, factors, node, patients, first, values) for node in factors]
+    places_of: dict[str, list[int]] = {name: [] for name in variables}
+    for place, term in enumerate(equation.terms):
+        for name in variables_of(term):
+            places_of[name].append(place)
+    changes = [
+        (places, _changes([equation.terms[k] for k in places], variables, name, patients, first, values[:, places]))
+        for name, places in places_of.items()
+    ]
     effects = [change @ equation.coefficients[places] for places, change in changes]
     start = values @ equation.coefficients + offset
     low, high = sum(each.min(axis=0) for each in effects), sum(each.max(axis=0) for each in effects)
@@ -114,15 +121,18 @@ def _additive_sums(
 
 
 def _changes(
-    equation: Equation, factors: Sequence[Node], node: Node, patients: Patients, first: Patients, values: Floats
-) -> tuple[list[int], Floats]:
-    """The places of a factor's terms, and how each fill changes them from `values`: states by patients by terms."""
-    variables = {each.name: each.variable for each in factors}
-    places = [place for place, term in enumerate(equation.terms) if node.name in variables_of(term)]
-    terms, codes = [equation.terms[place] for place in places], patients.codes[node.name]
-    fills = (np.where(codes == UNKNOWN, np.int16(state), codes) for state in range(len(node.states)))
-    filled = [design(terms, variables, replace(first, codes=first.codes | {node.name: fill})) for fill in fills]
-    return places, np.stack(filled) - values[:, places]
+    terms: Sequence[Term],
+    variables: Mapping[str, Variable],
+    name: str,
+    patients: Patients,
+    first: Patients,
+    values: Floats,
+) -> Floats:
+    """How each fill of a factor changes its terms from `values`: states by patients by terms."""
+    codes = patients.codes[name]
+    fills = (np.where(codes == UNKNOWN, np.int16(state), codes) for state in range(len(variables[name].states)))
+    filled = [design(terms, variables, replace(first, codes=first.codes | {name: fill})) for fill in fills]
+    return np.asarray(np.stack(filled) - values)
 
 
 @lru_cache(maxsize=64)

@@ -1,6 +1,6 @@
 """A hypothetical patient's result."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
@@ -13,3 +13,5 @@ class Scenario:
     given: dict[str, str]
     risk_lower: float | None = None
     risk_upper: float | None = None
+    numbers: dict[str, float] = field(default_factory=dict)
+    """The given numbers that counted as they are, and not just by their state."""

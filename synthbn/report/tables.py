@@ -149,11 +149,13 @@ def change_rows(performance: "CrossValidation") -> Rows:
 
 
 def scenario_rows(scenarios: Sequence[Scenario]) -> Rows:
+    has_numbers = any(case.numbers for case in scenarios)
     return [
         {"name": case.name, "risk": case.risk}
         | ({} if case.risk_lower is None else {"risk_lower": case.risk_lower, "risk_upper": case.risk_upper})
         | {f"P({state})": probability for state, probability in case.probabilities.items()}
         | {"given": "; ".join(f"{name} = {state}" for name, state in case.given.items())}
+        | ({"numbers": "; ".join(f"{name} = {x:g}" for name, x in case.numbers.items())} if has_numbers else {})
         for case in scenarios
     ]
 

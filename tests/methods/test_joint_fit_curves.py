@@ -55,6 +55,7 @@ def test_a_curve_has_the_studies_slope_and_no_jump_and_levels_off(fit):
     network = fit()
     slope, _ = np.polyfit(AGES, logit(at_ages(network, AGES)), 1)
     assert slope == pytest.approx(log(2) / 10, rel=0.05)
+    assert synthbn.scenario(network, given={"age": 72, "sex": "Male"}).rows[0]["numbers"] == "age = 72"
     rises = np.diff(logit(at_ages(network, np.arange(10, 120, 0.1))))
     assert -1e-12 < rises.min() <= rises.max() < 0.02
     assert risk(network, age=95) == pytest.approx(risk(network, age=119), abs=1e-12)

@@ -13,7 +13,7 @@ from synthbn.model.disclosure import FEWEST_PATIENTS
 from synthbn.model.patients import Patients
 from synthbn.model.variable import Variable
 
-_QUANTILES = (0.02, 0.1, 0.22, 0.36, 0.5, 0.64, 0.78, 0.9, 0.98)
+_QUANTILES = (0.01, 0.05, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99)
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ from synthbn.methods.effects.terms import Step
 from synthbn.model.arrays import Floats
 from synthbn.model.variable import Variable
 
-_BEND = 0.3
+_BEND = {"monotone": 0.2, "free": 0.5}  # a user who frees a curve expects it to turn
 _STEP = 0.2
 _UNEVEN = 0.5
 _LEAST_SPREAD = 0.45  # that of a state which one patient in twenty has
@@ -58,8 +58,9 @@ def _straightened(columns: Floats, numbers: Floats, knots: Sequence[float]) -> F
 
 
 def _curves(variable: Variable, steps: Sequence[Step], population: Population) -> Floats:
-    """A trend halfway between the number and its rank, the gap between those two, and waves along the rank.
+    """A trend, the gap between the number and its rank, and waves along the rank.
 
+    The trend is straight in the number. A skewed one leans up to halfway to its rank, which tames a long tail.
     The number is taken on the scale that most of the studies' `steps` have: itself, or its logarithm.
     """
     codes, numbers = population.patients.codes[variable.name], population.patients.numbers[variable.name]
@@ -70,11 +71,13 @@ def _curves(variable: Variable, steps: Sequence[Step], population: Population) -
     distinct, index = np.unique(numbers, return_inverse=True)
     mass = np.bincount(index, weights)
     ranks = np.cumsum(mass) - mass / 2
-    low, high = np.interp([0.02, 0.98], ranks, distinct)
+    low, high = np.interp([0.01, 0.99], ranks, distinct)
     rank, raw = _halved(ranks[index], weights), _halved(numbers.clip(low, high), weights)
-    trend = _halved(rank + raw if follows_the_number(variable) else codes.astype(np.float64), weights)
+    skew = min(1.0, abs(float(weights @ (2 * raw) ** 3)))
+    trend = _halved(raw + skew * rank if follows_the_number(variable) else codes.astype(np.float64), weights)
+    bend = _BEND[variable.shape]
     waves = np.arange(2, 2 + _WAVES)
-    return np.asarray(np.c_[trend, (raw - rank) / 2, _BEND * np.cos(np.pi * np.outer(ranks[index], waves)) * 2 / waves])
+    return np.asarray(np.c_[trend, (raw - rank) / 2, bend * np.cos(np.pi * np.outer(ranks[index], waves)) * 2 / waves])
 
 
 def _sd(values: Floats, weights: Floats) -> float:
