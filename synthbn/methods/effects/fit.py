@@ -23,6 +23,7 @@ _EFFECT = (0.8, 4.0, 4.0)
 _BETWEEN = (0.15, 2.0, 8.0)
 _DIFFERENCE = (0.4, 3.0, 3.0)  # of a related outcome: half as large as an effect, until the sheet shows otherwise
 _MOST_PASSES, _ROUNDS, _SETTLED = 30, 12, 0.003
+_FREE_PASSES = 7
 _QUORUM = 3  # it takes this many cohorts before one of them can be outvoted
 _MINORITY = 0.36  # if more of a variable's rows than this look wild, the studies simply differ
 
@@ -92,6 +93,8 @@ class FullModel:
         quorate = np.bincount([k for _, k in voices] or [0], minlength=panels) >= _QUORUM
         rows, stride, last = np.bincount(panel, minlength=panels), 1.0, np.zeros(len(self._point))
         for number in range(_MOST_PASSES):
+            # The scales and the rows' trust can chase each other for ever, so in time they are brought to rest.
+            self.posterior.pace = 0.5 ** max(number - _FREE_PASSES, 0)
             self.posterior.refine(self._linearise(quorate[panel]), _ROUNDS, robust=number > 0)
             split = np.bincount(panel, 1 - self.posterior.trust, len(rows)) > _MINORITY * rows
             quorate &= ~split
@@ -101,6 +104,8 @@ class FullModel:
                 break
             if move @ last < -0.25 * (last @ last):  # it overshot
                 stride /= 2
+            elif move @ last > 0.6 * (last @ last):  # it creeps
+                stride = min(1.5 * stride, 1.0)
             self._point, last = self._point + stride * move, move
         self._point = self.posterior.monotone_mean()
         return bool(largest < 20 * _SETTLED)

@@ -70,12 +70,12 @@ class Scales:
     def start(cls, sd: float, guess_dof: float, dof: float, count: int) -> "Scales":
         return cls(sd**2, guess_dof, dof, sd**2, np.full(count, sd**2))
 
-    def learn(self, variable: Indices, squares: Floats, dof: Floats) -> None:
+    def learn(self, variable: Indices, squares: Floats, dof: Floats, pace: float) -> None:
         """MacKay's update (Neural Comput 1992;4:415), from each item's fitted square and effective count."""
         squares, dof = (np.bincount(variable, each, len(self.own)).clip(0.0) for each in (squares, dof))
         pooled = (squares / self.own).sum() * self.common
-        self.common = float((pooled + self.guess_dof * self.guess) / (dof.sum() + self.guess_dof))
-        self.own = (squares + self.dof * self.common) / (dof + self.dof)
+        self.common += pace * float((pooled + self.guess_dof * self.guess) / (dof.sum() + self.guess_dof) - self.common)
+        self.own = self.own + pace * ((squares + self.dof * self.common) / (dof + self.dof) - self.own)
 
 
 class Posterior:
@@ -101,6 +101,8 @@ class Posterior:
         self._priors = [effect, difference] if difference else [effect]
         self.mean, self.covariance = np.zeros(len(self._prior())), np.diag(self._prior())
         self.trust, self.expected, self.expected_if_free = np.ones(count), np.zeros(count), np.zeros(count)
+        self.pace = 1.0
+        """The share of each update that the scales and the trust take."""
         self.hidden = np.zeros(silences)
         """The probability that each silence is a result."""
         self._gain, self._pull = np.full(count + silences, _LEAST_GAIN), np.zeros(count + silences)
@@ -157,13 +159,13 @@ class Posterior:
             misfit = _times(back, unexplained[i])
             squares[i] = misfit * _times(variation, misfit) * between[i] ** 2
             dof[i] = (left * variation).sum(axis=2)
-        self.between.learn(rows.variable, squares, dof)
+        self.between.learn(rows.variable, squares, dof, self.pace)
         means, learnt = (
             each[: len(prior) - len(self._nuisance)].reshape(len(self._priors), -1)
             for each in (self.mean, 1 - self.covariance.diagonal() / prior)
         )
         for scales, mean, share in zip(self._priors, means, learnt, strict=True):
-            scales.learn(self.owner, mean**2, share)
+            scales.learn(self.owner, mean**2, share, self.pace)
         return value - score / precision, np.maximum(1 / precision - variance, 1e-12)
 
     def _match(self, rows: Rows, mean: Floats, variance: Floats, robust: bool) -> None:
@@ -181,7 +183,8 @@ class Posterior:
             judged = rows.can_be_wild & ~rows.unsigned
             wild = ((1 - self.trust[judged[: self._count]]).sum() + _WILD * _WILD_ROWS) / (judged.sum() + _WILD_ROWS)
             odds = fit - np.logaddexp(inverted, anything) + np.log(2 * (1 - wild) / wild)
-            self.trust = np.where(judged, expit(odds), 1.0)[: self._count]
+            moved = self.trust + self.pace * (expit(odds[: self._count]) - self.trust)
+            self.trust = np.where(judged[: self._count], moved, 1.0)
         silences = slice(self._count, None)
         self.hidden = expit(logit(rows.chance[silences]) + fit[silences])
         weight = np.r_[self.trust, self.hidden] * ~rows.unsigned
