@@ -127,11 +127,11 @@ def effect_rows(effects: Sequence[Effect]) -> Rows:
 
 
 def fitted_rows(fit: JointFit) -> Rows:
-    columns = ("study", "variable", "comparison", "used_as", "reported", "expected", "trust", "is_univariable")
+    columns = ("study", "variable", "comparison", "used_as", "reported", "expected", "trust")
     return [
         {"row": finding.place.row}
         | {column: getattr(finding, column) for column in columns}
-        | {"disagrees": _YES_NO[finding.disagrees]}
+        | {"disagrees": _YES_NO[finding.disagrees], "univariable": _YES_NO[finding.is_univariable]}
         for finding in fit.findings
     ]
 

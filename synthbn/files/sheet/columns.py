@@ -43,6 +43,8 @@ def find_columns(table: Table, log: Log, model: Model | None = None) -> dict[str
             fix = f'rename "{guess}" to "{field}".' if guess else fix
             answers = [ask.answer({field: guess}, "")] if guess else []
             log.error("no-column", f'There is no column "{field}".', table.place(), fix, *answers)
+        elif field == "event_sd":
+            continue  # alone, "event_id" is no slip for it
         elif field not in columns and (guess := nearest(field, spare, cutoff=0.85)):
             message = f'The column "{guess}" is nearly "{field}", and would not be used.'
             fix = f'rename it to "{field}", or to something plainly different.'
