@@ -13,7 +13,10 @@ from synthbn.model.spec_checks import check_shared_keys
 
 
 def read_review(path: Path, log: Log, *, with_univariable: bool = False) -> Review:
-    return review_of(path, read_model(path, log), log, with_univariable=with_univariable)
+    model = read_model(path, log)
+    method = method_named(model.spec.outcome.method)
+    assert isinstance(method, FileMethod)
+    return review_of(path, model, log, with_univariable=with_univariable or method.fits_estimates)
 
 
 def read_model(path: Path, log: Log) -> Model:

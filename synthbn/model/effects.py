@@ -28,6 +28,23 @@ class Effect:
     """
     between_study_sd: float
     """Of the variable's log ratio."""
+    prediction_lower: float | None = None
+    prediction_upper: float | None = None
+    """The 95% interval for the ratio in one new setting. `lower` and `upper` are for the average over settings."""
+
+
+@dataclass(frozen=True)
+class Chord:
+    """A study's printed contrast along a curve: its ratio for the number `end` against `start`."""
+
+    study: str
+    variable: str
+    comparison: str
+    start: float
+    end: float
+    ratio: float
+    is_direct: bool
+    """False if it is unadjusted, or of a related outcome, and so need not lie on the curve."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +61,7 @@ class FittedFinding:
     """The ratio for this study's own comparison and adjustment."""
     trust: float
     """The probability that the row is neither wild nor mistyped. It counts in the fit by this much."""
+    is_univariable: bool = False
 
     @property
     def disagrees(self) -> bool:
@@ -63,3 +81,11 @@ class JointFit:
     """In words, the patients on whom each study's analysis was imitated."""
     related_sd: float | None = None
     """The spread of the differences between a related outcome's log ratios and ours."""
+    silences: int = 0
+    """How often a factor was omitted by a report that prints only significant results, or may do."""
+    chords: tuple[Chord, ...] = ()
+
+    @property
+    def has_predictions(self) -> bool:
+        """Whether it has prediction intervals, and so patients' intervals include the spread between studies."""
+        return any(effect.prediction_lower is not None for effect in self.effects)

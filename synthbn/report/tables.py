@@ -6,6 +6,7 @@ from itertools import product
 from math import exp
 from typing import TYPE_CHECKING, Any
 
+from synthbn.evidence.columns import MEANS
 from synthbn.evidence.corrections import cell_of
 from synthbn.evidence.outcomes import outcomes_of
 from synthbn.evidence.row_numbers import has_several_files
@@ -40,7 +41,7 @@ def _understood(finding: Finding) -> str:
     if finding.check:
         use = f"to be checked ({finding.check})"
     elif not finding.adjusted:
-        use = "univariable, left out"
+        use = "univariable, no vote"
     elif finding.verdict is None and finding.log_ratio is None:
         use = "adjusted for, no vote"
     elif finding.log_ratio is not None and contrast.kind in ("levels", "quantiles", *STEPS):
@@ -55,11 +56,12 @@ def finding_rows(findings: Sequence[Finding]) -> Rows:
     extras = list(dict.fromkeys(name for finding in findings for name in finding.extra))
     optional = ("outcome", "subgroup", "model", "preferred", "sd", "check")
     filled = [name for name in optional if any(getattr(finding, name) for finding in findings)]
+    filled += MEANS if any(finding.means for finding in findings) else ()
     counts = [field.name for field in fields(Counts)] if any(finding.counts for finding in findings) else []
     has_files = has_several_files(finding.place for finding in findings)
     rows = []
     for f in findings:
-        ratio, se = f.log_ratio, f.standard_error
+        ratio, se = None if f.means else f.log_ratio, f.standard_error  # means are read again as means
         lower, upper = (
             (exp(ratio - Z95 * se), exp(ratio + Z95 * se)) if ratio is not None and se and se < 99 else (None, None)
         )
@@ -139,7 +141,7 @@ def fitted_rows(fit: JointFit) -> Rows:
     return [
         {"row": finding.place.row}
         | {column: getattr(finding, column) for column in columns}
-        | {"disagrees": _YES_NO[finding.disagrees]}
+        | {"disagrees": _YES_NO[finding.disagrees], "univariable": _YES_NO[finding.is_univariable]}
         for finding in fit.findings
     ]
 
@@ -157,11 +159,13 @@ def change_rows(performance: "CrossValidation") -> Rows:
 
 
 def scenario_rows(scenarios: Sequence[Scenario]) -> Rows:
+    has_numbers = any(case.numbers for case in scenarios)
     return [
         {"name": case.name, "risk": case.risk}
         | ({} if case.risk_lower is None else {"risk_lower": case.risk_lower, "risk_upper": case.risk_upper})
         | {f"P({state})": probability for state, probability in case.probabilities.items()}
         | {"given": "; ".join(f"{name} = {state}" for name, state in case.given.items())}
+        | ({"numbers": "; ".join(f"{name} = {x:g}" for name, x in case.numbers.items())} if has_numbers else {})
         for case in scenarios
     ]
 
@@ -170,7 +174,7 @@ def probability_rows(network: Network) -> Rows:
     """Every node's table, a row for each state under each combination of its parents."""
     rows: Rows = []
     for node in network.nodes:
-        if node.role != "helper":
+        if node.role != "helper" and (network.has_tables or node is not network.outcome):
             combinations = product(*([f"{name} = {state}" for state in network[name].states] for name in node.parents))
             cells = product(("; ".join(given) for given in combinations), node.states)
             rows += [

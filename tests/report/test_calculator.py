@@ -106,6 +106,7 @@ MODELS = {
     "dependent effects": lambda: effects("logit", [2, 3, 4, 3, 2, 3], [(Part("x1", 1), Part("x2", 2))]),
     "30 factors": lambda: effects("logit", [2, 3, 3] * 10),
     "risk ratios": lambda: effects("log", [3, 2, 4, 3, 3]),
+    "curves": lambda: built("breast/effects"),
     "Cox with logarithms": lambda: built("framingham/model"),
     "Cox with interactions": lambda: built("score2/model"),
     "Cox with strata and times": stratified,
@@ -121,7 +122,8 @@ def with_numbers(network, patients):
     for name in dict.fromkeys(part.variable for part in parts if part.state is None):
         numbers[name] = np.full(patients.size, np.nan)
         for band, code in network[name].variable.bands:
-            low, high = max(band.low, min(band.high, 1e3) / 2), min(band.high, 2 * abs(band.low))
+            low = max(band.low, band.high / 2 if band.high < np.inf else 0)
+            high = min(band.high, 2 * abs(band.low))
             rows = (patients.codes[name] == code) & (rng.random(patients.size) < 0.5)
             numbers[name][rows] = rng.uniform(low, high, rows.sum())
     return replace(patients, numbers=numbers)
@@ -136,7 +138,10 @@ def enter(page, network, patients, row, time):
         if name in patients.numbers and not np.isnan(number := patients.numbers[name][row]):
             values[f"calc-number-0-{place}"] = repr(float(number))
     for key in list(values)[: 4 * (row == 0)]:
-        (page.fill if "number" in key else page.select_option)(f"#{key}", values.pop(key))
+        if "number" in key:
+            page.fill(f"#{key}", values.pop(key))
+        else:  # by place, since a state's label may be another's code
+            page.select_option(f"#{key}", index=int(values.pop(key)) + ("state" in key))
     return page.evaluate(
         """(values) => {
             for (const input of document.querySelectorAll('.calc-field input')) if (values.clear) input.value = '';

@@ -2,6 +2,7 @@
 
 import re
 
+from synthbn.evidence.columns import MEANS
 from synthbn.files.headers import COUNTS, SPELLINGS, field_of
 from synthbn.files.sheet.layouts.asking import Asker
 from synthbn.files.sheet.layouts.contents import holds_names
@@ -35,7 +36,7 @@ def find_columns(table: Table, log: Log, model: Model | None = None) -> dict[str
     _check_unused_intervals(table, columns, spare, log)
     # "Reference" is a citation or a level, not a slip for "reference_n".
     spare = [column for column in spare if fold(column) not in ("reference", "references")]
-    needed = COUNTS if columns.keys() & set(COUNTS) else ()
+    needed = [field for group in (COUNTS, MEANS) if columns.keys() & set(group) for field in group]
     for field in SPELLINGS:
         if field in needed and field not in columns:
             guess = nearest(field, spare)
@@ -43,6 +44,8 @@ def find_columns(table: Table, log: Log, model: Model | None = None) -> dict[str
             fix = f'rename "{guess}" to "{field}".' if guess else fix
             answers = [ask.answer({field: guess}, "")] if guess else []
             log.error("no-column", f'There is no column "{field}".', table.place(), fix, *answers)
+        elif field == "event_sd":
+            continue  # alone, "event_id" is no slip for it
         elif field not in columns and (guess := nearest(field, spare, cutoff=0.85)):
             if field == "events" and holds_names(table, guess):
                 continue  # "Event" names the outcome

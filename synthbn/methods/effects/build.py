@@ -1,4 +1,4 @@
-"""From findings to a risk equation on the model's states."""
+"""From findings to a risk equation."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -6,28 +6,31 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from synthbn.evidence.row_numbers import rows_of
-from synthbn.evidence.selection import adjusted_only, left_out
+from synthbn.evidence.selection import left_out
 from synthbn.evidence.speakers.choice import Speakers, has_estimate
 from synthbn.evidence.speakers.subgroups import parts_of
-from synthbn.inference.equation import average_risk
-from synthbn.methods.effects.analyses import by_regression, independent, indicators, main_measure, set_up
+from synthbn.methods.effects.analyses import by_regression, independent, main_measure, set_up, without_idle_crude
+from synthbn.methods.effects.chords import chords
 from synthbn.methods.effects.fit import FullModel
 from synthbn.methods.effects.keys import EffectsOutcome
+from synthbn.methods.effects.knots import axis_of, has_curve
 from synthbn.methods.effects.monotone import is_monotone, rises
 from synthbn.methods.effects.observations import Observation, observe
 from synthbn.methods.effects.ordering import drawing_order
+from synthbn.methods.effects.overlap import Overlap
 from synthbn.methods.effects.population import Population, is_enough, make_population
 from synthbn.methods.effects.questions import ask_about_precision, ask_about_terms, ask_about_units
 from synthbn.methods.effects.related import own_outcome_first
+from synthbn.methods.effects.scoring import scoring_equations
 from synthbn.methods.effects.shapes import shapes
+from synthbn.methods.effects.silence import reports_of, trend_columns
 from synthbn.methods.effects.spread import Spread, spread_of
 from synthbn.methods.effects.summary import summarise
 from synthbn.methods.shared.dependencies import dependent_factors
-from synthbn.methods.shared.equation_nodes import offsets_for
 from synthbn.methods.shared.factors import independent_factors
 from synthbn.model.comparison import Side
 from synthbn.model.effects import JointFit
-from synthbn.model.equation import Equation, Link, Part, to_risk
+from synthbn.model.equation import Equation, Link
 from synthbn.model.evidence import LeftOut
 from synthbn.model.finding import Finding
 from synthbn.model.network import Node
@@ -35,7 +38,6 @@ from synthbn.model.patients import Patients
 from synthbn.model.problems import Log, quoted
 from synthbn.model.spec import Model
 from synthbn.model.text import plural
-from synthbn.model.variable import Variable
 
 _WORK = 12_000_000
 """Patients x studies x variables: the population is as large as this allows, from 800 to 8,000."""
@@ -61,11 +63,11 @@ def fit_effects(
 ) -> Fitted:
     """The equation has `link`, and its mean risk over the factors' distribution is `risk`."""
     variables = {name: model.variables[name] for name in sorted(node.name for node in factors)}
-    adjusted, dropped = adjusted_only(findings, log)
-    dropped += [left_out(f, "other-variable") for f in adjusted if f.variable not in variables]
+    findings = [replace(f, adjusted=False) if f.adjusted and f.is_crude else f for f in findings]
+    dropped = [left_out(f, "other-variable") for f in findings if f.variable not in variables]
     speakers = Speakers(findings, model.variables, log)
     cohorts = speakers.cohorts
-    listed_rows, overlapping = own_outcome_first([f for f in adjusted if f.variable in variables], cohorts)
+    listed_rows, overlapping = own_outcome_first([f for f in findings if f.variable in variables], cohorts)
     speaking = _speaking(listed_rows, speakers, dropped)
     dropped += overlapping
     alone = independent_factors(model, list(variables), reference, Log())
@@ -74,29 +76,51 @@ def fit_effects(
     population = _population(model, alone, spreads, reference, observations, log)
     observations, repeated = independent(observations, cohorts, population)
     regressions = by_regression(observations, speakers, variables, outcome.assume_adjusted)
+    regressions, idle = without_idle_crude(regressions, cohorts)
+    dropped += idle
     analyses = []
     for is_related in (False, True):
         own = [one for one in regressions if one.observations[0].finding.is_related == is_related]
-        rows = [f for f in (*adjusted, *speaking) if f.is_related == is_related]
+        rows = [f for f in (*findings, *speaking) if f.is_related == is_related]
         analyses += set_up(own, rows, cohorts, variables, population, risk)
     # Whichever ratio most studies print is the one taken to hold at any rate of events.
     scale: Link = "cloglog" if main_measure(observations) in ("HR", "SHR") else "logit"
     steps = {name: [o.step for o in observations if o.step and o.variable == name] for name in variables}
-    curves = {name: shapes(variables[name], steps[name], population) for name in population.names}
+    axes = {name: axis_of(one.variable, population, reference) for name, one in spreads.items() if has_curve(one)}
+    knots = {name: axis.knots for name, axis in axes.items()}
+    curves = {name: shapes(variables[name], steps[name], population, knots.get(name, ())) for name in population.names}
     steady = [v for v in variables.values() if is_monotone(v, analyses, population)]
-    full = FullModel(scale, curves, {v.name: rises(v, curves[v.name], population) for v in steady}, analyses)
-    if not full.fit(cohorts):
+    monotone = {v.name: rises(v, curves[v.name], population) for v in steady}
+    overlap = None
+    if any(analysis.is_crude for analysis in analyses):
+        patients = reference.size if reference and is_enough(reference) else None
+        overlap = Overlap(
+            [variables[name] for name in curves], list(curves.values()), analyses, population.weights, patients
+        )
+    reports = reports_of([*findings, *speaking], cohorts, outcome.assume_adjusted)
+    full = FullModel(scale, curves, monotone, analyses, overlap, reports, trend_columns(variables, population))
+    if not full.fit():
         fix = "look for impossible rows, such as a risk ratio too large for its events, or a state that nobody has."
         log.error("no-fit", "The joint fit does not settle on one answer.", model.at("evidence"), fix)
         log.stop_on_errors()
-    listed = [model.variables[name] for name in model.variables if name in variables]
-    equation = _equation(full, listed, factors, population, link, risk, reference.size if reference else None)
+    listed = {name: variable for name, variable in model.variables.items() if name in variables}
+    sampled = reference.size if reference else None
+    average, equation = scoring_equations(full, listed, axes, factors, population, link, risk, sampled)
     who = (
         f"{reference.size:,} reference patients"
         if reference and is_enough(reference)
         else "independent factors at their prevalences"
     )
-    fit = summarise(full, equation, listed, {one.name: one.terms for one in regressions}, who, log)
+    adjustments = {one.name: one.terms for one in regressions if one.terms}
+    fit = summarise(full, average, equation, list(listed.values()), adjustments, who, log)
+    if hidden := round(full.posterior.hidden.sum()):
+        log.note(
+            "silences",
+            f"Reports that print only significant results, or seem to, omit a factor {plural(fit.silences, 'time')}. "
+            f"The fit takes about {hidden:,} of those to be results that were not significant.",
+            fix='if a report prints every result, type "all" for it in the column "reported".',
+        )
+    fit = replace(fit, chords=tuple(chords(full.observations, axes, population)))
     if repeated:
         message = f"{plural(len(repeated), 'row')} repeated another's evidence on the same patients, and counted once."
         log.note("repeated-row", message)
@@ -106,7 +130,10 @@ def fit_effects(
 def _speaking(findings: Sequence[Finding], speakers: Speakers, dropped: list[LeftOut]) -> list[Finding]:
     """A row with no result has no rival. It goes on, to be left out for that reason."""
     silent = [f for f in findings if not has_estimate(f) and f.verdict is None]
-    chosen = speakers.choose([f for f in findings if has_estimate(f) or f.verdict is not None])
+    results = [f for f in findings if has_estimate(f) or f.verdict is not None]
+    chosen = speakers.choose([f for f in results if f.adjusted]) + speakers.choose(
+        [f for f in results if not f.adjusted]
+    )
     dropped += speakers.left_out
     dropped += [left_out(part, "joined", f) for f in chosen for part in parts_of(f)[1:]]
     return [*chosen, *silent]
@@ -196,32 +223,3 @@ def _population(
     forest = dependent_factors(model, list(orders), reference, Log())  # the same forest, from other roots
     forest = [replace(node, variable=spreads[node.name].variable) for node in forest]
     return make_population(forest, orders, typed, reference, size, {name: list(found) for name, found in sides.items()})
-
-
-def _equation(
-    full: FullModel,
-    variables: Sequence[Variable],
-    factors: Sequence[Node],
-    population: Population,
-    link: Link,
-    risk: float,
-    sampled: int | None,
-) -> Equation:
-    """The full model as a study with the model's own states would find it, and with its mean risk held to `risk`."""
-    weights = population.weights
-    design = np.column_stack([np.ones(len(weights)), *(indicators(variable, population) for variable in variables)])
-    found = full.project(design, weights, link, risk, full.project(design, weights, link, risk).coefficients)
-    terms = ((), *((Part(v.name, code),) for v in variables for code in range(1, len(v.states))))
-    coefficients = found.coefficients.copy()
-    coefficients[0] += offsets_for(Equation(link, terms, coefficients), factors, np.array([risk]))[0]
-    gradients = average_risk(Equation(link, terms, coefficients), factors, Patients(1, {}), gradient=True)[1]
-    assert gradients is not None
-    gradient = gradients[0]
-    jacobian = found.jacobian
-    jacobian[0] = -gradient[1:] @ jacobian[1:] / gradient[0]
-    ours = slice(len(full.owner))
-    covariance = jacobian @ full.posterior.covariance[ours, ours] @ jacobian.T
-    if sampled:  # the intercept rests on a sample's mix of patients
-        risks = to_risk(link, design @ coefficients)[0]
-        covariance[0, 0] += weights @ (risks - risk) ** 2 / sampled / gradient[0] ** 2
-    return Equation(link, terms, coefficients, (covariance + covariance.T) / 2)

@@ -17,19 +17,20 @@ from synthbn.methods.effects.terms import Step
 from synthbn.model.arrays import Floats
 from synthbn.model.variable import Variable
 
-_BEND = 0.3
+_BEND = {"monotone": 0.2, "free": 0.5}  # a user who frees a curve expects it to turn
 _STEP = 0.2
 _UNEVEN = 0.5
 _LEAST_SPREAD = 0.45  # that of a state which one patient in twenty has
 _WAVES = 4
 
 
-def shapes(variable: Variable, steps: Sequence[Step], population: Population) -> Floats:
+def shapes(variable: Variable, steps: Sequence[Step], population: Population, knots: Sequence[float] = ()) -> Floats:
     """Patients by columns, with the trend scaled to an SD of 1/2, as an even split has (Gelman, Stat Med 2008)."""
     codes, size = population.patients.codes[variable.name], len(variable.states)
     indicators: Floats = np.eye(size)[codes]
     if variable.is_continuous:
-        return np.column_stack([_curves(variable, steps, population), _STEP * indicators])
+        columns = np.column_stack([_curves(variable, steps, population), _STEP * indicators])
+        return _straightened(columns, population.patients.numbers[variable.name], knots) if knots else columns
     if size > 2 and not variable.ordered:
         return indicators * sqrt(0.5)
     jumps = indicators[:, ::-1].cumsum(axis=1)[:, :-1]
@@ -42,25 +43,41 @@ def follows_the_number(variable: Variable) -> bool:
     return len(list(groupby(code for _, code in variable.bands))) == len(variable.states)
 
 
-def _curves(variable: Variable, steps: Sequence[Step], population: Population) -> Floats:
-    """A trend halfway between the number and its rank, the gap between those two, and waves along the rank.
+def with_room(variable: Variable, population: Population) -> Floats:
+    """The patients' weights, with some room on the scale for each state, however few patients are in it."""
+    codes = population.patients.codes[variable.name]
+    shares = np.bincount(codes, population.weights)[codes]
+    return np.asarray(population.weights * (0.8 + 0.2 / len(variable.states) / shares))
 
+
+def _straightened(columns: Floats, numbers: Floats, knots: Sequence[float]) -> Floats:
+    """Each column as straight lines from knot to knot, and level beyond them. So a curve has no jumps."""
+    distinct, patients = np.unique(numbers, return_index=True)
+    heights = [np.interp(knots, distinct, column) for column in columns[patients].T]
+    return np.column_stack([np.interp(numbers, knots, height) for height in heights])
+
+
+def _curves(variable: Variable, steps: Sequence[Step], population: Population) -> Floats:
+    """A trend, the gap between the number and its rank, and waves along the rank.
+
+    The trend is straight in the number. A skewed one leans up to halfway to its rank, which tames a long tail.
     The number is taken on the scale that most of the studies' `steps` have: itself, or its logarithm.
     """
     codes, numbers = population.patients.codes[variable.name], population.patients.numbers[variable.name]
     logs = [step for step in steps if step.scale == "log"]
     if len(logs) > sum(step.scale == "number" for step in steps):
         numbers = replace(logs[0], size=1.0).column(variable.name, population)
-    # Each state gets some room on the scale, however few patients are in it.
-    weights = population.weights * (0.8 + 0.2 / len(variable.states) / np.bincount(codes, population.weights)[codes])
+    weights = with_room(variable, population)
     distinct, index = np.unique(numbers, return_inverse=True)
     mass = np.bincount(index, weights)
     ranks = np.cumsum(mass) - mass / 2
-    low, high = np.interp([0.02, 0.98], ranks, distinct)
+    low, high = np.interp([0.01, 0.99], ranks, distinct)
     rank, raw = _halved(ranks[index], weights), _halved(numbers.clip(low, high), weights)
-    trend = _halved(rank + raw if follows_the_number(variable) else codes.astype(np.float64), weights)
+    skew = min(1.0, abs(float(weights @ (2 * raw) ** 3)))
+    trend = _halved(raw + skew * rank if follows_the_number(variable) else codes.astype(np.float64), weights)
+    bend = _BEND[variable.shape]
     waves = np.arange(2, 2 + _WAVES)
-    return np.asarray(np.c_[trend, (raw - rank) / 2, _BEND * np.cos(np.pi * np.outer(ranks[index], waves)) * 2 / waves])
+    return np.asarray(np.c_[trend, (raw - rank) / 2, bend * np.cos(np.pi * np.outer(ranks[index], waves)) * 2 / waves])
 
 
 def _sd(values: Floats, weights: Floats) -> float:
