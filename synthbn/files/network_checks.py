@@ -78,12 +78,15 @@ def _variable_faults(variable: Variable) -> Iterator[str]:
 
 
 def _equation_faults(equation: Equation, factors: dict[str, Variable], stored: dict[str, Any]) -> Faults:
+    # A file from before there were curves has this key nowhere.
+    knows_curves = any("stretch" in part for term in stored["terms"] for part in term)
+    keys = (*_PART_KEYS, "stretch") if knows_curves else _PART_KEYS
     for i, term in enumerate(equation.terms):
         where = f"equation.terms.{i}"
         if i and not term:
             yield where, "only the first term may be an intercept"
         for part, typed in zip(term, stored["terms"][i], strict=True):
-            yield from _missing(typed, _PART_KEYS, where)
+            yield from _missing(typed, keys, where)
             if fault := _part_fault(part, factors.get(part.variable)):
                 yield where, fault
     if (covariance := equation.covariance) is not None:

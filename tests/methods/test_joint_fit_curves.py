@@ -1,5 +1,6 @@
 """Patients are scored on the fit's curves. Expected values are by arithmetic, from the ratios in each sheet."""
 
+import re
 from math import exp, hypot, log
 
 import numpy as np
@@ -83,6 +84,8 @@ def test_a_stored_curve_keeps_its_risks_and_a_damaged_one_is_refused(fit, tmp_pa
     assert at_ages(read_network(write(tmp_path / "n.json", text)), AGES).tolist() == at_ages(network, AGES).tolist()
     with pytest.raises(InputError):
         read_network(write(tmp_path / "n.json", text.replace('"by_state": [', '"by_state": [0.5, ', 1)))
+    with pytest.raises(InputError, match='"stretch" is missing'):
+        read_network(write(tmp_path / "n.json", re.sub(r', "stretch": \{.*?\}', "", text, count=1)))
 
 
 def test_a_reference_baseline_is_that_of_a_patient_in_the_first_states(fit):
