@@ -99,7 +99,7 @@ def _plot(equation: Equation, variable: Variable, knots: Sequence[float], chords
     places = np.linspace(0, len(knots) - 1, _POINTS_IN_A_STRETCH * (len(knots) - 1) + 1)
     points = _points(equation, name, np.interp(places, range(len(knots)), knots).tolist(), reference)
     own = sorted((chord for chord in chords if chord.variable == name), key=lambda chord: not chord.is_direct)
-    own = own[:_MOST_CHORDS]
+    own = own[:_MOST_CHORDS][::-1]  # the direct ones are drawn on top
     heights = [point.estimate for point in _points(equation, name, [chord.start for chord in own], reference)]
     tips = [Point(chord.end, *[height * chord.ratio] * 3) for chord, height in zip(own, heights, strict=True)]
     is_skewed = knots[0] >= 0 and 0 < reference - knots[0] < _SKEWED * (knots[-1] - knots[0])
