@@ -71,20 +71,13 @@ def _curves(variable: Variable, steps: Sequence[Step], population: Population) -
     distinct, index = np.unique(numbers, return_inverse=True)
     mass = np.bincount(index, weights)
     ranks = np.cumsum(mass) - mass / 2
-    low, high = _usual_range(distinct, ranks)
+    low, high = np.interp([0.01, 0.99], ranks, distinct)
     rank, raw = _halved(ranks[index], weights), _halved(numbers.clip(low, high), weights)
     skew = min(1.0, abs(float(weights @ (2 * raw) ** 3)))
     trend = _halved(raw + skew * rank if follows_the_number(variable) else codes.astype(np.float64), weights)
     bend = _BEND[variable.shape]
     waves = np.arange(2, 2 + _WAVES)
     return np.asarray(np.c_[trend, (raw - rank) / 2, bend * np.cos(np.pi * np.outer(ranks[index], waves)) * 2 / waves])
-
-
-def _usual_range(distinct: Floats, ranks: Floats) -> tuple[float, float]:
-    """Within Tukey's fences, and the 1st and 99th percentiles. Studies say little of a tail beyond those."""
-    first, lower, upper, last = np.interp([0.01, 0.25, 0.75, 0.99], ranks, distinct)
-    reach = 1.5 * (upper - lower)
-    return max(first, lower - reach), min(last, upper + reach)
 
 
 def _sd(values: Floats, weights: Floats) -> float:
