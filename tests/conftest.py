@@ -8,6 +8,8 @@ from click.testing import CliRunner
 
 from synthbn.cli import main
 
+pytest_plugins = ["browsing"]
+
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):

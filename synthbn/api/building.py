@@ -69,17 +69,21 @@ def export(model: ModelSource, out: File, *, target: str | None = None, force: b
     """
     log, path = Log(), Path(out)
     loaded = open_model(model, log, target)
+    files = write_results({path: exported(loaded.network, path, log)}, Claim("export", force), [loaded])
+    return Result(loaded.network, tables.variable_rows(loaded.network), log.problems, files)
+
+
+def exported(network: Network, path: Path, log: Log) -> str:
+    """What `export` would write to `path`."""
     if path.suffix.lower() == ".html":
         from synthbn.report.page import calculator_page
 
-        text = calculator_page(loaded.network)
-    else:
-        text = export_text(loaded.network, path)
+        return calculator_page(network)
+    text = export_text(network, path)
     if path.suffix.lower() == ".bif":
         from synthbn.files.exchange.checking import check_bif
 
-        check_bif(loaded.network, text, log)
+        check_bif(network, text, log)
     if path.suffix.lower() in TABLES:
-        log.extend(caveats(loaded.network))
-    files = write_results({path: text}, Claim("export", force), [loaded])
-    return Result(loaded.network, tables.variable_rows(loaded.network), log.problems, files)
+        log.extend(caveats(network))
+    return text

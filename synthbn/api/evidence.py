@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from synthbn.api.loading import ModelSource, open_model
+from synthbn.api.loading import Loaded, ModelSource, open_model
 from synthbn.api.result import File, Result
 from synthbn.api.writing import Content, table_files, write_results
 from synthbn.evidence.doubts import ask_of_doubts
@@ -38,7 +38,7 @@ class Studies:
 
 def read_studies(source: ModelSource, options: SheetOptions, log: Log) -> Studies:
     """The findings of a sheet, a model file or a built network."""
-    if isinstance(source, Network) or Path(source).suffix.lower() == ".json":
+    if isinstance(source, Network | Loaded) or Path(source).suffix.lower() == ".json":
         loaded = open_model(source, Log())
         evidence, factors = loaded.network.evidence, {v.name: v for v in loaded.network.factors}
         alpha = evidence.ranking.alpha if evidence and evidence.ranking else None

@@ -12,8 +12,6 @@ from synthbn.model.problems import Log, Place, refusal
 from synthbn.model.provenance import SIMULATED_MODEL
 from synthbn.report.notes import pass_on_briefly
 
-ModelSource = File | Network
-
 
 @dataclass(frozen=True)
 class Loaded:
@@ -29,6 +27,9 @@ class Loaded:
             return self.network.title
         path = self.paths[0].resolve()
         return path.parent.name if path.stem == "network" else path.stem
+
+
+ModelSource = File | Network | Loaded
 
 
 def load(model: File, target: str | None = None) -> Network:
@@ -52,7 +53,7 @@ def open_models(
     opened = []
     for source in sources:
         before = len(log.problems)
-        loaded = Loaded(source, ()) if isinstance(source, Network) else _open(Path(source), target, log)
+        loaded = _open(source, target, log)
         if target is not None and (len(sources) == 1 or find_target(loaded.network.nodes, target)):
             loaded = replace(loaded, network=retargeted(loaded.network, target))
         if every_note:
@@ -78,7 +79,12 @@ def short_names(models: Sequence[Loaded]) -> list[str]:
     return [f"{name} ({number})" if names.count(name) > 1 else name for number, name in enumerate(names, 1)]
 
 
-def _open(path: Path, target: str | None, log: Log) -> Loaded:
+def _open(source: ModelSource, target: str | None, log: Log) -> Loaded:
+    if isinstance(source, Loaded):
+        return source
+    if isinstance(source, Network):
+        return Loaded(source, ())
+    path = Path(source)
     if path.is_dir() or path.suffix.lower() == ".json":
         from synthbn.files.network_file import read_network
 

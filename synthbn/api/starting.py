@@ -23,8 +23,12 @@ def _contents(folder: Path, target: Path) -> dict[Path, bytes]:
     return {target / path.name: path.read_bytes() for path in sorted(folder.glob("*.*"))}
 
 
-def _example(name: str, folder: Path) -> dict[Path, bytes]:
-    names = sorted(path.name for path in LITERATURE.iterdir() if path.is_dir())
+def example_names() -> list[str]:
+    return sorted(path.name for path in LITERATURE.iterdir() if path.is_dir())
+
+
+def example_files(name: str, folder: Path) -> dict[Path, bytes]:
+    names = example_names()
     if name.lower() not in names:
         raise refusal("no-example", f'There is no example "{name}".', Place(option="example"), suggest(name, names))
     return _contents(LITERATURE / name.lower(), folder) | _contents(SCENARIOS / name.lower(), folder / "scenarios")
@@ -73,7 +77,7 @@ def init(
         text = draft_model(Path(source), options, folder, log, reference=patients, method=method)
         files = {folder / "model.toml": text.encode()}
     else:
-        files = _example(example, folder) if example else _blank(folder)
+        files = example_files(example, folder) if example else _blank(folder)
     command = "init-from" if source else f"init-{example.lower()}" if example else "init"
     claim = Claim(command, force, folder, is_sealed=partial(_is_as_shipped, folder, example or ""))
     log.stop_on_errors()
@@ -84,7 +88,7 @@ def init(
 def demo(folder: File, *, example: str = "barretts", force: bool = False) -> Result[dict[str, Result[Any]]]:
     """Copy an example, and run the steps that its `demo.toml` lists. The value holds each step's result by heading."""
     folder = Path(folder)
-    listed = tomllib.loads(_example(example, folder)[folder / "demo.toml"].decode())["steps"]
+    listed = tomllib.loads(example_files(example, folder)[folder / "demo.toml"].decode())["steps"]
     if not force:
         _check_results(listed, folder)
     init(folder, example=example, force=force)

@@ -13,7 +13,7 @@ from synthbn.model.problems import InputError
 from synthbn.model.version import __version__
 
 _IN_ORDER = [
-    *(starting.demo, starting.init),
+    *(starting.open_workbench, starting.demo, starting.init),
     *(evidence.ingest, evidence.compare, evidence.rank, evidence.pool),
     *(models.cox, models.build, models.scenario, models.explain),
     *(cohorts.predict, cohorts.validate, cohorts.update, cohorts.learn, models.export),
@@ -46,5 +46,5 @@ class _Commands(click.Group):
 def main() -> None:
     """Turn a systematic review's spreadsheet into a Bayesian network that gives each patient a risk.
 
-    New here? Run: synthbn demo
+    New here? Run: synthbn open my-review
     """

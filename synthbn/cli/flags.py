@@ -4,12 +4,12 @@ import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import click
 
 from synthbn.model.answers import Answer, Option, explained
 from synthbn.model.problems import Place
-from synthbn.model.text import listed
 
 
 def _parameter(keyword: str, command: str = "") -> click.Parameter | None:
@@ -40,16 +40,37 @@ def _typed(option: Option) -> str:
     is_elsewhere = option.command not in ("", click.get_current_context().find_root().invoked_subcommand)
     words = ["synthbn", option.command, "..."] if is_elsewhere else []
     if isinstance(option.value, Mapping):
-        settings = (f"{name}={value}" for name, values in option.value.items() for value in listed(values))
-        return " ".join([*words, *(f"{parameter.opts[0]} {_word(setting)}" for setting in settings)])
+        return " ".join([*words, *(f"{parameter.opts[0]} {_word(setting)}" for setting in _values(option.value))])
     words.append(parameter.opts[0])
     if option.value is None:
         words.append(parameter.make_metavar(click.get_current_context()))
     elif option.value is not True:
-        words.append(_word(f"{option.value:.15g}" if isinstance(option.value, float) else str(option.value)))
+        words += map(_word, _values(option.value))
     if option.along_with:
         words.append(_typed(option.along_with))
     return " ".join(words)
+
+
+def command_line(root: click.Command, name: str, keywords: Mapping[str, Any]) -> str:
+    """A call of the API, as the user would type it."""
+    assert isinstance(root, click.Group)
+    parameters = {parameter.name: parameter for parameter in root.commands[name].params}
+    words = ["synthbn", name]
+    for keyword, value in keywords.items():
+        parameter = parameters[keyword]
+        flag = [] if isinstance(parameter, click.Argument) else parameter.opts[:1]
+        words += flag if value is True else [word for each in _values(value) for word in (*flag, _word(each))]
+    return " ".join(words)
+
+
+def _values(value: object) -> list[str]:
+    if isinstance(value, Mapping):
+        return [f"{name}={each}" for name, values in value.items() for each in _values(values)]
+    if isinstance(value, list | tuple):
+        return [each for item in value for each in _values(item)]
+    if value is None or value is False:
+        return []
+    return [f"{value:.15g}" if isinstance(value, float) else str(value)]
 
 
 def lines(answer: Answer) -> list[str]:

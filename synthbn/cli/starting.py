@@ -1,13 +1,41 @@
 """The commands that give a project to start from."""
 
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 import synthbn
-from synthbn.cli import options
+from synthbn.cli import flags, options
 from synthbn.cli.printing import show_notes, show_outcome, table
+
+
+@click.command("open", epilog=options.example("open my-review", "open my-review --port 8000 --no-browser"))
+@click.argument("folder", type=options.FILE, default=".")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="The port to listen on. [default: any free one]")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@click.pass_context
+def open_workbench(context: click.Context, folder: Path, port: int, no_browser: bool) -> None:
+    """Work on a project in your browser, from the sheet to a validated network.
+
+    FOLDER is the project. It may be empty or new.
+    """
+    import threading
+    import webbrowser
+
+    from synthbn.files.signals import ending_tidily
+    from synthbn.workbench.bench import Workers
+    from synthbn.workbench.server import listening
+
+    spell = partial(flags.command_line, context.find_root().command)
+    with ending_tidily(), closing(Workers()) as workers, listening(folder, port, workers, spell) as (server, address):
+        click.echo(f"The workbench is at {address}")
+        click.echo("Leave this window open while you work. Ctrl+C stops it, and nothing is lost.", err=True)
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        server.serve_forever()
 
 
 @click.command("demo", epilog=options.example("demo", "demo my-folder"))

@@ -50,17 +50,23 @@ class TomlFile:
         except ValidationError as error:
             for detail in _causes(error.errors()):
                 message, fix = _explain(detail, kind)
-                log.error("bad-key", message, self.at(*detail["loc"]), fix)
+                is_open = detail["type"] == "missing" or detail["input"] in (FILL_IN, {})
+                log.error("missing-key" if is_open else "bad-key", message, self.at(*detail["loc"]), fix)
             raise InputError(log.problems) from error
 
 
 def read_toml(path: Path) -> TomlFile:
     try:
         text = read_source(path, MAX_BYTES).decode("utf-8-sig")
-        content = tomllib.loads(text)
     except UnicodeDecodeError as error:
         fix = "save it with the encoding UTF-8."
         raise refusal("encoding", "The file is not UTF-8 text.", Place(path.name), fix) from error
+    return parse_toml(text, path)
+
+
+def parse_toml(text: str, path: Path) -> TomlFile:
+    try:
+        content = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise _syntax_error(error, path, text) from error
     return TomlFile(text, content, partial(_place, path.name, _key_lines(text)))

@@ -5,6 +5,8 @@ import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,6 +15,21 @@ from synthbn.model.provenance import Input, InputRole, named_simulated
 
 _EXCEL_LOCK = "~$"
 _LOCK_BYTES = 1000
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """A file that is held in memory, and is on no disk."""
+
+    name: str
+    content: bytes
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+    def __repr__(self) -> str:
+        return f"Dropped({self.name!r}, {self.sha256})"
 
 
 @contextmanager

@@ -13,14 +13,13 @@ from synthbn.model.spec_checks import check_shared_keys
 
 
 def read_review(path: Path, log: Log, *, with_univariable: bool = False) -> Review:
-    model = read_model(path, log)
+    model = checked_model(read_toml(path), log)
     method = method_named(model.spec.outcome.method)
     assert isinstance(method, FileMethod)
     return review_of(path, model, log, with_univariable=with_univariable or method.fits_estimates)
 
 
-def read_model(path: Path, log: Log) -> Model:
-    file = read_toml(path)
+def checked_model(file: TomlFile, log: Log) -> Model:
     method = _method(file, log)
     model = Model(_without_strays(file, method, log).checked(method.keys, log), file.at)
     check_shared_keys(model, log)

@@ -28,6 +28,13 @@ def share(value: float | None, digits: int = 3) -> str:
     return decimal(value, digits)
 
 
+def percent(value: float) -> str:
+    """One decimal, and never rounded to either end."""
+    if 0 < value < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= value < 1 else f"{value:.1%}"
+
+
 def ratio(value: float) -> str:
     """Two decimals, or two figures where that would print 0.00."""
     return f"{value:,.2f}" if value >= 0.1 else f"{value:#.2g}"

@@ -205,7 +205,7 @@ def test_a_bare_log_asks_for_its_base(tmp_path, name, typed):
 def test_an_answer_that_is_still_to_be_filled_in_is_refused(tmp_path):
     path = model(tmp_path, [("albumin", "elevated", 2)], albumin=BANDS)
     synthbn.answer(path, questions(path)[0].answers[0])
-    assert [problem.code for problem in questions(path)] == ["bad-key"]
+    assert [problem.code for problem in questions(path)] == ["missing-key"]
 
 
 def test_all_questions_come_at_once_and_their_answers_go_together(tmp_path):

@@ -4,7 +4,7 @@ import sys
 
 from support import ROOT
 
-LAYERS = ["model", "inference", "validation", "evidence", "files", "methods", "report", "api", "cli"]
+LAYERS = ["model", "inference", "validation", "evidence", "files", "methods", "report", "api", "workbench", "cli"]
 
 
 def test_imports_point_down():

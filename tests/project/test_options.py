@@ -12,6 +12,7 @@ import synthbn
 from synthbn.cli import main
 from synthbn.files.cohort.options import VALIDATION_ONLY, CohortOptions
 
+COMMANDS = [name for name in main.commands if name != "open"]  # the workbench is a front end, not a function
 FLAGS = {flag for command in main.commands.values() for parameter in command.params for flag in parameter.opts}
 NODES = [
     (f"{path.relative_to(ROOT)}:{node.lineno}", node)
@@ -51,13 +52,13 @@ def test_each_option_that_a_problem_names_exists():
             named.append((spot, arguments.get("name"), arguments.get("command")))
         elif called == "Place":
             named.append((spot, literal_arguments(node, ()).get("option"), None))
-    anywhere = set().union(*map(keywords, main.commands))
+    anywhere = set().union(*map(keywords, COMMANDS), {"port"})
     named = [(spot, name, keywords(command) if command else anywhere) for spot, name, command in named if name]
     assert len(named) > 30
     assert [(spot, name) for spot, name, known in named if name not in known] == []
 
 
-@pytest.mark.parametrize("command", main.commands)
+@pytest.mark.parametrize("command", COMMANDS)
 def test_each_option_of_a_command_is_a_keyword_of_its_function(command):
     assert {parameter.name for parameter in main.commands[command].params} - keywords(command) <= {"style"}
 

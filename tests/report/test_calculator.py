@@ -1,7 +1,5 @@
 """The calculator in a real browser. Expected values are the Python engine's, which its own tests hold to peers."""
 
-import os
-import shutil
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -9,7 +7,6 @@ import numpy as np
 import pytest
 from equations import equation_network, random_equation, random_factors
 from networks import chain_network, network_of, node, patients_of, random_network, random_patients
-from playwright.sync_api import sync_playwright
 from support import ROOT, write
 
 from synthbn.api.loading import open_model
@@ -28,14 +25,6 @@ from synthbn.report.subject import Subject, Validated
 from synthbn.validation.summary import Prediction, assess
 
 EXACT = {"abs": 1e-9, "rel": 0}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
 
 
 @pytest.fixture(scope="module")

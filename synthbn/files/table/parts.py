@@ -133,7 +133,7 @@ def _evenly(pieces: Iterable[Grid], size: int) -> Iterator[Grid]:
 
 
 def _parquet_parts(path: Path, place: Place) -> Parts:
-    with open_parquet(path, place, streamed=True) as file:
+    with opened(path) as source, open_parquet(source, place, streamed=True) as file:
         size, frames, done = file.metadata.num_rows, [], 0
         for batch in _arrow_tables(file):
             frames.append(arrow_frame(batch).iloc[-done % sample_step(size) :: sample_step(size)].copy())
@@ -142,7 +142,7 @@ def _parquet_parts(path: Path, place: Place) -> Parts:
 
     def read() -> Iterator[Part]:
         done = 0
-        with open_parquet(path, place, streamed=True) as file:
+        with opened(path) as source, open_parquet(source, place, streamed=True) as file:
             for batch in _arrow_tables(file):
                 table = table_from_frame(arrow_frame(batch), place.file, keep_numbers=True)
                 yield Part(replace(table, rows=table.rows + done, sample=like), batch)

@@ -2,7 +2,8 @@
 
 import io
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +15,7 @@ import pandas as pd
 from synthbn.files import limits
 from synthbn.files.cells import DecimalMark, decimal_mark, shown
 from synthbn.files.headers import key
-from synthbn.files.source import note_if_open, opened
+from synthbn.files.source import Dropped, note_if_open, opened
 from synthbn.files.table.grid import Cells, Grid, Indices, SetAside, letter
 from synthbn.files.table.layout import Layout
 from synthbn.files.table.typed import Labels, read_typed, typed_format
@@ -181,46 +182,54 @@ def warn_of_no_sheet(sheet: str | None, place: Place, log: Log) -> None:
         log.warn("no-such-sheet", message, place)
 
 
-def read_table(path: Path, log: Log, *, sheet: str | None = None, expect: Iterable[str] = ()) -> Table:
+def read_table(source: Path | Dropped, log: Log, *, sheet: str | None = None, expect: Iterable[str] = ()) -> Table:
     """Read a file of any format. `expect` names columns that help to find the header, and the sheet."""
-    expect, place = [name for name in expect if name], Place(str(path))
-    with opened(path) as file:
-        limits.check(path.stat().st_size, limits.FILE_BYTES, "bytes", place)
-        note_if_open(path, log)
+    expect = [name for name in expect if name]
+    with _open(source) as (file, place, size):
+        limits.check(size, limits.FILE_BYTES, "bytes", place)
+        if isinstance(source, Path):
+            note_if_open(source, log)
         start = file.read(START)
         # Each reader loads its own libraries, which the others have no use for.
         if is_workbook(start):
             from synthbn.files.table.workbook import read_workbook
 
-            grid = read_workbook(_workbook_bytes(start, file, path), place, log, sheet, expect)
+            limits.check(size, limits.WORKBOOK_BYTES, "bytes", place)
+            grid = read_workbook(start + file.read(), place, log, sheet, expect)
         elif kind := typed_format(start):
             warn_of_no_sheet(sheet, place, log)
-            frame, labels = read_typed(path, kind, place)
-            return _labelled(table_from_frame(frame, str(path)), labels)
+            frame, labels = read_typed(file, kind, place)
+            return _labelled(table_from_frame(frame, place.file), labels)
         else:
             from synthbn.files.table.text import read_text
 
             warn_of_no_sheet(sheet, place, log)
             grid = read_text(file if file.seekable() else io.BytesIO(start + file.read()), place)
-    layout = Layout(str(path), expect)
+    layout = Layout(place.file, expect)
     (rows,) = layout.data([grid])
     layout.report(log)
     return table_from_grid(rows, layout)
 
 
-def sheet_names(path: Path) -> list[str]:
+def sheet_names(source: Path | Dropped) -> list[str]:
     """A workbook's visible sheets. Any other file has none."""
-    with opened(path) as file:
+    with _open(source) as (file, place, size):
         if not file.seekable() or not is_workbook(start := file.read(START)):
             return []
         from synthbn.files.table.workbook import visible_sheets
 
-        return visible_sheets(_workbook_bytes(start, file, path), Place(str(path)))
+        limits.check(size, limits.WORKBOOK_BYTES, "bytes", place)
+        return visible_sheets(start + file.read(), place)
 
 
-def _workbook_bytes(start: bytes, file: BinaryIO, path: Path) -> bytes:
-    limits.check(path.stat().st_size, limits.WORKBOOK_BYTES, "bytes", Place(str(path)))
-    return start + file.read()
+@contextmanager
+def _open(source: Path | Dropped) -> Iterator[tuple[BinaryIO, Place, int]]:
+    """With its place and its size."""
+    if isinstance(source, Dropped):
+        yield io.BytesIO(source.content), Place(source.name), len(source.content)
+    else:
+        with opened(source) as file:
+            yield file, Place(str(source)), source.stat().st_size
 
 
 def _labelled(table: Table, labels: Labels) -> Table:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import pandas as pd
 
@@ -34,26 +33,28 @@ def optional(module: str, kind: str, place: Place) -> Any:
         raise refusal("not-installed", f'{kind} files need the optional extra "formats".', place, fix) from None
 
 
-def read_typed(path: Path, kind: str, place: Place) -> tuple[pd.DataFrame, Labels]:
+def read_typed(source: BinaryIO, kind: str, place: Place) -> tuple[pd.DataFrame, Labels]:
     """Values that the file declares as missing come as missing."""
     if kind == "Parquet":
-        with open_parquet(path, place) as file:
+        with open_parquet(source, place) as file:
             return arrow_frame(file.read()), {}
     library = optional("pyreadstat", kind, place)
     read = library.read_sav if kind == "SPSS" else library.read_dta
     with unless_damaged(f"The {kind} file is damaged.", place, _SAVE_AGAIN):
-        _, about = read(str(path), metadataonly=True)
+        source.seek(0)
+        _, about = read(source, metadataonly=True)
         limits.check_shape(about.number_rows or 0, about.number_columns, place)
-        frame, about = read(str(path))
+        source.seek(0)
+        frame, about = read(source)
     # Stata's usual float has 7 digits: as a double, 0.1 would be above a band that ends at 0.1.
     single = {column: "float32" for column, kind in about.readstat_variable_types.items() if kind == "float"}
     return frame.astype(single), about.variable_value_labels
 
 
 @contextmanager
-def open_parquet(path: Path, place: Place, *, streamed: bool = False) -> Iterator[Any]:
+def open_parquet(source: BinaryIO, place: Place, *, streamed: bool = False) -> Iterator[Any]:
     library = optional("pyarrow.parquet", "Parquet", place)
-    with unless_damaged("The Parquet file is damaged.", place, _SAVE_AGAIN), path.open("rb") as source:
+    with unless_damaged("The Parquet file is damaged.", place, _SAVE_AGAIN):
         # Without a buffer, a whole row group is read at once, and it may be the whole file.
         file = library.ParquetFile(source, buffer_size=1 << 16, pre_buffer=False)
         about = file.metadata

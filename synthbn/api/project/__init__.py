@@ -1,0 +1,1 @@
+"""A folder as a project: what the workbench shows of it, and each change that it makes there."""

@@ -1,0 +1,128 @@
+"""A problem as a card, with its answers as buttons; and the answer that a button sends back."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from flask import abort, request
+
+from synthbn.model.answers import FILL_IN, Answer, Edit
+from synthbn.model.problems import Place, Problem, refusal
+from synthbn.workbench.forms import typed_number
+
+_KEYS_OF_TEXT = ("unit", "states", "values", "comparison", "column", "period", "name")
+_OF_THE_SHEET = ("sheet", "skip_rows")
+
+
+@dataclass(frozen=True)
+class Button:
+    """`answer` is what it sends. `blanks` name the values that the user must type beside it."""
+
+    label: str
+    detail: str
+    answer: str
+    blanks: tuple[str, ...] = ()
+    option: str = ""
+    """The keyword that it sets, if it is no edit to the model file."""
+
+
+@dataclass(frozen=True)
+class Card:
+    level: str
+    code: str
+    where: str
+    message: str
+    fix: str
+    buttons: tuple[Button, ...]
+
+
+def cards_of(problems: Iterable[Problem], *levels: str) -> list[Card]:
+    return [_card(problem) for problem in problems if problem.level in levels]
+
+
+def _card(problem: Problem) -> Card:
+    answers = [answer for answer in problem.answers if isinstance(answer, Edit) or not answer.command]
+    buttons = tuple(map(_button, answers))
+    fix = problem.fix.removesuffix(":")
+    return Card(problem.level, problem.code, _where(problem.place), problem.message, _capital(fix), buttons)
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _where(place: Place) -> str:
+    """A model file's line means nothing to someone who never opens it."""
+    if place.key:
+        return place.key.removeprefix("variables.").replace('"', "").replace(".", ": ").replace("_", " ")
+    return str(replace(place, file=Path(place.file).name, option=""))
+
+
+def _button(answer: Answer) -> Button:
+    if isinstance(answer, Edit):
+        keys, option, sent = answer.keys, "", {"section": answer.section, "keys": answer.keys}
+    else:
+        chain = [answer, *filter(None, [answer.along_with])]
+        keys = {each.name: FILL_IN if each.value is None else each.value for each in chain}
+        option, sent = answer.name, {"options": keys}
+    detail = "; ".join(_described(key, value) for key, value in keys.items())
+    label = _capital(answer.meaning or detail)
+    return Button(label, detail if answer.meaning else "", json.dumps(sent), tuple(_blanks(keys, "")), option)
+
+
+def _described(key: str, value: object) -> str:
+    name = key.replace("_", " ")
+    if value is None:
+        return f"without {name}"
+    if value is True or value == FILL_IN:
+        return name
+    if isinstance(value, Mapping):
+        return "; ".join(_described(*pair) for pair in value.items())
+    items = value if isinstance(value, list | tuple) else [value]
+    return f"{name}: {', '.join(map(str, items))}".replace(FILL_IN, "…")
+
+
+def _blanks(value: object, name: str) -> Iterator[str]:
+    if isinstance(value, Mapping):
+        for key, item in value.items():
+            yield from _blanks(item, key.replace("_", " "))
+    elif isinstance(value, list | tuple):
+        for number, item in enumerate(value, 1):
+            yield from _blanks(item, f"{name} {number}" if value.count(FILL_IN) > 1 else name)
+    elif isinstance(value, str) and FILL_IN in value:
+        yield name
+
+
+def sent_answer() -> Edit | dict[str, Any]:
+    """An edit, or else options by their keywords, with the blanks filled in as the user typed them."""
+    try:
+        answer = json.loads(request.form["answer"])
+        typed = iter(request.form.getlist("blank"))
+        if "options" in answer:
+            return {key: _filled(value, typed, is_text=True) for key, value in answer["options"].items()}
+        keys = {key: _filled(value, typed, is_text=key in _KEYS_OF_TEXT) for key, value in answer["keys"].items()}
+        return Edit(tuple(answer["section"]), keys)
+    except (ValueError, TypeError, AttributeError, KeyError):
+        abort(400)
+
+
+def _filled(value: Any, typed: Iterator[str], *, is_text: bool) -> Any:
+    if isinstance(value, dict):
+        return {key: _filled(item, typed, is_text=is_text or key in _KEYS_OF_TEXT) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_filled(item, typed, is_text=is_text) for item in value]
+    if not isinstance(value, str) or FILL_IN not in value:
+        return value
+    if not (text := next(typed, "").strip()):
+        raise refusal("missing-key", "This answer needs a value.", fix="type it beside the button.")
+    return value.replace(FILL_IN, text) if is_text or value != FILL_IN else typed_number(text)
+
+
+def as_edits(answer: Edit | dict[str, Any]) -> list[Edit]:
+    """The options of a bare sheet are keys of a model file too."""
+    if isinstance(answer, Edit):
+        return [answer]
+    edits = [Edit((), {key: answer[key]}) for key in _OF_THE_SHEET if key in answer]
+    return [*edits, Edit(("columns",), answer["columns"])] if "columns" in answer else edits

@@ -1,0 +1,12 @@
+"""Factors."""
+
+from flask import render_template
+
+from synthbn.workbench.pages import step_pages
+
+pages = step_pages("factors")
+
+
+@pages.get("")
+def page() -> str:
+    return render_template("layout.html")

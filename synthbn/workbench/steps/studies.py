@@ -1,0 +1,12 @@
+"""Studies."""
+
+from flask import render_template
+
+from synthbn.workbench.pages import step_pages
+
+pages = step_pages("studies")
+
+
+@pages.get("")
+def page() -> str:
+    return render_template("layout.html")

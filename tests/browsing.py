@@ -1,0 +1,124 @@
+"""Fixtures for tests in a real browser, and for the workbench with or without one."""
+
+import os
+import shutil
+import threading
+import time
+from contextlib import ExitStack, closing
+from functools import partial
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (path := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+
+
+def sleep_for(seconds, _log):
+    time.sleep(seconds)
+    return seconds
+
+
+def spell(name, keywords):
+    from synthbn.cli import flags, main
+
+    return flags.command_line(main, name, keywords)
+
+
+@pytest.fixture(scope="session")
+def workers():
+    from synthbn.workbench.bench import Workers
+
+    with closing(Workers()) as started:
+        yield started
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "project").mkdir()
+    return tmp_path / "project"
+
+
+class Client:
+    """The workbench's pages with no browser. It waits for long work, and follows a change to its page."""
+
+    def __init__(self, folder, workers):
+        from synthbn.workbench.app import make_app
+        from synthbn.workbench.bench import Bench
+
+        self.bench = Bench(folder, workers, spell)
+        app = make_app(self.bench)
+        app.testing = True
+        self.http = app.test_client()
+
+    def get(self, url, status=200):
+        while (response := self.http.get(url)).status_code == 202:
+            pass
+        assert response.status_code == status, response.text
+        with response:
+            return response.text
+
+    def post(self, url, status=303, revision=None, **fields):
+        """A file is given as (bytes, name)."""
+        from io import BytesIO
+
+        headers = {"X-Revision": revision or self.get("/revision")}
+        while True:
+            data = {
+                key: (BytesIO(value[0]), value[1]) if isinstance(value, tuple) else value
+                for key, value in fields.items()
+            }
+            with self.http.post(url, data=data, headers=headers) as response:
+                if response.status_code != 202:
+                    assert response.status_code == status, response.text
+                    return response.location or response.text
+
+
+@pytest.fixture
+def client(folder, workers):
+    return Client(folder, workers)
+
+
+@pytest.fixture
+def serve(folder, workers):
+    """Starts a workbench on `folder`, and gives its address."""
+    from synthbn.workbench.server import listening
+
+    def serve(stack):
+        server, address = stack.enter_context(listening(folder, 0, workers, spell))
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        stack.callback(server.shutdown)
+        return address
+
+    with ExitStack() as stack:
+        yield partial(serve, stack)
+
+
+@pytest.fixture
+def workbench(serve, browser):
+    """A tab on the Start page, on a laptop's screen. A script's error, or a request to elsewhere, fails the test."""
+    address, faults = serve(), []
+    with closing(browser.new_context(viewport={"width": 1280, "height": 800})) as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "data:")) or faults.append(sent.url))
+        page.goto(address)
+        yield page
+    assert not faults
+
+
+def settled(page):
+    """Waits until the page, and the bar at its foot, show the result of what was last done."""
+    page.locator("[aria-busy]").first.wait_for(state="detached")
+    return page
+
+
+def press(page, name, role="button"):
+    page.get_by_role(role, name=name).first.click()
+    return settled(page)
