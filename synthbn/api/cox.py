@@ -5,14 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-import pandas as pd
-
 from synthbn.api.result import File, Result
 from synthbn.api.writing import write_results
 from synthbn.files.claim import Claim
 from synthbn.files.cohort.dates import Order
 from synthbn.files.cohort.follow_up import TimeColumns
-from synthbn.files.cohort.origin import CohortSource, is_simulated, open_cohort, warn_if_simulated
+from synthbn.files.cohort.origin import CohortSource, is_simulated, open_cohort, paths_of, warn_if_simulated
 from synthbn.files.cohort.set_aside import without_set_aside
 from synthbn.files.model_file import read_variables
 from synthbn.files.model_text import check_model_name
@@ -68,7 +66,7 @@ def cox(
         result = _fitted(table, sheet, skip_rows, fit, log)
     else:
         result = _drafted(table, sheet, skip_rows, draft, outcome or "event", time_unit, log)
-    inputs = [Path(path) for path in (table, variables) if path is not None and not isinstance(path, pd.DataFrame)]
+    inputs = [*paths_of(table), *filter(None, [listing])]
     written = write_results({} if out is None else {Path(out): result.value}, Claim("cox", force), [], inputs)
     return replace(result, notes=log.problems, files=written)
 

@@ -12,7 +12,7 @@ from synthbn.api.result import File, Result
 from synthbn.api.writing import check_results, write_results
 from synthbn.files.claim import Claim
 from synthbn.files.cohort.open_bands import expected_by
-from synthbn.files.cohort.origin import CohortSource, named_factors, open_parts, warn_if_simulated
+from synthbn.files.cohort.origin import CohortSource, named_factors, open_parts, paths_of, warn_if_simulated
 from synthbn.files.cohort.reader import PatientReader
 from synthbn.files.cohort.scoring import Scoring
 from synthbn.files.table.writing import table_writer
@@ -50,13 +50,14 @@ def predict(
     for_risks(loaded.network)
     network = for_scoring(loaded.network, horizon, log)
     claim = Claim("predict", force)
-    if out is not None and not isinstance(cohort, pd.DataFrame) and _is_long_work(Path(cohort)):
-        check_results([Path(out)], claim, [loaded], [Path(cohort)])
+    if out is not None and any(map(_is_long_work, paths_of(cohort))):
+        check_results([Path(out)], claim, [loaded], paths_of(cohort))
     parts, paths = open_parts(cohort, network, log, sheet, partial(tell, "Reading"))
     skipped = named_factors(listed(unknown), [network], "unknown", log)
     expected = expected_by(network, named_factors(listed(as_typed), [network], "as_typed", log))
     # A partition of a larger frame may well be empty.
-    reader = PatientReader(network.factors, unknown=skipped, may_be_empty=not paths, expected=expected)
+    may_be_empty = isinstance(cohort, pd.DataFrame)
+    reader = PatientReader(network.factors, unknown=skipped, may_be_empty=may_be_empty, expected=expected)
     scoring = Scoring(network, parts, reader, ids, log, partial(tell, "Scoring"))
     frame = None
     if isinstance(cohort, pd.DataFrame):

@@ -37,10 +37,11 @@ def validation_files(
     networks: Sequence[Network], cohort: Cohort, assessment: Assessment, notes: tuple[Problem, ...], out: Path
 ) -> dict[Path, Content]:
     scored = tuple(model.network for model in cohort.scored)
+    has_file = cohort.paths or cohort.table.dropped_sha256
     validated = Validated(
         assessment,
         scored,
-        cohort_input("cohort", cohort.table, cohort.paths, "" if cohort.paths else cohort.rows_hash),
+        cohort_input("cohort", cohort.table, cohort.paths, "" if has_file else cohort.rows_hash),
         cohort.options.outcome,
         notes,
         judge_top_variables(cohort, assessment),

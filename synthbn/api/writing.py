@@ -15,6 +15,7 @@ from synthbn.api.result import File, Rows
 from synthbn.files.claim import Claim
 from synthbn.files.output import check_files, write_files
 from synthbn.files.record import NETWORK, UNRECORDED, read_record
+from synthbn.files.source import Dropped
 from synthbn.files.table.writing import table_writer
 from synthbn.model.network import Network
 
@@ -51,6 +52,8 @@ def _whereabouts(source: Any, out: Path) -> str | None:
 
     if source is None:
         return None
+    if isinstance(source, Dropped):
+        return source.sha256
     if isinstance(source, Network):
         return network_text(source)
     if isinstance(source, pd.DataFrame):

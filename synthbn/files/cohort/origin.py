@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from synthbn.files.source import fingerprint
+from synthbn.files.source import Dropped, fingerprint
 from synthbn.files.table.parts import Parts, one_part, read_parts
 from synthbn.files.table.reader import Table, read_table, table_from_frame
 from synthbn.model.network import Network
@@ -17,8 +17,13 @@ from synthbn.model.problems import InputError, Log, Place, refusal, suggest
 from synthbn.model.provenance import Input, InputRole, named_simulated
 from synthbn.model.text import fold
 
-CohortSource = str | PathLike[str] | pd.DataFrame
+CohortSource = str | PathLike[str] | pd.DataFrame | Dropped
 SIMULATED_COLUMN = "simulated"
+
+
+def paths_of(cohort: CohortSource) -> tuple[Path, ...]:
+    """Its file, unless it is in memory."""
+    return () if isinstance(cohort, pd.DataFrame | Dropped) else (Path(cohort),)
 
 
 def open_cohort(
@@ -33,10 +38,12 @@ def open_cohort(
     """`is_ragged` is for a paper's table, whose headings and reference rows are short by nature."""
     if isinstance(cohort, pd.DataFrame):
         return table_from_frame(cohort, "the data frame"), ()
-    path, remarks = Path(cohort), Log().private
-    table = read_table(path, remarks, sheet=sheet, expect=[*also, *_factor_columns(networks)])
+    source, remarks = cohort if isinstance(cohort, Dropped) else Path(cohort), Log().private
+    table = read_table(source, remarks, sheet=sheet, expect=[*also, *_factor_columns(networks)])
     _pass_on(remarks, log, is_ragged=is_ragged)
-    return table, (path,)
+    if isinstance(cohort, Dropped):
+        table = replace(table, dropped_sha256=cohort.sha256)
+    return table, paths_of(cohort)
 
 
 def open_parts(
@@ -45,6 +52,8 @@ def open_parts(
     """`open_cohort` for one that may not fit in memory."""
     if isinstance(cohort, pd.DataFrame):
         return one_part(table_from_frame(cohort, "the data frame", keep_numbers=True)), ()
+    if isinstance(cohort, Dropped):
+        return one_part(open_cohort(cohort, [network], log, sheet)[0]), ()
     path, remarks = Path(cohort), Log().private
     parts = read_parts(path, remarks, sheet=sheet, expect=_factor_columns([network]), progress=progress)
     _pass_on(remarks, log)
@@ -97,6 +106,6 @@ def warn_if_simulated(table: Table, consequence: str, log: Log) -> None:
 
 
 def cohort_input(role: InputRole, table: Table, paths: Sequence[Path], rows_sha256: str = "") -> Input:
-    """`paths` holds the table's file, and is empty for a data frame."""
-    sha256 = fingerprint(paths[0]) if paths else ""
+    """`paths` holds the table's file, and is empty for what is in memory."""
+    sha256 = fingerprint(paths[0]) if paths else table.dropped_sha256
     return Input(role, Path(table.name).name, sha256, rows_sha256, is_simulated(table))

@@ -56,6 +56,8 @@ class Table:
     """In a sheet of studies, the columns that stand for no field, whatever their names."""
     sample: "Table | None" = None
     """If this is one part of a file, rows from all over the file, which show its decimal marks."""
+    dropped_sha256: str = ""
+    """The fingerprint of a cohort's file that is on no disk."""
 
     def __len__(self) -> int:
         return len(self.rows)
