@@ -1,7 +1,7 @@
 """Reads a table of named hypothetical patients."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +19,25 @@ from synthbn.model.variable import Variable
 _NAME_COLUMNS = ("name", "scenario", "patient", "case", "id")
 
 
+@dataclass(frozen=True)
+class ScenarioTable:
+    table: Table
+    name_column: str | None
+    columns: dict[str, Variable]
+    """The factor that each column holds."""
+
+    @property
+    def names(self) -> list[str]:
+        typed = self.table.frame[self.name_column].tolist() if self.name_column else [""] * len(self.table)
+        return [name.strip() or f"row {row}" for name, row in zip(typed, self.table.rows, strict=True)]
+
+
 def read_scenarios(path: Path, factors: Sequence[Variable], log: Log) -> tuple[list[str], Patients]:
+    scenarios = open_scenarios(path, factors, log)
+    return scenarios.names, read_patients(scenarios.table, list(scenarios.columns.values()), log.private)
+
+
+def open_scenarios(path: Path, factors: Sequence[Variable], log: Log) -> ScenarioTable:
     """A factor with no column is unknown, unless another column looks like a misspelling of it."""
     log = log.private
     table, _ = open_cohort(path, [], log, None, also=[*_NAME_COLUMNS, *(v.name for v in factors)])
@@ -44,11 +62,8 @@ def read_scenarios(path: Path, factors: Sequence[Variable], log: Log) -> tuple[l
         message = f"Unknown for every patient, having no column: {quoted(absent)}."
         log.note("unknown-factors", message, Place(table.name))
     warn_if_simulated(table, "its risks say", log)
-    present = [v for v in factors if columns[v.name]]
-    table = _without_empty(table, named, {column: v for v in factors if (column := columns[v.name])}, log)
-    typed = table.frame[named].tolist() if named else [""] * len(table)
-    names = [name.strip() or f"row {row}" for name, row in zip(typed, table.rows, strict=True)]
-    return names, read_patients(table, present, log)
+    present = {column: v for v in factors if (column := columns[v.name])}
+    return ScenarioTable(_without_empty(table, named, present, log), named, present)
 
 
 def _without_empty(table: Table, named: str | None, factors: dict[str, Variable], log: Log) -> Table:

@@ -1,0 +1,158 @@
+"""Hypothetical patients, kept as tables in the project's folder of scenarios."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import pandas as pd
+
+from synthbn.api.project.changes import Contents
+from synthbn.api.project.folder import SCENARIOS, TABLE_ENDINGS, files_in, free_path, is_within
+from synthbn.api.project.version import built
+from synthbn.api.scenarios import scenario
+from synthbn.files.cohort.given import with_given
+from synthbn.files.cohort.scenarios import ScenarioTable, open_scenarios
+from synthbn.files.table.writing import csv_bytes
+from synthbn.inference.cases import standard_scenarios
+from synthbn.inference.explain import NOBODY
+from synthbn.inference.horizon import for_scoring
+from synthbn.model.network import Network
+from synthbn.model.problems import InputError, Log, refusal
+from synthbn.model.scenario import Scenario
+from synthbn.model.variable import Variable
+
+MOST_SHOWN = 30
+
+
+@dataclass(frozen=True)
+class Described:
+    """One patient. `cells` has what was typed for each factor. `row` is the table's own number."""
+
+    row: int
+    name: str
+    cells: dict[str, str]
+    scored: Scenario | None
+
+
+@dataclass(frozen=True)
+class Patients:
+    factors: tuple[Variable, ...]
+    calibrated: bool
+    meaning: str
+    horizons: tuple[str, ...]
+    horizon: str | None
+    described: tuple[Described, ...]
+    not_shown: int
+
+
+def scenario_sets(folder: Path) -> dict[str, Path]:
+    """With none yet, the one that the first patient will go into."""
+    paths = [path for path in files_in(folder / SCENARIOS, *TABLE_ENDINGS) if is_within(folder, path)]
+    return {path.name: path for path in paths or [folder / SCENARIOS / "patients.csv"]}
+
+
+def new_set(folder: Path, name: str) -> Path:
+    return free_path(folder / SCENARIOS, f"{name}.csv")
+
+
+def patients_in(model: Path, file: Path, horizon: str | None, log: Log) -> Patients:
+    """They are listed even where they cannot be scored, so that they can be mended."""
+    network = built(model, log).network
+    timeline = network.timeline
+    horizons = tuple(timeline.label(time) for time in timeline.shown) if timeline else ()
+    horizon = horizon if horizon in horizons else next(reversed(horizons), None)
+    described = _described(network, file, horizon, log) if file.is_file() else []
+    meaning = for_scoring(network, horizon, log).risk_meaning
+    shown = tuple(described[:MOST_SHOWN])
+    return Patients(network.factors, network.calibrated, meaning, horizons, horizon, shown, len(described) - len(shown))
+
+
+def _described(network: Network, file: Path, horizon: str | None, log: Log) -> list[Described]:
+    scored: list[Scenario] = []
+    try:
+        scored = scenario(network, file, horizon=horizon).value
+    except InputError as error:
+        log.extend(problem for problem in error.problems if problem.level == "error")
+    try:
+        listed = open_scenarios(file, network.factors, Log())
+    except InputError:
+        return []
+    columns = {factor.name: listed.table.cells(column) for column, factor in listed.columns.items()}
+    described = []
+    for i, name in enumerate(listed.names):
+        typed = {factor: cells[i] for factor, cells in columns.items()}
+        described.append(Described(int(listed.table.rows[i]), name, typed, scored[i] if scored else None))
+    return described
+
+
+@dataclass
+class _Draft:
+    """A set of patients while it is being changed. `frame` is indexed by the table's row numbers."""
+
+    network: Network
+    file: Path
+    frame: pd.DataFrame
+    name_column: str
+    columns: dict[str, str]
+
+    @classmethod
+    def of(cls, model: Path, file: Path, log: Log) -> "_Draft":
+        network = built(model, log).network
+        columns = {factor.name: factor.name for factor in network.factors}
+        spare_name = next(name for name in ("name", "scenario", "case") if name not in columns)
+        if not file.is_file():
+            return cls(network, file, pd.DataFrame(columns=[spare_name, *columns], dtype=object), spare_name, columns)
+        listed = open_scenarios(file, network.factors, Log())
+        columns |= {factor.name: column for column, factor in listed.columns.items()}
+        frame = listed.table.text().set_axis(listed.table.rows.tolist()).copy()
+        target = file if _is_plain(file, listed) else free_path(file.parent, f"{file.stem}.csv")
+        return cls(network, target, frame, listed.name_column or spare_name, columns)
+
+    def put(self, row: int, name: str, cells: Mapping[str, str]) -> None:
+        self.frame.loc[row, self.name_column] = name
+        for factor, typed in cells.items():
+            self.frame.loc[row, self.columns[factor]] = typed
+
+    def saved(self) -> tuple[Path, Contents]:
+        return self.file, {self.file: csv_bytes(self.frame.fillna("")) if len(self.frame) else None}
+
+
+def _is_plain(file: Path, listed: ScenarioTable) -> bool:
+    """Whether it can be written again with nothing lost. A workbook, or a table with a title, is copied instead."""
+    return csv_bytes(listed.table.text()).splitlines() == file.read_bytes().splitlines()
+
+
+def with_patient(model: Path, file: Path, like: str | int | None, log: Log) -> tuple[Path, Contents]:
+    """One more patient: `like` a standard case by its name, like another by its row, or with nothing known."""
+    draft = _Draft.of(model, file, log)
+    taken = set(draft.frame.get(draft.name_column, ()))
+    row = max(draft.frame.index, default=1) + 1
+    name = next(name for number in count(len(draft.frame) + 1) if (name := f"Patient {number}") not in taken)
+    cells = dict.fromkeys(draft.columns, "")
+    if isinstance(like, int):
+        draft.frame.loc[row] = draft.frame.loc[like]
+        cells = {}
+    elif like:
+        cells |= next(case.given for case in standard_scenarios(draft.network) if case.name == like)
+        name = f"{like.capitalize()} case"
+    draft.put(row, name, cells)
+    return draft.saved()
+
+
+def with_values(model: Path, file: Path, row: int, name: str, cells: dict[str, str], log: Log) -> tuple[Path, Contents]:
+    draft = _Draft.of(model, file, log)
+    if not name:
+        raise refusal("bad-name", "A patient needs a name.", fix="type one, such as Smoker aged 60.")
+    earlier = draft.frame.loc[row]
+    changed = {factor: typed for factor, typed in cells.items() if typed != earlier.get(draft.columns[factor], "")}
+    with_given(NOBODY, changed, draft.network, log)
+    log.stop_on_errors()
+    draft.put(row, name, changed)
+    return draft.saved()
+
+
+def without_patient(model: Path, file: Path, row: int, log: Log) -> tuple[Path, Contents]:
+    draft = _Draft.of(model, file, log)
+    draft.frame = draft.frame.drop(row)
+    return draft.saved()
