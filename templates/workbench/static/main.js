@@ -6,6 +6,7 @@ import { showStanding } from "./standing.js";
 import { cancel, refuse, visit, watchFolder } from "./visit.js";
 
 const mostBytes = Number(document.body.dataset.mostBytes);
+const savesItself = (field) => field.hasAttribute("data-auto") || field.form?.hasAttribute("data-auto");
 
 addEventListener("click", (event) => {
   const link = event.target.closest("a[href]");
@@ -34,14 +35,14 @@ addEventListener("submit", async (event) => {
     address.search = new URLSearchParams(fields);
     visit(address.href);
   } else if (!(await visit(address.href, fields))) {
-    // What was refused stays in its field, to be mended.
-    typed.forEach((field, i) => typedIn.add(Object.assign(field, { value: texts[i] })));
+    // What was refused stays, to be mended. In a field that saves itself, it would pass for saved.
+    typed.forEach((field, i) => savesItself(field) || typedIn.add(Object.assign(field, { value: texts[i] })));
   }
 });
 
 addEventListener("input", (event) => typedIn.add(event.target));
 addEventListener("change", ({ target }) => {
-  if (target.hasAttribute("data-auto") || target.form?.hasAttribute("data-auto")) target.form.requestSubmit();
+  if (savesItself(target)) target.form.requestSubmit();
 });
 
 addEventListener("keydown", (event) => {
