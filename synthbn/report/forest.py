@@ -35,7 +35,7 @@ class Forest:
 
     @staticmethod
     def label(tick: float) -> str:
-        return f"{tick:.4g}" if tick > 1 else f"{tick:.3g}"
+        return f"{float(f'{tick:.4g}'):g}" if tick > 1 else f"{tick:.3g}"
 
 
 class Interval(Protocol):

@@ -341,3 +341,47 @@ def test_remission_is_not_taken_for_relapse(breast):
 
 def test_a_count_that_is_only_ever_0_or_1_gets_a_question(breast):
     assert questions(synthbn.predict, breast, GBSG.assign(nodes=(GBSG.nodes > 3) * 1))[0].code == "one-band"
+
+
+@pytest.mark.parametrize("header", ["LTFU", "Ongoing", "Relapse (1=no)", "s (0 = relapse, 1 = none)", "x [0: dead]"])
+def test_a_header_or_its_legend_may_say_that_1_is_no_event(header):
+    assert may_mark_no_event(header)
+
+
+@pytest.mark.parametrize("header", ["Status (0=alive, 1=dead)", "event (1=event, 0=censored)", "relapse (1=yes)"])
+def test_a_legend_that_names_the_event_needs_no_question(header):
+    assert not may_mark_no_event(header)
+
+
+def test_a_censoring_flag_is_known_by_its_times_under_any_header(breast):
+    flagged = GBSG.assign(status=1 - GBSG.status)
+    (question,) = questions(synthbn.validate, breast, flagged, **IN_DAYS)
+    fit = {"outcome": "status", "follow_up": "rfstime", "time_unit": "days", "factors": ["age"]}
+    assert questions(synthbn.cox, flagged, **fit)[0].code == question.code == "which-event"
+    answered = synthbn.cox(flagged, **fit, positive=question.answers[0].value)
+    assert answered.rows == synthbn.cox(GBSG, **fit).rows
+
+
+def test_an_update_asks_before_it_learns_the_opposite_of_the_model(breast):
+    flagged = GBSG.drop(columns="rfstime").assign(status=1 - GBSG.status)
+    assert questions(synthbn.update, breast, flagged, outcome="status")[0].code == "which-event"
+
+
+def test_an_outcome_that_is_typed_only_for_the_events_is_refused(breast):
+    cohort = GBSG.assign(status=GBSG.status.where(GBSG.status == 1))
+    assert questions(synthbn.validate, breast, cohort, **IN_DAYS)[0].code == "one-sided-outcome"
+
+
+def test_another_word_for_relapse_is_not_taken_for_no_event(breast):
+    words = np.where(GBSG.status, np.where(GBSG.index % 2, "Relapse", "Recurrence"), "Well")
+    cohort = GBSG.drop(columns="rfstime").assign(status=words)
+    assert questions(synthbn.validate, breast, cohort, outcome="status", positive="Relapse")[0].code == "bad-cell"
+    cohort = GBSG.assign(status=np.where(GBSG.status, "Relapse", "Metastasis"))
+    assert questions(synthbn.validate, breast, cohort, **IN_DAYS, positive="Relapse")[0].code == "which-competing"
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_the_numbers_of_bands_are_not_taken_for_counts(breast, first):
+    cohort = GBSG.assign(nodes=np.digitize(GBSG.nodes, [1, 4, 10]) + first)
+    assert questions(synthbn.predict, breast, cohort)[0].code == "one-band"
+    assert len(synthbn.predict(breast, cohort, as_typed=["nodes"]).value) == len(GBSG)

@@ -12,16 +12,16 @@ from synthbn.api import reporting
 from synthbn.model.problems import PatientRemark
 
 BREAST = ROOT / "literature" / "breast"
-SECRETS = ("Examplewort", "not recorded", "2091-03-25")
+SECRETS = ("Examplewort", "not recorded")
 
 
 def cohort():
-    """Each secret draws a remark: as a value of the outcome, a word for a missing value, and a date to come."""
+    """Each secret draws a remark: as a value of the outcome, and as a word for a missing value."""
     patients = pd.read_csv(BREAST / "gbsg.csv", dtype=str)
     ends = pd.Timestamp("2000-01-01") + pd.to_timedelta(patients.pop("rfstime").astype(int), unit="D")
     patients = patients.assign(first="2000-01-01", last=ends.dt.strftime("%Y-%m-%d"))
     patients["status"] = patients["status"].map({"0": "censored", "1": "relapse"})
-    patients.loc[0, "status"], patients.loc[1, "age"], patients.loc[2, "last"] = SECRETS
+    patients.loc[0, "status"], patients.loc[1, "age"] = SECRETS
     patients.to_csv("clinic.csv", index=False)
     return "clinic.csv"
 

@@ -55,6 +55,7 @@ def test_the_order_can_be_given():
         (["01/02/2020", "03/03/2020"], None, "dates='dmy'"),
         (["21-03-25", "19-04-02"], None, "is the year"),
         (["13/02/2020", "02/13/2020"], None, "in one order"),
+        (["2019-02-07", "2091-02-07"], None, "in the future"),
         (["13/02/2020"], "mdy", "when read month first"),
         (["2020-01-02", "2020-05-03", "25/03/2020", "26/03/2020", "27/03/2020"], None, "swapped"),
         *[([it], None, "not a whole") for it in ("2020", "Mar 2020", "Mar-20", "31/02/2020", "9999-12-31", "#REF!")],

@@ -152,7 +152,7 @@ def test_a_number_that_is_set_reaches_the_equation():
 def test_a_mapped_ranked_model_keeps_its_order_and_exports(tmp_path, group, backwards):
     ranked = write(tmp_path / "ranked.toml", RANKED.format(group=group))
     frame = cohort(300, truth=-TRUTH if backwards else TRUTH)
-    result = update(ranked, frame)
+    result = update(ranked, frame, positive="1" if backwards else None)
     assert ("contradict" in said(result)) == backwards
     score, risk = (synthbn.predict(it, frame).value.risk for it in (ranked, result.value))
     assert risk.rank().equals(score.rank())

@@ -13,6 +13,7 @@ from synthbn.files.network_file import network_text, read_network
 from synthbn.model.appraisal import DOMAINS
 from synthbn.model.finding import Finding
 from synthbn.model.problems import InputError, Log, Place
+from synthbn.report.forest import Forest
 from synthbn.report.page import make_report
 from synthbn.report.subject import Subject
 
@@ -203,3 +204,7 @@ def test_no_single_study_speaks_for_a_factor_whose_studies_share_no_contrast(bui
     rows = ROWS.replace("Poor vs Good,OR,3", "Poor vs Good,HR,3")
     diet = report(build(rows=rows)).tables["summary_of_findings"][1]
     assert (diet["ratio_95_ci"], diet["other_contrasts"]) == (None, 2)
+
+
+def test_a_large_ratio_is_labelled_in_plain_digits():
+    assert [Forest.label(tick) for tick in (0.25, 1.5, 10_000)] == ["0.25", "1.5", "10000"]

@@ -56,9 +56,10 @@ def read_dates(cells: Column, order: Order | None, log: Log) -> Floats:
         last = date.today().year + _YEARS_AHEAD
         message = f"Two-digit years were read as {last - 99} to {last}."
         log.note("short-years", message, cells.table.place(column=cells.name))
-    for k in np.flatnonzero(days > date.today().toordinal())[:1].tolist():
-        message = f"{shown(cells.texts[k])} is in the future."
-        log.warn("future-date", message, cells.first_place(k), "check this column's years.")
+    tomorrow = date.today().toordinal() + 1  # it is already that in some time zone
+    for k in np.flatnonzero(days > tomorrow).tolist():
+        fix = "correct it, or leave it blank. If dates were shifted on purpose, give follow-up as a column of days."
+        cells.faults[k] = CellError(f"{shown(cells.texts[k])} is in the future.", fix)
     cells.report(log)
     return days[cells.index]
 

@@ -9,10 +9,9 @@ from synthbn.model.problems import nearest
 from synthbn.model.text import fold
 
 _DEATH = re.compile(r"dead|died|deaths?|deceased|expired")
-_EVENT = re.compile(
-    rf"1|yes|y|true|present|positive|event|poor|bad|malignant|{_DEATH.pattern}"
-    r"|relapsed?|recurred|recurrence|progressed|progression|progressor|failed|failure"
-)
+_RELAPSE = re.compile(r"relapsed?|recurred|recurrence|progressed|progression|progressor|metastas[ie]s")
+_MARK = re.compile(r"1|yes|y|true|present|positive")
+_EVENT = re.compile(rf"{_MARK.pattern}|event|poor|bad|malignant|failed|failure|{_DEATH.pattern}|{_RELAPSE.pattern}")
 _NO_EVENT = re.compile(
     r"0|no?|false|absent|negative|none|good|benign|alive|living|surviv(ed|or|al)|cens\w*|(no|not|non)\b.+|.+\bfree"
 )
@@ -20,7 +19,9 @@ _REVERSED = re.compile(
     r"\b((?!un|non?)\w*(cnsr|cens|censor(ed|ing)?)|censur\w+|zensiert"
     r"|(is)?alive|living|surviv(al|ed|es|ing|ors?)|\w*free"
     r"|(no|non|not|without) ?(event|relapse|recurrence|progression|death|dead))(?![a-z])"
+    r"|^(is |still )?(lost( to .*)?|ltfu|withdr[ae]wn?|drop(ped)? ?out|ongoing|well|stable|healthy|normal)$"
 )
+_LEGEND = re.compile(r"\b([01]) ?[=:] ?([^\W\d]+(?:[ -][^\W\d]+)*)")
 _GOOD = re.compile(r"\b(remission|cured?|recover(ed|y)|healed|ned|respon(se|ded|der)|success(ful)?)\b")
 _STATUS = re.compile(r"\b(status|event|death|dead|died)\b")
 _ONLY_AN_ENDPOINT = re.compile(r"\b(\w* ?free )?survival\b")
@@ -28,6 +29,12 @@ _ONLY_AN_ENDPOINT = re.compile(r"\b(\w* ?free )?survival\b")
 
 def may_mark_no_event(header: str) -> bool:
     """Whether Yes or 1 under this header may mean that the event did not happen, as under `censored` or `alive`."""
+    legend = dict(_LEGEND.findall(fold(header)))
+    zero, one = legend.get("0", ""), legend.get("1", "")
+    if _EVENT.fullmatch(zero) or _NO_EVENT.fullmatch(one):
+        return True
+    if _EVENT.fullmatch(one) and not _MARK.fullmatch(one):
+        return False  # as in "status (0=alive, 1=dead)"
     words = header_words(header)
     # In "disease-free survival event", the first words only say which event.
     if _STATUS.search(words):
@@ -43,13 +50,20 @@ def says_death(label: str) -> bool:
     return bool(_DEATH.fullmatch(fold(label)))
 
 
+def says_relapse(label: str) -> bool:
+    return bool(_RELAPSE.fullmatch(fold(label)))
+
+
+def names_an_event(header: str) -> bool:
+    return any(_EVENT.fullmatch(word) and not _MARK.fullmatch(word) for word in header_words(header).split())
+
+
 def plain_event(header: str, states: Sequence[str]) -> str | None:
     """The one state that is an event, if each other says that there was none, or that it is not known."""
     others = [state for state in states if not (_NO_EVENT.fullmatch(fold(state)) or says_no_outcome(fold(state)))]
     if len(others) != 1 or not _EVENT.fullmatch(label := fold(others[0])):
         return None
-    is_only_a_mark = label in ("1", "yes", "y", "true", "present", "positive")
-    return None if is_only_a_mark and may_mark_no_event(header) else others[0]
+    return None if _MARK.fullmatch(label) and may_mark_no_event(header) else others[0]
 
 
 def shuffles(label: str, event: str) -> bool:

@@ -11,7 +11,7 @@ from synthbn.files.cells import CellError, as_number, is_missing, shown
 from synthbn.files.cohort.codes import says_no_outcome
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.dates import Order, read_dates
-from synthbn.files.cohort.events import says_death
+from synthbn.files.cohort.events import names_an_event, says_death, says_relapse
 from synthbn.files.cohort.reader import read_outcome
 from synthbn.files.headers import key, unit_splits
 from synthbn.files.table.reader import Table
@@ -20,6 +20,7 @@ from synthbn.model.arrays import Flags, Floats
 from synthbn.model.problems import NOWHERE, Log, Place, quoted, refusal, suggest
 from synthbn.model.text import fold, plural
 from synthbn.model.units import TIME_UNITS, time_unit
+from synthbn.validation.rank_test import are_lower
 from synthbn.validation.ties import tied_times
 
 Competing = Literal["censor", "compete", "event"]
@@ -29,6 +30,7 @@ _THOUSANDS = re.compile(r"[1-9]\d?[.,]\d{3}")
 _UNIT = Place(option="follow_up_unit")
 _MOST_ROWS = 20
 _FEWEST_UNTIMED = 5
+_MOSTLY = 0.7
 _CODES = (999, 9999, 99999, 999999)
 
 
@@ -91,6 +93,16 @@ def check_both_are_timed(table: Table, columns: TimeColumns, times: Floats, obse
             )
             place = table.place(column=table.find(columns.names[-1]) or "")
             log.private.error("one-sided-follow-up", message, place, f"fill in the time or date of {what} for them.")
+
+
+def check_event_ends_follow_up(table: Table, name: str, times: Floats, observed: Floats, log: Log) -> None:
+    """For an event that nobody named. A censoring flag, under any header, marks those who were followed longest."""
+    marked, others = (times[(observed == code) & ~np.isnan(times)] for code in (1, 0))
+    if (column := table.find(name)) and not names_an_event(column) and are_lower(others, marked, _MOSTLY):
+        message = f'Those with 1 or Yes in "{column}" were followed longest, as patients with no event usually are.'
+        answers = Option("positive", "0", "if 1 or Yes means no event"), Option("positive", "1", "if it is the event")
+        fix = "say which value is the event."
+        log.private.error("which-event", message, table.place(column=column), fix, *answers)
 
 
 def _header_unit(header: str) -> str:
@@ -179,14 +191,19 @@ def read_endings(
     if not read.problems and (both := np.flatnonzero(is_named & (observed == 1))).size:
         message = f'{shown(table.cells(column)[both[0]])} in "{column}" would be both the event and censoring.'
         read.error("which-event", message, table.place(column=column), "name the event's value.", Option("positive"))
+    blanks = int(np.isnan(observed).sum())
+    if not read.problems and blanks >= _FEWEST_UNTIMED and (observed == 1).any() and not (observed == 0).any():
+        message = f'"{column}" holds only the event, and is blank or unknown for {blanks:,} patients.'
+        fix = "type 0 or No for those who had no event. Leaving them out would make every risk too high."
+        read.error("one-sided-outcome", message, table.place(column=column), fix)
     log.extend(read.problems)
     other = (observed == 0) & ~is_censored[cells.index]
     values = {labels[k]: cells.texts[k].strip() for k in np.unique(cells.index[other])}
     held, place = quoted(sorted(values.values())), table.place(column=column)
     if not values or any(problem.level == "error" for problem in read.problems):
         return observed, np.zeros_like(other)
-    is_death = any(says_death(word) for label in values for word in label.split())
-    if not named and not (other != (observed == 0)).any() and not (is_death and len(values) == 1):
+    is_an_event = any(says_relapse(label) or any(map(says_death, label.split())) for label in values)
+    if not named and not (other != (observed == 0)).any() and not (is_an_event and len(values) == 1):
         if len(values) == 1 and not competing:
             message = f'{held} in "{column}" was read as censored: follow-up ended without any event.'
             log.note("read-as-censored", message, place)

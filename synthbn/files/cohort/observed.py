@@ -8,7 +8,13 @@ from pathlib import Path
 
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.events import names_good_outcome
-from synthbn.files.cohort.follow_up import Competing, check_both_are_timed, read_endings, read_follow_up
+from synthbn.files.cohort.follow_up import (
+    Competing,
+    check_both_are_timed,
+    check_event_ends_follow_up,
+    read_endings,
+    read_follow_up,
+)
 from synthbn.files.cohort.groupings import named_groupings
 from synthbn.files.cohort.header import find_column
 from synthbn.files.cohort.ids import check_ids, is_id_header
@@ -145,6 +151,9 @@ def _without_follow_up(table: Table, options: CohortOptions, networks: Sequence[
     if not is_timed:
         return Outcomes(observed)
     horizon = common_horizon(options.horizon, networks, "", log)
+    if options.follow_up is not None:
+        log.note("no-follow-up", f'As you said, "{options.outcome}" is taken as the outcome at {horizon}.')
+        return Outcomes(observed, horizon)
     message = (
         f'With no follow-up times, "{options.outcome}" is taken as the outcome at {horizon} for every patient. '
         "That is wrong if anyone was followed for less, or had the event later."
@@ -183,6 +192,8 @@ def _with_follow_up(table: Table, options: CohortOptions, networks: Sequence[Net
     times, unit = read_follow_up(table, options.times, options.follow_up_unit, log)
     log.stop_on_errors()
     check_both_are_timed(table, options.times, times, observed, log)
+    if options.positive is None and not options.censored:
+        check_event_ends_follow_up(table, options.outcome, times, observed, log)
     horizon = common_horizon(options.horizon, networks, "" if options.start else unit, log)
     if options.start and not time_unit(horizon.unit):
         message = "With follow-up from dates, the horizon needs a unit of time."

@@ -19,6 +19,7 @@ from synthbn.model.text import fold
 from synthbn.model.variable import Variable
 
 _NEARLY_ALL = 0.9
+_SOME = 0.05
 _FAR = 3
 """How many times above or below its band's edge a number is, to be far from it."""
 _CHANCE = 1e-3
@@ -68,6 +69,7 @@ class OpenBands:
         self._ends += [_End(highest, high_code, True)] if highest.high == inf else []
         self._count = self._past_lifetime = self._zeros = self._ones = 0
         self._least, self._most = inf, -inf
+        self._are_whole = True
         self._place = Place()
 
     def add(self, numbers: Floats, place: Place) -> None:
@@ -75,6 +77,7 @@ class OpenBands:
         self._place = place
         numbers = numbers[np.isfinite(numbers)]
         self._count += len(numbers)
+        self._are_whole &= bool((numbers % 1 == 0).all())
         self._zeros += int((numbers == 0).sum())
         self._ones += int((numbers == 1).sum())
         self._least, self._most = numbers.min(initial=self._least), numbers.max(initial=self._most)
@@ -106,6 +109,22 @@ class OpenBands:
                     "If they are codes, type the states' names in their place."
                 )
                 log.error("one-band", message, self._place, fix, self._expected.answer(variable.name))
+                return
+        if self._may_number_the_bands():
+            message = (
+                f'Every number for "{variable.name}" is a whole one from {self._least:g} to {self._most:g}, though the '
+                f'model expects some to be "{variable.states[variable.bands[-1][1]]}". They may be codes for its bands.'
+            )
+            fix = "type the measurements, or the states' names, in their place."
+            log.error("one-band", message, self._place, fix, self._expected.answer(variable.name))
+
+    def _may_number_the_bands(self) -> bool:
+        """As 0 to 3 may stand for the bands 0, 1-3, 4-9 and >=10, and so never reach the last."""
+        highest, code = self._variable.bands[-1]
+        if not (self._are_whole and 0 <= self._least < self._most <= len(self._variable.states) < highest.low):
+            return False
+        shares = self._expected.shares(self._variable.name)
+        return shares is not None and bool(shares[code] > _SOME and (1 - shares[code]) ** self._count < _CHANCE)
 
     def _is_a_flag(self) -> bool:
         """No and Yes typed as 0 and 1, where the bands are those of a count, such as 0, 1-3 and >=4."""

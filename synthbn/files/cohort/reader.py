@@ -8,7 +8,7 @@ import numpy as np
 from synthbn.files.cells import CellError, is_excel_error, is_missing, shown
 from synthbn.files.cohort.codes import says_no_outcome, stray_levels
 from synthbn.files.cohort.column import Column
-from synthbn.files.cohort.events import is_other_kind, may_mark_no_event, misspells, plain_event, shuffles
+from synthbn.files.cohort.events import is_other_kind, may_mark_no_event, misspells, plain_event, says_relapse, shuffles
 from synthbn.files.cohort.header import candidates, find_column, header_scale, short_forms, states_unit
 from synthbn.files.cohort.open_bands import Expected
 from synthbn.files.cohort.origin import SIMULATED_COLUMN
@@ -226,6 +226,8 @@ def _meanings(
     if censored is not None:
         named = set(map(_outcome_label, censored))
         slips = {label for label in slips - named if not is_other_kind(label, event)}
+    elif says_relapse(event):
+        slips |= set(filter(says_relapse, rest))
     strays = slips | _neither(rest, events, event)
     for k, label in labels.items():
         if label in slips:

@@ -12,6 +12,7 @@ from synthbn.files.cohort.header import header_words, unit_in_header
 from synthbn.files.table.reader import Table
 from synthbn.model.arrays import Floats
 from synthbn.model.units import time_unit
+from synthbn.validation.rank_test import are_lower
 
 NO_FOLLOW_UP = "none"
 """In place of a column's name, the user's word that the cohort has no follow-up."""
@@ -95,15 +96,7 @@ def behaves_as_follow_up(column: Column, observed: Floats) -> bool:
     # Times start near 0, though few are 0, and the study's end leaves them no long tail.
     middle = np.median(others)
     has_the_shape = ended[0] < 0.15 * middle and np.mean(times == 0) < 0.05 and np.quantile(others, 0.95) < 3.5 * middle
-    return bool(has_the_shape) and _are_shorter(ended, others, least=0.55 if speaks_of_time(header) else 0.62)
-
-
-def _are_shorter(ended: Floats, others: Floats, least: float) -> bool:
-    """By the Mann-Whitney statistic, at three standard errors. Both are sorted."""
-    below = np.searchsorted(ended, others, "left") + np.searchsorted(ended, others, "right")
-    share = below.mean() / 2 / len(ended)
-    error = np.sqrt((len(ended) + len(others) + 1) / (12 * len(ended) * len(others)))
-    return bool(share > max(least, 0.5 + 3 * error))
+    return bool(has_the_shape) and are_lower(ended, others, least=0.55 if speaks_of_time(header) else 0.62)
 
 
 def follow_up_dates(table: Table, columns: Iterable[str]) -> list[tuple[str, str]]:

@@ -21,6 +21,7 @@ from synthbn.model.patients import Patients
 from synthbn.model.problems import NOWHERE, Log, Place
 from synthbn.model.provenance import Updated
 from synthbn.model.text import plural
+from synthbn.validation.rank_test import are_lower
 from synthbn.validation.thresholds import overall_risk
 
 LEAST_PATIENTS = 10
@@ -66,6 +67,8 @@ def update_on(network: Network, cohort: Cohort, seed: int, log: Log) -> Update:
             )
     order, everyone = _canonical_order(patients, event, weight), patients.take(known)
     patients, event, weight, before = patients.take(order), event[order], weight[order], before[order]
+    if cohort.options.positive is None:
+        _check_way_round(event, before, cohort.options.outcome, log)
     _check_patients(event, lost, learner, log)
     performance = cross_validate(learner, patients, event, weight, before, calibrated=network.calibrated, seed=seed)
     source = Updated(cohort.name, len(event), int(event.sum()), prior=network.outcome.source)
@@ -89,6 +92,13 @@ def _canonical_order(patients: Patients, event: Flags, weight: Floats) -> NDArra
     """Those with an outcome, sorted by their values, so that the file's order changes no fold and no digit."""
     order = np.lexsort(np.vstack([*patients.numbers.values(), *patients.codes.values(), weight, event]))
     return order[weight[order] > 0]
+
+
+def _check_way_round(event: Flags, risk: Floats, column: str, log: Log) -> None:
+    if are_lower(risk[event], risk[~event]):
+        message = f'The patients with 1 or Yes in "{column}" are those to whom the model gives the lower risks.'
+        answers = Option("positive", "0", "if 1 or Yes means no event"), Option("positive", "1", "if it is the event")
+        log.private.error("which-event", message, NOWHERE, "say which value is the event.", *answers)
 
 
 def _check_patients(event: Flags, left_out: int, learner: Learner, log: Log) -> None:

@@ -8,7 +8,12 @@ from numpy.typing import NDArray
 
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.column_states import LONGEST_LABEL
-from synthbn.files.cohort.follow_up import check_both_are_timed, read_endings, read_follow_up
+from synthbn.files.cohort.follow_up import (
+    check_both_are_timed,
+    check_event_ends_follow_up,
+    read_endings,
+    read_follow_up,
+)
 from synthbn.files.cohort.ids import check_ids
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.headers import key
@@ -67,6 +72,8 @@ def read_cohort(table: Table, listed: dict[str, VariableSpec], options: FitOptio
             log.error("open-band", message, Place(str(options.variables)), fix)
     log.stop_on_errors()
     check_both_are_timed(table, options.columns, time, event, log)
+    if options.positive is None and not options.censored:
+        check_event_ends_follow_up(table, options.outcome, time, event, log)
     log.stop_on_errors()
 
     reasons = {"no follow-up time": np.isnan(time), "no outcome": np.isnan(event)}
