@@ -28,7 +28,7 @@ def checked_model(file: TomlFile, log: Log) -> Model:
     return model
 
 
-def _file_methods() -> dict[str, FileMethod]:
+def file_methods() -> dict[str, FileMethod]:
     return {name: method for name in METHODS if isinstance(method := method_named(name), FileMethod)}
 
 
@@ -42,9 +42,9 @@ def _method(file: TomlFile, log: Log) -> FileMethod:
         if name in METHODS and isinstance(method := method_named(name), FileMethod):
             return method
         message = f'"{typed}" is not a method.' if typed else '"method" is missing.'
-        log.error("bad-key", message, file.at("outcome", "method"), suggest(typed, _file_methods()))
+        log.error("bad-key", message, file.at("outcome", "method"), suggest(typed, file_methods()))
     # The user still gets every problem that does not hang on the method.
-    own_keys = {key for method in _file_methods().values() for key in method.keys.model_fields}
+    own_keys = {key for method in file_methods().values() for key in method.keys.model_fields}
     shared_keys(file, file.content.keys() - (own_keys - ModelSpec.model_fields.keys()), log)
     raise InputError(log.problems)
 
@@ -53,7 +53,7 @@ def _without_strays(file: TomlFile, method: FileMethod, log: Log) -> TomlFile:
     """Without the sections of other methods. An empty one says nothing, so it is no error."""
     content = dict(file.content)
     for key in file.content.keys() - method.keys.model_fields.keys():
-        owners = [name for name, other in _file_methods().items() if key in other.keys.model_fields]
+        owners = [name for name, other in file_methods().items() if key in other.keys.model_fields]
         if owners and content.pop(key):
             message = f"Only a {' or '.join(owners)} model has {key}."
             log.error("stray-key", message, file.at(key), "remove the section.")

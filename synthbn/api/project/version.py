@@ -16,6 +16,7 @@ from synthbn.evidence.weights import can_weigh, weigh
 from synthbn.files.review import Review, review_of
 from synthbn.inference.cases import standard_scenarios
 from synthbn.methods.effects.keys import EffectsOutcome
+from synthbn.methods.reading import file_methods
 from synthbn.model.answers import FILL_IN, Edit
 from synthbn.model.evidence import Weight
 from synthbn.model.problems import InputError, Log, Problem
@@ -62,7 +63,8 @@ def _blanks(keys: Mapping[str, Any], section: tuple[str, ...] = ()) -> Iterator[
 def open_review(model: Path, log: Log) -> Review:
     """The sheet as an unfinished model reads it. Questions that need not stop the reading are left in `log`."""
     unfinished = unfinished_model(model, log)
-    return review_of(model, unfinished, log, with_univariable=unfinished.spec.outcome.method == "effects")
+    method = file_methods().get(unfinished.spec.outcome.method)
+    return review_of(model, unfinished, log, with_univariable=bool(method and method.fits_estimates))
 
 
 def ranking_of(review: Review) -> tuple[Weight, ...]:
