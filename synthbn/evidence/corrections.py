@@ -28,10 +28,10 @@ def is_about(correction: Correction, finding: Finding, model: Model) -> bool:
             cell = next((doubt.code for doubt in finding.doubts if doubt.code in texts), cell)
         if column == "variable":
             texts, cell = {model.names.get(text, text) for text in texts}, model.names.get(cell, cell)
-        if column == "outcome":
-            texts, cell = set(map(outcome_key, texts)), outcome_key(cell)
             if cell not in texts:  # a row of "log bilirubin" is a row of the model's "bilirubin"
                 cell = model.names.get(unlogged(finding.variable), cell)
+        if column == "outcome":
+            texts, cell = set(map(outcome_key, texts)), outcome_key(cell)
         if cell not in texts:
             return False
     return True

@@ -71,6 +71,10 @@ def ask_of_set_aside(findings: Sequence[Finding], log: Log, *, has_model: bool) 
     log.error("set-aside", message, (hidden or struck)[0].place, "say which to leave out.", *answers)
 
 
+def said_of(doubt: Doubt, finding: Finding) -> str:
+    return f"This row is {doubt.cell} in the sheet." if doubt.code == "set-aside" else _worded(doubt, finding)[0]
+
+
 def _has_own_verdict(f: Finding) -> bool:
     """One that does not hang on an SE."""
     return replace(f, se=None).verdict is not None

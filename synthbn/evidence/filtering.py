@@ -17,7 +17,7 @@ from synthbn.model.ranges import Range, parse_ranges
 from synthbn.model.spec import Model
 from synthbn.model.text import fold, plural
 
-_SECTIONS: tuple[Literal["filter", "exclude"], ...] = ("filter", "exclude")
+SECTIONS: tuple[Literal["filter", "exclude"], ...] = ("filter", "exclude")
 _THOUSANDS = re.compile(r"(?<=\d) (?=\d{3}\b)")
 
 
@@ -40,22 +40,14 @@ def filter_findings(
 
     `field_name` gives the core column that a header such as "Publication year" stands for.
     """
-    conditions = [
-        _Condition(section, column, wanted, model.at(section, column))
-        for section in _SECTIONS
-        for column, wanted in getattr(model.spec, section).items()
-    ]
+    conditions = _conditions(model)
     if not conditions:
         return tuple(findings), ()
     if not findings:
         log.error("no-sheet", "There is no sheet of studies to filter.", conditions[0].place, 'add evidence = "FILE".')
         log.stop_on_errors()
     findings = with_study_details(findings, log)
-    failed: dict[int, list[FailedCondition]] = {}
-    for condition in conditions:
-        if (cells := _column(condition, findings, field_name, log)) is not None:
-            for i in _failing(_with_aliases(condition, model, findings, field_name), cells, log):
-                failed.setdefault(i, []).append(FailedCondition(condition.section, condition.column, cells[i][0]))
+    failed = failed_conditions(model, findings, log, field_name)
     log.stop_on_errors()
     if len(failed) == len(findings):
         message = f"No row of the sheet is left after {'; '.join(map(str, conditions))}."
@@ -64,6 +56,26 @@ def filter_findings(
     log.note("filtered", f"The filter keeps {len(findings) - len(failed):,} of {plural(len(findings), 'row')}.")
     kept = tuple(finding for i, finding in enumerate(findings) if i not in failed)
     return kept, tuple(replace(left_out(findings[i], "filtered"), failed=tuple(failed[i])) for i in sorted(failed))
+
+
+def _conditions(model: Model) -> list[_Condition]:
+    return [
+        _Condition(section, column, wanted, model.at(section, column))
+        for section in SECTIONS
+        for column, wanted in getattr(model.spec, section).items()
+    ]
+
+
+def failed_conditions(
+    model: Model, findings: Sequence[Finding], log: Log, field_name: Callable[[str], str]
+) -> dict[int, list[FailedCondition]]:
+    """By the position of each row that is left out. The findings already have their studies' details."""
+    failed: dict[int, list[FailedCondition]] = {}
+    for condition in _conditions(model):
+        if (cells := _column(condition, findings, field_name, log)) is not None:
+            for i in _failing(_with_aliases(condition, model, findings, field_name), cells, log):
+                failed.setdefault(i, []).append(FailedCondition(condition.section, condition.column, cells[i][0]))
+    return failed
 
 
 def _with_aliases(

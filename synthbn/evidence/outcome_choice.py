@@ -117,8 +117,7 @@ def _choice(model: Model, outcomes: Sequence[Studied], meaning: str) -> Edit:
     return Edit(("outcome",), keys | ({"opposite": [*outcome.opposite, *opposite]} if opposite else {}), meaning)
 
 
-def _ask_which(model: Model, groups: Sequence[Sequence[Studied]], namesakes: Sequence[str], log: Log) -> None:
-    name = model.spec.outcome.name
+def likely_choices(model: Model, groups: Sequence[Sequence[Studied]], namesakes: Sequence[str]) -> list[Edit]:
     answers = [
         _choice(model, group, f'for "{group[0].label}"{" and its like" * (len(group) > 1)}')
         for group in groups[:_MOST_ANSWERS]
@@ -129,6 +128,11 @@ def _ask_which(model: Model, groups: Sequence[Sequence[Studied]], namesakes: Seq
         answers.insert(1, _choice(model, [alone], f'for "{alone.label}" alone'))
     if len(groups) > 1:
         answers.append(_choice(model, every, "to take them all as one"))
+    return answers
+
+
+def _ask_which(model: Model, groups: Sequence[Sequence[Studied]], namesakes: Sequence[str], log: Log) -> None:
+    name, answers = model.spec.outcome.name, likely_choices(model, groups, namesakes)
     message = f'Which of the sheet\'s outcomes count as "{name}"? It has {"; ".join(map(counted, groups))}.'
     fix = "list those that do under studied_as, and any that mean not having the event under opposite."
     fix += " Under related, an outcome is indirect evidence." * ("related" in model.spec.outcome.labels)

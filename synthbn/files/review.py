@@ -122,6 +122,20 @@ def _check_one_row_each(table: Table, log: Log) -> None:
 
 
 def review_of(path: Path, model: Model, log: Log, *, with_univariable: bool) -> Review:
+    sheets = sheets_of(path, model, log)
+    findings: tuple[Finding, ...] = ()
+    if sheets:
+        findings = read_findings(sheets, log, SheetOptions.of(model, with_univariable), model)
+        findings = under_own_names(model, findings, log)
+    return review_from(path, model, findings, log, with_univariable=with_univariable)
+
+
+def under_own_names(model: Model, findings: Sequence[Finding], log: Log) -> tuple[Finding, ...]:
+    return named_as_in(model, with_logarithms(model, findings), log)
+
+
+def sheets_of(path: Path, model: Model, log: Log) -> list[Path]:
+    """Stops if a file that the model names is missing."""
     for entry, name in (*(("evidence", name) for name in model.spec.evidence), ("reference", model.spec.reference)):
         if name and not beside(path, name).is_file():
             fix = "give its path from the model file's folder."
@@ -131,16 +145,17 @@ def review_of(path: Path, model: Model, log: Log, *, with_univariable: bool) -> 
         message = "Two sheets have one file name, so their rows could not be told apart."
         log.error("given-twice", message, model.at("evidence"), "list each once, under a name of its own.")
     log.stop_on_errors()
-    findings: tuple[Finding, ...] = ()
-    if model.spec.evidence:
-        findings = read_findings(sheets, log, SheetOptions.of(model, with_univariable), model)
-        findings = named_as_in(model, with_logarithms(model, findings), log)
+    return sheets
+
+
+def review_from(path: Path, model: Model, findings: Sequence[Finding], log: Log, *, with_univariable: bool) -> Review:
+    """Chooses among all the findings of the model's sheets."""
     check_outcome_labels(model, findings, log)
     if not model.spec.outcome.relations.keys() <= {outcome_key(finding.outcome) for finding in findings}:
         log.stop_on_errors()
-    kept, filtered = filter_findings(model, findings, log, partial(_field_name, model))
+    kept, filtered = filter_findings(model, findings, log, partial(column_field, model))
     struck = [left_out(finding, finding.left_out_as) for finding in kept if finding.is_left_out]
-    is_filtered = any(_field_name(model, column) == "outcome" for column in model.spec.filter)
+    is_filtered = any(column_field(model, column) == "outcome" for column in model.spec.filter)
     standing = [f for f in kept if not f.is_left_out]
     chosen, others = choose_outcome(model, standing, log, is_filtered=is_filtered, uses_univariable=with_univariable)
     return Review(path, model, _with_left_out(chosen, (*filtered, *struck)), (*filtered, *struck, *others))
@@ -155,7 +170,7 @@ def _with_left_out(findings: Sequence[Finding], rows: Sequence[LeftOut]) -> tupl
     )
 
 
-def _field_name(model: Model, header: str) -> str:
+def column_field(model: Model, header: str) -> str:
     mapped = {key(header): name for name, headers in model.spec.columns.items() for header in headers}
     field = field_of(mapped.get(key(header), "")) or field_of(header)
     return field[0] if field else header

@@ -13,6 +13,14 @@ from synthbn.model.problems import Place, Problem, refusal
 from synthbn.workbench.forms import typed_number
 
 _KEYS_OF_TEXT = ("unit", "states", "values", "comparison", "column", "period", "name")
+_OF_OUTCOMES = (
+    *("which-outcome", "opposite-outcome", "unknown-outcome", "own-outcome-left-out"),
+    *("blank-outcome", "opposite-direction"),
+)
+_OF_COLUMNS = (
+    *("no-column", "which-column", "likely-column", "which-scale", "similar-header", "same-header", "which-variables"),
+    *("column-read", "layout", "which-sheet", "no-such-sheet", "unread-sheets"),
+)
 _OF_THE_SHEET = ("sheet", "skip_rows")
 
 
@@ -36,6 +44,17 @@ class Card:
     message: str
     fix: str
     buttons: tuple[Button, ...]
+
+
+def studies_tab(problem: Problem) -> str:
+    """The tab of Studies that has the controls for it, if that is not the rows'."""
+    section = problem.place.key.partition(".")[0]
+    if section in ("filter", "exclude"):
+        return "filter"
+    if problem.code in _OF_OUTCOMES:
+        return "outcomes"
+    is_of_sheet = not section and not problem.place.row
+    return "columns" if section == "columns" or (is_of_sheet and problem.code in _OF_COLUMNS) else ""
 
 
 def cards_of(problems: Iterable[Problem], *levels: str) -> list[Card]:

@@ -1,6 +1,6 @@
 """Reads rows again with the cells that the model file's [corrections] give them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from math import exp
@@ -9,10 +9,13 @@ from typing import Any
 from synthbn.evidence.columns import TRUTH
 from synthbn.evidence.corrections import QUESTION, cell_of, is_about
 from synthbn.files import cells
+from synthbn.files.sheet.layouts.reshaping import DITTO
 from synthbn.files.sheet.row import Row
+from synthbn.model.answers import Edit
 from synthbn.model.finding import Corrected, Finding
-from synthbn.model.problems import Log, Place, suggest
+from synthbn.model.problems import Log, Place, Problem, suggest
 from synthbn.model.spec import Model
+from synthbn.model.text import fold
 
 Read = list[tuple[Row, Finding]]
 _SETTLED_BY = {
@@ -30,6 +33,8 @@ _SETTLED_BY = {
     "similar-studies": {"study", "cohort"},
 }
 """The cells whose correction answers each doubt."""
+RATIO = ("estimate", "lower", "upper")
+"""One cell may hold all three, so one that cannot be read is mended only by giving them all."""
 _LARGEST_LOG = 700
 
 
@@ -62,13 +67,15 @@ def corrected(read: Read, model: Model, log: Log) -> Read:
     read = list(read)
     for name, correction in model.spec.corrections.items():
         place = model.at("corrections", name)
-        values = _parsed(correction.read_as, place, log)
+        values = parsed_cells(correction.read_as, place, log)
         about = [i for i, (_, finding) in enumerate(read) if is_about(correction, finding, model)]
         if not about:
             fix = "if the sheet has been mended, delete this correction. If not, make its where match the row."
-            log.error("stale-correction", "No row of the sheet has these cells.", place, fix)
+            delete = Edit(("corrections",), {name: None}, "to delete it")
+            log.error("stale-correction", "No row of the sheet has these cells.", place, fix, delete)
         for i in about:
             row, finding = read[i]
+            row.corrected_by += (name,)
             asked = correction.where.get(QUESTION, ()) if QUESTION in values else ()
             settled = [*asked, *(code for code, columns in _SETTLED_BY.items() if columns & values.keys())]
             doubts = [doubt for doubt in finding.doubts if doubt.code not in settled]
@@ -77,7 +84,29 @@ def corrected(read: Read, model: Model, log: Log) -> Read:
     return read
 
 
-def _parsed(typed: Mapping[str, bool | str], place: Place, log: Log) -> dict[str, Any]:
+def unmended(problems: Sequence[Problem], read: Read) -> list[Problem]:
+    """Without the errors in cells that corrections have replaced, or left out, in every finding that rests on them."""
+    if not any(row.corrected_by for row, _ in read) or all(problem.level != "error" for problem in problems):
+        return list(problems)
+    mended: set[Place] = set()
+    in_use: set[Place] = set()
+    named: Row | None = None
+    for row, finding in read:
+        is_dropped = finding.is_left_out and bool(row.corrected_by)
+        replaced = {change.column for change in finding.corrections}
+        (mended if is_dropped else in_use).add(row.place())
+        is_continuing = fold(row.text("study")) in ("", *DITTO)
+        named = named if is_continuing else row
+        for field in row.columns:
+            is_from_above = is_continuing and field in ("n", "year") and not row.text(field)
+            place = (named if named and is_from_above else row).place(field)
+            needed = RATIO if field in (*RATIO, "interval") else (field,)
+            (mended if is_dropped or replaced.issuperset(needed) else in_use).add(place)
+    mended -= in_use
+    return [problem for problem in problems if problem.level != "error" or problem.place not in mended]
+
+
+def parsed_cells(typed: Mapping[str, bool | str], place: Place, log: Log) -> dict[str, Any]:
     values = {}
     for column, cell in typed.items():
         if column not in _PARSERS:

@@ -12,7 +12,7 @@ from synthbn.evidence.outcomes import with_outcomes_filled
 from synthbn.files.cells import is_missing
 from synthbn.files.sheet.checks import check_finding, check_names
 from synthbn.files.sheet.columns import find_columns
-from synthbn.files.sheet.correcting import corrected
+from synthbn.files.sheet.correcting import Read, corrected, unmended
 from synthbn.files.sheet.doubting import with_doubts
 from synthbn.files.sheet.layouts.recognise import read_long
 from synthbn.files.sheet.layouts.reshaping import DITTO
@@ -45,8 +45,18 @@ def findings_in(
     tables: Sequence[Table], log: Log, model: Model | None = None, skip_rows: SkipRows | None = None
 ) -> tuple[Finding, ...]:
     """The findings of tables in the long layout. Only a model is given the rows that are left out."""
+    read = rows_in(tables, log, model, skip_rows)
+    log.stop_on_errors()
+    return tuple(finding for _, finding in read)
+
+
+def rows_in(tables: Sequence[Table], log: Log, model: Model | None, skip_rows: SkipRows | None) -> Read:
+    """Each finding with its row, as far as it could be read. The errors are left in `log`."""
+    of_cells = Log()
     read = [
-        pair for table in tables for pair in _read_rows(table, find_columns(table, log, model), log, model, skip_rows)
+        pair
+        for table in tables
+        for pair in _read_rows(table, find_columns(table, log, model), of_cells, model, skip_rows)
     ]
     read = _one_spelling(read, log)
     whole = tables[0].place() if len(tables) == 1 else NOWHERE
@@ -54,6 +64,7 @@ def findings_in(
     read = list(zip((row for row, _ in read), with_outcomes_filled([finding for _, finding in read]), strict=True))
     read = _drop_repeats(_apply_references(read, log), log)
     read = _with_top_q(corrected(read, model, log) if model else read)
+    log.extend(unmended(of_cells.problems, read))
     used = [(row, finding) for row, finding in read if not finding.is_left_out]
     used = [(row, finding) for row, finding in used if not (model and is_of_other_outcome(finding, model))]
     for row, finding in used:
@@ -68,8 +79,7 @@ def findings_in(
     elif not (read if model else used):
         fix = "add a row for each finding under the column names."
         log.error("no-findings", "The sheet has no findings.", whole, fix)
-    log.stop_on_errors()
-    return tuple(finding for _, finding in (read if model else used))
+    return read if model else used
 
 
 def _typed(table: Table, column: str, has_dittos: bool) -> Iterator[str]:

@@ -38,6 +38,8 @@ class Row:
     is_reference: bool = False
     is_logged: bool = False
     """Whether its estimate is the logarithm of a ratio."""
+    corrected_by: tuple[str, ...] = ()
+    """The names of the model file's corrections that are about it."""
 
     def text(self, field: str) -> str:
         return self.texts.get(field, "")

@@ -31,9 +31,12 @@ from synthbn.files.sheet.layouts.wide import by_outcome, from_wide
 from synthbn.files.sheet.options import NO_COLUMN, SheetOptions
 from synthbn.files.table.reader import Table, read_table, sheet_names
 from synthbn.files.table.sheet import loading_once
+from synthbn.model.answers import Edit
 from synthbn.model.problems import InputError, Log, suggest
 from synthbn.model.spec import Model
 
+Opened = tuple[Table, list[Table]]
+"""A file's table of findings, and the sheets that it came from, as typed."""
 _LEAVE_ROWS_UNREAD = ("no-column", "likely-column", "which-scale")
 _OF_STUDY = ("study", "year", "n", "outcome")
 _OF_FINDING = ("variable", "comparison", "measure", "subgroup", "model", "preferred", "sd")
@@ -43,17 +46,21 @@ def read_long(paths: Sequence[Path], log: Log, options: SheetOptions, model: Mod
     """A table for each file, with a column for the study, the variable and some result."""
     ask = Asker(options.columns, model, log)
     ask.check(len(paths))
-    expect = [name for field, others in SPELLINGS.items() for name in (field, *others)]
-    expect += [*chain(*ask.headers.values()), *REVIEWER, *NUMBERS, "variables tested", "significant variables"]
-    opened = [_read_sheets(path, log, options.sheet, expect, ask.headers) for path in paths]
+    return long_tables([open_sheet(path, options.sheet, ask) for path in paths], ask, options.with_univariable)
+
+
+def long_tables(opened: Sequence[Opened], ask: Asker, with_univariable: bool) -> list[Table]:
+    log = ask.log
     as_typed = [sheet for _, sheets in opened for sheet in sheets]
     for field, names in ask.headers.items():
         for name in names:
             if name != NO_COLUMN and not any(sheet.find(name) for sheet in as_typed):
                 fix = suggest(name, [column for sheet in as_typed for column in sheet.headers])
-                log.error("no-column", f'The sheet has no column "{name}".', ask.place(field), fix)
+                others = [other for other in names if other != name]
+                forget = [Edit(("columns",), {field: others or None}, "to do without it")] if ask.model else []
+                log.error("no-column", f'The sheet has no column "{name}".', ask.place(field), fix, *forget)
                 log.stop_on_errors()
-    tables = [with_size(_lengthened(table, ask, options.with_univariable)) for table, _ in opened]
+    tables = [with_size(_lengthened(table, ask, with_univariable)) for table, _ in opened]
     if any(problem.code in _LEAVE_ROWS_UNREAD for problem in log.problems):
         log.stop_on_errors()
     return tables
@@ -84,6 +91,11 @@ def _lengthened(table: Table, ask: Asker, with_univariable: bool) -> Table:
     return table
 
 
+def by_headers(table: Table, ask: Asker) -> Table:
+    """As far as the columns' own names go, for a table whose layout is not yet known."""
+    return with_labels(without_misfits(table, ask), (*_OF_STUDY, *_OF_FINDING), ask)
+
+
 def _with_map(table: Table, mapped: dict[str, tuple[str, ...]]) -> Table:
     """Mapped columns take their field's name, and any column that would compete steps aside."""
     names = {column: field for field, headers in mapped.items() for column in map(table.find, headers) if column}
@@ -104,10 +116,10 @@ def _with_map(table: Table, mapped: dict[str, tuple[str, ...]]) -> Table:
 
 
 @loading_once()
-def _read_sheets(
-    path: Path, log: Log, sheet: str | None, expect: list[str], mapped: dict[str, tuple[str, ...]]
-) -> tuple[Table, list[Table]]:
-    """The table of findings, and the sheets that it came from, as typed."""
+def open_sheet(path: Path, sheet: str | None, ask: Asker) -> Opened:
+    log, mapped = ask.log, ask.headers
+    expect = [name for field, others in SPELLINGS.items() for name in (field, *others)]
+    expect += [*chain(*mapped.values()), *REVIEWER, *NUMBERS, "variables tested", "significant variables"]
     said = Log()
     first = read_table(path, said, sheet=sheet, expect=expect)
     tables, logs = {first.sheet: first}, {first.sheet: said}
