@@ -44,6 +44,7 @@ class Review:
     findings: tuple[Finding, ...]
     """The rows that the model's filter and outcome keep; `left_out` has the others."""
     left_out: tuple[LeftOut, ...] = ()
+    every_row: tuple[Finding, ...] = ()
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -158,7 +159,7 @@ def review_from(path: Path, model: Model, findings: Sequence[Finding], log: Log,
     is_filtered = any(column_field(model, column) == "outcome" for column in model.spec.filter)
     standing = [f for f in kept if not f.is_left_out]
     chosen, others = choose_outcome(model, standing, log, is_filtered=is_filtered, uses_univariable=with_univariable)
-    return Review(path, model, _with_left_out(chosen, (*filtered, *struck)), (*filtered, *struck, *others))
+    return Review(path, model, _with_left_out(chosen, (*filtered, *struck)), (*filtered, *struck, *others), findings)
 
 
 def _with_left_out(findings: Sequence[Finding], rows: Sequence[LeftOut]) -> tuple[Finding, ...]:

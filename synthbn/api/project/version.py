@@ -38,7 +38,7 @@ class _Unfinished(ModelSpec):
 def unfinished_model(model: Path, log: Log) -> Model:
     """It may have no variables yet, and its method's own keys are not read."""
     file = read_version(model)
-    content = _without_blanks(file.content)
+    content = without_blanks(file.content)
     outcome = {key: value for key, value in content.get("outcome", {}).items() if key in _OUTCOME_KEYS}
     content["outcome"] = {"name": "outcome", "method": ""} | outcome
     unfinished = Model(replace(file, content=content).checked(_Unfinished, log), file.at)
@@ -47,9 +47,9 @@ def unfinished_model(model: Path, log: Log) -> Model:
     return unfinished
 
 
-def _without_blanks(keys: Mapping[str, Any]) -> dict[str, Any]:
+def without_blanks(keys: Mapping[str, Any]) -> dict[str, Any]:
     filled = {key: value for key, value in keys.items() if value != FILL_IN}
-    return {key: _without_blanks(value) if isinstance(value, dict) else value for key, value in filled.items()}
+    return {key: without_blanks(value) if isinstance(value, dict) else value for key, value in filled.items()}
 
 
 def _blanks(keys: Mapping[str, Any], section: tuple[str, ...] = ()) -> Iterator[Edit]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from math import inf, isfinite
@@ -29,18 +29,21 @@ class Bands:
     studies: int
     reason: str
     cuts: tuple[Cut, ...] = ()
+    used: tuple[tuple[float, int], ...] = ()
+    """Each cut point of any study, with the number of studies that used it."""
 
 
-def propose_bands(findings: Sequence[Finding]) -> Bands | None:
+def propose_bands(findings: Sequence[Finding], unit: str = "", convert: Mapping[str, float] = {}) -> Bands | None:
+    """In the studies' usual unit, unless one is given. `convert` is as a variable's."""
     typed = [(f.study, spans) for f in findings if (spans := _ranges(f))]
     used_units = Counter(span.unit for _, spans in typed for span in spans if span.unit)
     # Patients have their own numbers, and a multiple of a limit can be converted to those.
-    unit = max(used_units, key=lambda unit: (not is_multiple(unit), used_units[unit]), default="")
+    unit = unit or max(used_units, key=lambda unit: (not is_multiple(unit), used_units[unit]), default="")
     unit = unit or Spellings([f.contrast for f in findings], None).usual
     by_study: dict[str, list[Range]] = defaultdict(list)
     for study, spans in typed:
         shared = next((span.unit for span in spans if span.unit), "")
-        converted = [replace(span, unit=span.unit or shared).in_unit(unit) for span in spans]
+        converted = [replace(span, unit=span.unit or shared).in_unit(unit, convert) for span in spans]
         by_study[study] += [span for span in converted if span]
     every = [span for spans in by_study.values() for span in spans]
     ends = {end for span in every for end in (span.low, span.high)}
@@ -60,7 +63,8 @@ def propose_bands(findings: Sequence[Finding]) -> Bands | None:
     listed = ", ".join(f"{number:.10g} ({plural(numbers[number], 'study', 'studies')})" for number, _ in cuts)
     others = ", ".join(f"{number:.10g}" for number in sorted(numbers.keys() - common))
     reason = f"States: the cut points most used, {listed}." + (f" Not taken: {others}." if others else "")
-    return Bands(band_labels(cuts, min(ends) if is_count else None), unit, len(by_study), reason, tuple(cuts))
+    states = band_labels(cuts, min(ends) if is_count else None)
+    return Bands(states, unit, len(by_study), reason, tuple(cuts), tuple(sorted(numbers.items())))
 
 
 def _ranges(finding: Finding) -> tuple[Range, ...]:

@@ -59,7 +59,7 @@ def propose_levels(findings: Sequence[Finding]) -> Levels | None:
     unplaced = list(dict.fromkeys(f.comparison for f in named if not sides(f.contrast, variable)))
     reason = "States: the levels most compared."
     if unplaced:
-        reason += f" These fit no state until you add one, or a spelling to values: {quoted(unplaced, most=6)}."
+        reason += f" These fit no state until you add one, or give a level its state: {quoted(unplaced, most=6)}."
     return Levels(states, {state: typed for state, typed in values.items() if typed}, len(by_study), reason)
 
 

@@ -1,5 +1,6 @@
 """What a sheet suggests for a model file: its variables, their states, and the order of those."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,14 +15,15 @@ from synthbn.model.comparison import orientation, sides, upwards
 from synthbn.model.evidence import Weight
 from synthbn.model.finding import Finding
 from synthbn.model.problems import nearest, quoted
-from synthbn.model.text import plural
+from synthbn.model.text import fold, plural
 from synthbn.model.variable import Variable
 
 MOST_VARIABLES = 10
 _MOST_COMBINATIONS = 20_000
 """The outcome's table has a row for each combination of states; with more, a first build would be slow."""
 _MOST_TWINS = 200
-_PLACEHOLDER = ("lower", "higher")
+_ENDING = re.compile(r"(?<=\w{3})(ing|ers?|ity|ic|es?|s)$")
+PLACEHOLDER_STATES = ("lower", "higher")
 
 
 @dataclass(frozen=True)
@@ -55,8 +57,8 @@ def propose(
 
     Any row of the `sheet` may lend a cut point or a unit. `columns` are the reference patients', if there are any.
     """
-    rows = _by_variable(finding for finding in findings if finding.adjusted or for_effects)
-    every_row = _by_variable(sheet)
+    rows = by_variable(finding for finding in findings if finding.adjusted or for_effects)
+    every_row = by_variable(sheet)
     ranked = {weight.variable: weight for weight in weights}
     # A variable that is significant only in doubtful rows stays, so that the build asks about them.
     in_doubt = {name for name, own in rows.items() if any(f.verdict and is_unsettled(f) for f in own)}
@@ -70,8 +72,8 @@ def propose(
             variable = replace(variable, values=variable.values | {state: (*variable.values.get(state, ()), *levels)})
             reasons.append(Reason(f'{quoted(levels)} is taken to be "{state}", for its direction.', "CHECK"))
         if weight and weight.disagree and not any(reason.mark == "CHECK the order" for reason in reasons):
-            dispute = "significant studies disagree on it. See the votes in the report."
-            reasons.append(Reason(dispute, "CHECK the order"))
+            dispute = "significant studies disagree on it."
+            reasons.append(Reason(dispute, "CHECK the order", "See the votes in the report."))
         has_effect = for_effects and any(f.log_ratio is not None or f.verdict for f in rows[name])
         if not (weight and weight.significant) and not has_effect and name not in in_doubt:
             left_out = "no study found it significant"
@@ -81,7 +83,7 @@ def propose(
             left_out = "the model is large enough"
         else:
             left_out, kept, combinations = "", kept + 1, combinations * len(variable.states)
-        twin = "" if left_out else _twin(name, list(rows)[:_MOST_TWINS])
+        twin = "" if left_out else nearest_twin(name, list(rows)[:_MOST_TWINS])
         proposals.append(Proposal(variable, weight, tuple(reasons), twin, left_out))
     return proposals
 
@@ -98,16 +100,22 @@ def _kinds_of_exposure(variable: Variable, findings: Sequence[Finding]) -> dict[
     return {variable.states[1 - absent]: levels} if levels else {}
 
 
-def _by_variable(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+def by_variable(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
     rows: dict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
         rows[finding.variable].append(finding)
     return rows
 
 
-def _twin(name: str, names: Sequence[str]) -> str:
+def nearest_twin(name: str, names: Sequence[str]) -> str:
     digits = [*filter(str.isdigit, name)]
     return nearest(name, [n for n in names if n != name and [*filter(str.isdigit, n)] == digits], cutoff=0.8) or ""
+
+
+def may_be_one(first: str, second: str) -> bool:
+    """Whether one name begins the other, but for its endings: smoker and smoking, diabetes and diabetes mellitus."""
+    stems = [[_ENDING.sub("", word) for word in fold(name).split()] for name in (first, second)]
+    return all(ours == theirs for ours, theirs in zip(*stems, strict=False))
 
 
 def _states(
@@ -116,8 +124,8 @@ def _states(
     """Any of the `rows` may lend a cut point, but named levels must fit those that are `used`."""
     bands, levels = propose_bands(rows), propose_levels(used) or propose_levels(rows)
     variable = None
-    advice = "the sheet gives no levels or cut points. Put your own in the place of lower and higher."
-    reason = Reason(advice, "PLACEHOLDER")
+    advice = "Put your own in the place of lower and higher."
+    reason = Reason("the sheet gives no levels or cut points.", "PLACEHOLDER", advice)
     if bands and (not levels or bands.studies >= levels.studies):
         variable, reason = Variable(name, bands.states, unit=bands.unit), Reason(bands.reason)
     elif levels and not any(Variable(name, levels.states, levels.values).faults()):
@@ -126,7 +134,7 @@ def _states(
         return measured(name, column, bands, rows)
     if column and (own := labelled(name, column, variable)):
         return own, Reason("States: the reference patients' values.")
-    return variable or Variable(name, _PLACEHOLDER), reason
+    return variable or Variable(name, PLACEHOLDER_STATES), reason
 
 
 def _variable(
@@ -134,7 +142,7 @@ def _variable(
 ) -> tuple[Variable, list[Reason]]:
     variable, reason = _states(name, findings, every_row, column)
     # Whether the last state is plainly "more" of the variable, which is what + would mean.
-    has_more = variable.is_numeric or variable.states == _PLACEHOLDER
+    has_more = variable.is_numeric or variable.states == PLACEHOLDER_STATES
     if not has_more:
         variable = _plus_as_the_estimates(variable, findings)
     variable, order = _in_order(variable, findings)
@@ -146,7 +154,8 @@ def _variable(
         meant = variable.plus or variable.states[-1]
         reasons.append(Reason(f'+ in the column direction is taken to mean that "{meant}" did worse.', "CHECK"))
     if not has_more and len(variable.states) > 2:
-        reasons.append(Reason("if these states are kinds, and not steps of a scale, add ordered = false.", "CHECK"))
+        advice = "If they are mere kinds, add ordered = false."
+        reasons.append(Reason("these states are taken to be steps of a scale.", "CHECK", advice))
     return variable, reasons
 
 

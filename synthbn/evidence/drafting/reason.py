@@ -10,6 +10,9 @@ class Reason:
 
     text: str
     mark: Literal["", "PLACEHOLDER", "CHECK", "CHECK the order"] = ""
+    in_a_file: str = ""
+    """How to settle it, for one who edits the model file."""
 
     def __str__(self) -> str:
-        return f"{self.mark}: {self.text}" if self.mark else self.text
+        text = f"{self.text} {self.in_a_file}".strip()
+        return f"{self.mark}: {text}" if self.mark else text

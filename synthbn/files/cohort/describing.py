@@ -26,10 +26,10 @@ def describe_columns(table: Table, names: Iterable[str]) -> dict[str, PatientCol
     likely = {v.name: short_forms(v.name, spare) for v in variables if v.name not in alike}
     claimed = [column for columns in likely.values() for column in columns]
     sole = {name: columns[0] for name, columns in likely.items() if sum(map(claimed.count, columns)) == 1}
-    return {name: _described(table, column, name in alike) for name, column in (alike | sole).items()}
+    return {name: describe_column(table, column, name in alike) for name, column in (alike | sole).items()}
 
 
-def _described(table: Table, header: str, is_named_alike: bool) -> PatientColumn:
+def describe_column(table: Table, header: str, is_named_alike: bool) -> PatientColumn:
     column = Column(table, header)
     typed = column.parse(lambda text, decimal: np.nan if (number := as_number(text, decimal)) is None else number)
     if is_measured(typed):

@@ -1,14 +1,13 @@
 """A model file drafted from a sheet of studies."""
 
 import os
-import re
 from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import Literal
 
 from synthbn.evidence.doubts import ask_of_set_aside, is_unsettled
-from synthbn.evidence.drafting.proposal import Proposal, propose
+from synthbn.evidence.drafting.proposal import Proposal, may_be_one, propose
 from synthbn.evidence.logarithms import with_plain_names
 from synthbn.evidence.outcomes import Studied, counted, keep_outcomes, outcome_groups, outcomes_of
 from synthbn.evidence.row_numbers import rows_of
@@ -24,7 +23,6 @@ from synthbn.model.text import fold, listed, plural
 from synthbn.model.toml_text import toml_value
 
 DraftMethod = Literal["ranked", "effects"]
-_ENDING = re.compile(r"(?<=\w{3})(ing|ers?|ity|ic|es?|s)$")
 
 
 def draft_model(
@@ -104,18 +102,12 @@ def _twins(kept: list[Proposal], log: Log) -> dict[str, str]:
     """For each variable that may be the same factor as another, that other."""
     twins = {proposal.variable.name: proposal.twin for proposal in kept if proposal.twin}
     for first, second in combinations((proposal.variable.name for proposal in kept), 2):
-        if second == twins.get(first) or first == twins.get(second) or _may_be_one(first, second):
+        if second == twins.get(first) or first == twins.get(second) or may_be_one(first, second):
             twins.setdefault(first, second)
             fix = "if so, spell them alike in the sheet, or use the line of aliases in the model file."
             message = f'"{first}" and "{second}" may be one factor, which the draft would count twice.'
             log.warn("similar-names", message, fix=fix)
     return twins
-
-
-def _may_be_one(first: str, second: str) -> bool:
-    """Whether one name begins the other, but for its endings: smoker and smoking, diabetes and diabetes mellitus."""
-    stems = [[_ENDING.sub("", word) for word in fold(name).split()] for name in (first, second)]
-    return all(ours == theirs for ours, theirs in zip(*stems, strict=False))
 
 
 def _path_from(folder: Path, source: Path) -> str:

@@ -1,6 +1,7 @@
 """The summary of findings, and a forest plot of each contrast that several studies share."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from synthbn.evidence.pooling import pool_findings
 from synthbn.model.evidence import Evidence
@@ -18,10 +19,12 @@ from synthbn.report.tables import Rows
 _MOST_PLOTS = 30
 
 
-def _pooling(findings: Sequence[Finding], variables: Mapping[str, Variable], log: Log) -> Pooling:
+def pooled_without_asking(
+    findings: Sequence[Finding], variables: Mapping[str, Variable], log: Log, *, unadjusted: bool = False
+) -> Pooling:
     """A report cannot ask. Rows that vote alike may still leave open which estimate is the study's, so it stays out."""
     attempt = Log()
-    pooling = pool_findings(findings, variables, attempt, mix_outcomes=True, leave_one_out=False)
+    pooling = pool_findings(findings, variables, attempt, mix_outcomes=True, leave_one_out=False, unadjusted=unadjusted)
     asked = {problem.place for problem in attempt.problems if problem.level == "error"}
     unsettled = {f.study for f in findings if f.place in asked}
     if not unsettled:
@@ -29,13 +32,21 @@ def _pooling(findings: Sequence[Finding], variables: Mapping[str, Variable], log
         return pooling
     message = f"Not pooled, as the sheet does not show which of their results counts: {quoted(sorted(unsettled))}."
     log.warn("not-pooled", message)
-    return _pooling([f for f in findings if f.study not in unsettled], variables, log)
+    return pooled_without_asking(
+        [f for f in findings if f.study not in unsettled], variables, log, unadjusted=unadjusted
+    )
+
+
+def forest_plot(one: Pooled, most_studies: int) -> dict[str, Any]:
+    """What the macro `forest` draws."""
+    members = sorted(one.members, key=lambda member: -member.weight)[:most_studies]
+    return {"one": one, "title": title(one), "members": members, "axis": forest([*members, one.summary])}
 
 
 def sections(evidence: Evidence, factors: Sequence[Variable]) -> Iterator[Section]:
     variables, log = {factor.name: factor for factor in factors}, Log()
     order = {name: i for i, name in enumerate(variables)}
-    pooling = _pooling([f for f in evidence.findings if f.variable in variables], variables, log)
+    pooling = pooled_without_asking([f for f in evidence.findings if f.variable in variables], variables, log)
     contrasts = sorted(pooling.contrasts, key=lambda one: order[one.variable])
     summary = _summary_rows(evidence, list(variables), contrasts)
     fitted = {name: _fitted(evidence, name) for name in variables}
@@ -43,10 +54,7 @@ def sections(evidence: Evidence, factors: Sequence[Variable]) -> Iterator[Sectio
     yield Section("summary-of-findings", "Summary of findings", values, tables={"summary_of_findings": summary})
     shared = [one for one in contrasts if len(one.members) > 1]
     shown = sorted(sorted(shared, key=lambda one: -len(one.members))[:_MOST_PLOTS], key=lambda one: order[one.variable])
-    plots = []
-    for one in shown:
-        members = sorted(one.members, key=lambda member: -member.weight)[: share_of_rows(len(shown))]
-        plots.append({"one": one, "title": title(one), "members": members, "axis": forest([*members, one.summary])})
+    plots = [forest_plot(one, share_of_rows(len(shown))) for one in shown]
     drawn = {
         "forests": plots,
         "shared": len(shared),
