@@ -56,6 +56,8 @@ class Bench:
     """By the stamp of its version."""
     held: dict[str, Dropped] = field(default_factory=dict)
     """By name, the dropped files that are not kept in the folder."""
+    cox_table: Dropped | None = None
+    """A paper's table that is not yet a version."""
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def check_seen(self, seen: str) -> None:

@@ -10,6 +10,7 @@ from flask import abort, request
 
 from synthbn.model.answers import FILL_IN, Answer, Edit
 from synthbn.model.problems import Place, Problem, refusal
+from synthbn.workbench.controls import Control, control_of, key_path
 from synthbn.workbench.forms import typed_number
 
 _KEYS_OF_TEXT = ("unit", "states", "values", "comparison", "column", "period", "name")
@@ -21,6 +22,7 @@ _OF_COLUMNS = (
     *("no-column", "which-column", "likely-column", "which-scale", "similar-header", "same-header", "which-variables"),
     *("column-read", "layout", "which-sheet", "no-such-sheet", "unread-sheets"),
 )
+_OF_A_SPARE_KEY = ("stray-key", "bad-key", "cannot-place")
 _OF_THE_SHEET = ("sheet", "skip_rows")
 
 
@@ -44,6 +46,7 @@ class Card:
     message: str
     fix: str
     buttons: tuple[Button, ...]
+    control: Control | None
 
 
 def studies_tab(problem: Problem) -> str:
@@ -63,9 +66,13 @@ def cards_of(problems: Iterable[Problem], *levels: str) -> list[Card]:
 
 def _card(problem: Problem) -> Card:
     answers = [answer for answer in problem.answers if isinstance(answer, Edit) or not answer.command]
+    control = control_of(problem) if problem.level == "error" and not answers else None
+    if not (answers or control) and problem.code in _OF_A_SPARE_KEY and problem.place.key:
+        *section, key = key_path(problem.place)
+        answers = [Edit(tuple(section), {key: None}, "remove it")]
+    fix = _capital(problem.fix.removesuffix(":") if control is None or control.fix is None else control.fix)
     buttons = tuple(map(_button, answers))
-    fix = problem.fix.removesuffix(":")
-    return Card(problem.level, problem.code, _where(problem.place), problem.message, _capital(fix), buttons)
+    return Card(problem.level, problem.code, _where(problem.place), problem.message, fix, buttons, control)
 
 
 def _capital(text: str) -> str:

@@ -36,6 +36,8 @@ def ranked_nodes(model: Model, evidence: Evidence | None, reference: Patients | 
     loose = list(kept)
     for name in TopologicalSorter({name: group.parents for name, group in groups.items()}).static_order():
         if name in groups and (members := [parent for parent in groups[name].parents if parent in loose]):
+            if all(member in earned for member in members):
+                earned[name] = sum(earned[member] for member in members)
             known = [weights[member] for member in members if member in weights]
             if name in outcome.weights or len(known) == len(members):
                 weights[name] = outcome.weights.get(name, sum(known))

@@ -26,8 +26,8 @@ addEventListener("submit", async (event) => {
   const address = new URL(event.submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "", location);
   const fields = new FormData(form, event.submitter);
   const bytes = [...fields.values()].reduce((sum, value) => sum + (value.size ?? 0), 0);
-  const typed = [...form.elements].filter((field) => typedIn.delete(field) && field.matches("textarea, input:not([type])"));
-  const texts = typed.map((field) => field.value);
+  const typed = [...form.elements].filter((field) => typedIn.delete(field) && field.type !== "file");
+  const entries = typed.map(({ value, checked }) => ({ value, checked }));
   form.querySelectorAll("[type=file]").forEach((field) => (field.value = ""));
   if (bytes > mostBytes) {
     refuse(`This is ${Math.ceil(bytes / 1e6)} MB, and the workbench takes ${mostBytes / 1e6} MB at once.`);
@@ -36,7 +36,7 @@ addEventListener("submit", async (event) => {
     visit(address.href);
   } else if (!(await visit(address.href, fields))) {
     // What was refused stays, to be mended. In a field that saves itself, it would pass for saved.
-    typed.forEach((field, i) => savesItself(field) || typedIn.add(Object.assign(field, { value: texts[i] })));
+    typed.forEach((field, i) => savesItself(field) || typedIn.add(Object.assign(field, entries[i])));
   }
 });
 
