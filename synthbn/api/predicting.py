@@ -1,6 +1,6 @@
 """predict: each patient's risk."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from synthbn.api.loading import ModelSource, for_risks, open_model
 from synthbn.api.result import File, Result
 from synthbn.api.writing import check_results, write_results
 from synthbn.files.claim import Claim
+from synthbn.files.cohort.matching import Matching
 from synthbn.files.cohort.open_bands import expected_by
 from synthbn.files.cohort.origin import CohortSource, named_factors, open_parts, paths_of, warn_if_simulated
 from synthbn.files.cohort.reader import PatientReader
@@ -31,6 +32,9 @@ def predict(
     out: File | None = None,
     *,
     horizon: Horizon = None,
+    columns: Mapping[str, str] | None = None,
+    values: Mapping[str, Mapping[str, str]] | None = None,
+    units: Mapping[str, str] | None = None,
     unknown: Collection[str] = (),
     as_typed: Collection[str] = (),
     ids: Sequence[str] = (),
@@ -41,6 +45,7 @@ def predict(
 ) -> Result[Any]:
     """The cohort's rows as typed, plus `risk` and, where known, its 95% interval `risk_lower` to `risk_upper`.
 
+    `columns`, `values` and `units` say, by factor, how this cohort differs from the model: see `Matching`.
     The factors named in `unknown` are averaged over for everyone. The value is a data frame, or None if a file is
     scored to `out`: that is done part by part. `progress` is told of the bytes read, then the patients scored.
     """
@@ -52,12 +57,16 @@ def predict(
     claim = Claim("predict", force)
     if out is not None and any(map(_is_long_work, paths_of(cohort))):
         check_results([Path(out)], claim, [loaded], paths_of(cohort))
-    parts, paths = open_parts(cohort, network, log, sheet, partial(tell, "Reading"))
+    matching = Matching(columns or {}, values or {}, units or {})
+    matching.check([network], log)
+    parts, paths = open_parts(cohort, network, log, sheet, partial(tell, "Reading"), matching.columns.values())
     skipped = named_factors(listed(unknown), [network], "unknown", log)
     expected = expected_by(network, named_factors(listed(as_typed), [network], "as_typed", log))
     # A partition of a larger frame may well be empty.
     may_be_empty = isinstance(cohort, pd.DataFrame)
-    reader = PatientReader(network.factors, unknown=skipped, may_be_empty=may_be_empty, expected=expected)
+    reader = PatientReader(
+        network.factors, unknown=skipped, may_be_empty=may_be_empty, expected=expected, matching=matching
+    )
     scoring = Scoring(network, parts, reader, ids, log, partial(tell, "Scoring"))
     frame = None
     if isinstance(cohort, pd.DataFrame):

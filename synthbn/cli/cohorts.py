@@ -51,6 +51,9 @@ def _bars() -> Iterator[Progress]:
 @click.argument("cohort", type=options.FILE)
 @options.out("FILE", "The cohort's rows with their risks, as .csv, .xlsx or .parquet.", required=True)
 @options.horizon
+@options.factor_columns
+@options.values
+@options.units
 @options.unknown
 @options.as_typed
 @options.ids
@@ -96,6 +99,9 @@ def predict(model: Path, cohort: Path, out: Path, style: str, **choices: Any) ->
 )
 @click.option("--exact-curves", is_flag=True, help="Write curves with a step for each patient. Not fit for sharing.")
 @options.target
+@options.factor_columns
+@options.values
+@options.units
 @options.unknown
 @options.as_typed
 @options.ids
@@ -114,6 +120,9 @@ def validate(models: tuple[Path, ...], cohort: Path, style: str, **choices: Any)
 @click.argument("cohort", type=options.FILE)
 @options.outcomes
 @click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Picks the cross-validation's folds.")
+@options.factor_columns
+@options.values
+@options.units
 @options.unknown
 @options.as_typed
 @options.ids

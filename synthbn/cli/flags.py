@@ -59,6 +59,10 @@ def command_line(root: click.Command, name: str, keywords: Mapping[str, Any]) ->
     for keyword, value in keywords.items():
         parameter = parameters[keyword]
         flag = [] if isinstance(parameter, click.Argument) else parameter.opts[:1]
+        if parameter.nargs > 1:
+            triples = ((name, *pair) for name, pairs in value.items() for pair in pairs.items())
+            words += [word for triple in triples for word in (*flag, *map(_word, triple))]
+            continue
         words += flag if value is True else [word for each in _values(value) for word in (*flag, _word(each))]
     return " ".join(words)
 

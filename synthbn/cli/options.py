@@ -33,14 +33,25 @@ def choice(*words: str) -> click.Choice[str]:
     return click.Choice(words, case_sensitive=False)
 
 
-def _settings(_context: click.Context, _option: click.Parameter, typed: tuple[str, ...]) -> dict[str, str] | None:
+def _settings(_context: click.Context, option: click.Parameter, typed: tuple[str, ...]) -> dict[str, str] | None:
     given: dict[str, str] = {}
     for setting in typed:
         name, equals, value = setting.partition("=")
         if not equals or name in given:
-            raise click.BadParameter(f'"{setting}" must be FACTOR=VALUE, once for each factor, as in --set age=65.')
+            example = ", as in --set age=65" if option.name == "given" else ""
+            raise click.BadParameter(f'"{setting}" must be {option.metavar}, once for each factor{example}.')
         given[name] = value
     return given or None
+
+
+def _readings(
+    _context: click.Context, _option: click.Parameter, typed: tuple[tuple[str, str, str], ...]
+) -> dict[str, dict[str, str]] | None:
+    values: dict[str, dict[str, str]] = {}
+    for factor, value, state in typed:
+        if values.setdefault(factor, {}).setdefault(value, state) != state:
+            raise click.BadParameter(f'"{value}" of "{factor}" is given two states.')
+    return values or None
 
 
 def _columns(_context: click.Context, _option: click.Parameter, typed: tuple[str, ...]) -> dict[str, list[str]]:
@@ -84,6 +95,31 @@ given = click.option(
 )
 unknown = click.option(
     "--unknown", metavar="FACTOR", multiple=True, help="Treat a factor as unknown for everyone. May be repeated."
+)
+factor_columns = click.option(
+    "--column",
+    "columns",
+    metavar="FACTOR=COLUMN",
+    multiple=True,
+    callback=_settings,
+    help="The column that holds a factor in this cohort. May be repeated.",
+)
+values = click.option(
+    "--value",
+    "values",
+    metavar="FACTOR VALUE STATE",
+    nargs=3,
+    multiple=True,
+    callback=_readings,
+    help='Read a value in a factor\'s column as a state, or as "unknown". May be repeated.',
+)
+units = click.option(
+    "--unit",
+    "units",
+    metavar="FACTOR=UNIT",
+    multiple=True,
+    callback=_settings,
+    help="The unit of a factor's numbers, if its header does not say. May be repeated.",
 )
 as_typed = click.option(
     "--as-typed",

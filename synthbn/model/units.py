@@ -84,6 +84,15 @@ def factor(source: str, target: str, convert: Mapping[str, float] | None = None)
     return None
 
 
+def rivals(unit: str) -> list[str]:
+    """One name for each other unit that the same thing may be measured in."""
+    own = _UNITS.get(spelling(unit), ("", 0))[0]
+    kinds = [kind for kind in _SIZES if own and kind.split()[-1] == own.split()[-1] and not kind.endswith("limits")]
+    spellings = [names.split() for kind in kinds for names in _SIZES[kind]]
+    names = [each[-1] if own == "time" else each[0].replace("109/", "10^9/") for each in spellings]
+    return [name for name in names if factor(name, unit) != 1]
+
+
 def is_unrivalled(unit: str) -> bool:
     """What papers give in one of these units, hardly anyone gives in another. Of a lab value there is no telling."""
     return any(factor(unit, usual) == 1 for usual in ("years", "%", "kg/m2", "mmHg"))

@@ -23,6 +23,7 @@ _APART = "sandbox allow-scripts allow-downloads allow-modals; connect-src 'none'
 def style() -> Response:
     sheets = [TEMPLATES / "report" / "style.css", *sorted((TEMPLATES / "workbench").glob("*/style.css"))]
     sheets.insert(1, TEMPLATES / "workbench" / "style.css")
+    sheets.insert(1, TEMPLATES / "report" / "validation" / "style.css")
     return Response("".join(sheet.read_text(encoding="utf-8") for sheet in sheets), mimetype="text/css")
 
 

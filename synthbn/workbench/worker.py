@@ -124,6 +124,11 @@ class Worker:
                 self._pool.terminate()
                 self._pool = self._context.Pool(1, _start, (self._counts, self._modules))
 
+    def forget(self, argument: object) -> None:
+        """Drops each result that was worked out from it."""
+        with self._lock:
+            self._jobs = {key: job for key, job in self._jobs.items() if repr(argument) not in key}
+
     def drop_stale_work(self, after_seconds: float) -> None:
         """Short work is left to finish, as a new process would take longer to start."""
         with self._lock:

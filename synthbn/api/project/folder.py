@@ -9,6 +9,7 @@ from synthbn.model.problems import InputError, Log, Place, refusal
 
 RESULTS = "results"
 SCENARIOS = "scenarios"
+COHORTS = "cohorts.toml"
 TABLE_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt", ".sav", ".dta", ".parquet")
 _UNFIT_IN_A_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
 _LONGEST_STEM = 80
@@ -33,7 +34,7 @@ def _is_model(path: Path) -> bool:
     try:
         return isinstance(read_toml(path).content.get("outcome"), dict)
     except InputError:
-        return True
+        return path.name != COHORTS
 
 
 def named_files(file: TomlFile, *keys: str) -> list[str]:
@@ -86,7 +87,7 @@ def free_path(folder: Path, name: str, content: bytes | None = None) -> Path:
     stem = _UNFIT_IN_A_NAME.sub(" ", typed.stem).strip(" .~$")[:_LONGEST_STEM]
     if not stem:
         raise refusal("bad-name", f'"{name}" cannot name a file.', fix="use letters and digits.")
-    taken = {path.name.casefold(): path for path in folder.glob("*")}
+    taken = {path.name.casefold(): path for path in (folder / COHORTS, *folder.glob("*"))}
     path, number = folder / f"{stem}{typed.suffix}", 1
     while other := taken.get(path.name.casefold()):
         if other.is_file() and is_within(folder, other) and content is not None and other.read_bytes() == content:

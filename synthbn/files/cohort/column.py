@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
@@ -15,7 +15,7 @@ from synthbn.files.cells import CellError, DecimalMark, parse_number
 from synthbn.files.table.reader import Table, as_text
 from synthbn.model.arrays import Floats
 from synthbn.model.problems import Log, Place, quoted
-from synthbn.model.text import plural
+from synthbn.model.text import fold, plural
 
 Fault = CellError | Callable[[str], CellError]
 """A function explains a value only if it is to be shown, as a suggestion takes time."""
@@ -49,6 +49,13 @@ class Column:
         """Some of `texts`. Of a column of numbers, only these are turned into text."""
         cells = np.array(self.texts, dtype=object)[at] if self._numbers is None else as_text(self._numbers.iloc[at])
         return list(cells)
+
+    def read_as(self, values: Mapping[str, str]) -> None:
+        """Each of these values is read as the text that it is given."""
+        if values:
+            folded = {fold(str(value)): str(text) for value, text in values.items()}
+            self.texts = [folded.get(fold(text), text) for text in self.texts]
+            self._numbers = None
 
     def use_codes(self, is_better: Callable[[str, str], bool]) -> None:
         """In a file with value labels, read a code in place of its label where `is_better(label, code)`."""

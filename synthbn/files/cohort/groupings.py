@@ -7,6 +7,7 @@ import numpy as np
 from synthbn.files.cells import is_missing
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.header import find_column
+from synthbn.files.cohort.matching import Matching
 from synthbn.files.table.reader import Table
 from synthbn.model.disclosure import FEWEST_PATIENTS
 from synthbn.model.network import Network
@@ -24,11 +25,11 @@ def factor_groupings(network: Network, patients: Patients) -> list[Grouping]:
 
 
 def named_groupings(
-    names: Sequence[str], table: Table, network: Network, patients: Patients, log: Log
+    names: Sequence[str], table: Table, network: Network, patients: Patients, matching: Matching, log: Log
 ) -> list[Grouping]:
     """A factor goes by its states, so that its groups are those of the table of characteristics."""
     groupings, log = {}, log.private
-    factors = list(zip(network.factors, factor_groupings(network, patients), strict=True))
+    factors = list(zip(matching.placed(network.factors), factor_groupings(network, patients), strict=True))
     for name in names:
         column = table.claim(name, log)
         same = (

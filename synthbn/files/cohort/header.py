@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from synthbn.files.headers import key, letters, unit_splits
 from synthbn.files.table.reader import Table
 from synthbn.model import units
-from synthbn.model.answers import Edit
+from synthbn.model.answers import FILL_IN, Edit
 from synthbn.model.problems import Log
 from synthbn.model.text import fold
 from synthbn.model.variable import Variable
@@ -82,14 +82,22 @@ def _split(header: str, variable: Variable) -> tuple[str, str] | None:
     return None
 
 
-def header_scale(table: Table, column: str, variable: Variable, log: Log) -> float | None:
-    """What turns the column's numbers into the variable's unit. None, with an error, if that is not known."""
+def header_scale(table: Table, column: str, variable: Variable, log: Log, given: str = "") -> float | None:
+    """What turns the column's numbers into the variable's unit. None, with an error, if that is not known.
+
+    `given` is the unit that the user says they are in.
+    """
     header, place = table.headers[column], table.place(column=column)
-    if (split := _split(header, variable)) is None:
+    stated = split[1] if (split := _split(header, variable)) else ""
+    if given and stated and units.factor(given, stated) != 1:
+        message = f'The column "{header}" is in {stated} by its header, not in {given}.'
+        log.error("unit-conflict", message, place, "leave the unit to the header, or correct that.")
+        return None
+    unit, own = given or stated, variable.band_unit
+    if not unit:
         return 1.0
-    unit, own = split[1], variable.band_unit
     if not own:
-        if units.is_unrivalled(unit) or key(header) in map(key, _names(variable)):
+        if not given and (units.is_unrivalled(unit) or key(header) in map(key, _names(variable))):
             return 1.0
         message = f'The column "{header}" is in {unit}, but the model does not say what unit "{variable.name}" is in.'
         edit = Edit(("variables", variable.name), {"unit": unit}, f"if they are in {unit} too")
@@ -97,11 +105,9 @@ def header_scale(table: Table, column: str, variable: Variable, log: Log) -> flo
         return None
     if (scale := units.factor(unit, own, variable.convert)) is None:
         message = f'The column "{header}" is in {unit}, which does not convert to the {own} of "{variable.name}".'
-        fix = (
-            f'correct the header, or add convert = {{ "{unit}" = NUMBER }} to this variable in the model file, '
-            f"where 1 {unit} is NUMBER {own}."
-        )
-        log.error("unit-conflict", message, place, fix)
+        convert = {"convert": variable.convert | {unit: FILL_IN}}
+        edit = Edit(("variables", variable.name), convert, f"1 {unit} is this many {own}")
+        log.error("unit-conflict", message, place, "correct the unit, or say how it converts.", edit)
     elif scale != 1:
         log.note("converted", f'The column "{header}" was converted to {own}: 1 {unit} is {scale:.6g} {own}.', place)
     return scale

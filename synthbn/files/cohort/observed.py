@@ -89,19 +89,27 @@ def read_cohort(source: CohortSource, networks: Sequence[Network], options: Coho
     """Stops on any error in `log`."""
     options.check(log)
     reserved = options.outcome_columns
-    table, paths = open_cohort(source, networks, log, options.sheet, also=reserved)
+    matching = options.matching
+    matching.check(networks, log)
+    table, paths = open_cohort(source, networks, log, options.sheet, also=[*reserved, *matching.columns.values()])
     table = without_set_aside(table, options.skip_rows, log)
     check_ids(table, options.ids, log)
     unknown = named_factors(options.unknown, networks, "unknown", log)
     as_typed = named_factors(options.as_typed, networks, "as_typed", log)
     read = [
         read_patients(
-            table, each.factors, log, unknown=unknown, reserved=reserved, expected=expected_by(each, as_typed)
+            table,
+            each.factors,
+            log,
+            unknown=unknown,
+            reserved=reserved,
+            expected=expected_by(each, as_typed),
+            matching=matching,
         )
         for each in networks
     ]
     _check_event(table, options, networks, log)
-    subgroups = named_groupings(options.subgroup, table, networks[0], read[0], log)
+    subgroups = named_groupings(options.subgroup, table, networks[0], read[0], matching, log)
     read_outcomes = _with_follow_up if options.times.names else _without_follow_up
     outcomes = read_outcomes(table, options, networks, log)
     scored = tuple(
@@ -166,7 +174,9 @@ def _without_follow_up(table: Table, options: CohortOptions, networks: Sequence[
 def _check_unused_follow_up(
     table: Table, options: CohortOptions, observed: Floats, networks: Sequence[Network], log: Log
 ) -> None:
-    factors = {find_column(table, variable) for network in networks for variable in network.factors}
+    factors = {
+        find_column(table, variable) for network in networks for variable in options.matching.placed(network.factors)
+    }
     used = {*factors, *map(table.find, (options.outcome, *options.ids))}
     spare = [Column(table, name) for name in table.headers if name not in used and not is_id_header(name)]
     times = [

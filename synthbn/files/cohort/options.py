@@ -6,6 +6,7 @@ from typing import Any, Self, get_args
 
 from synthbn.files.cohort.dates import Order
 from synthbn.files.cohort.follow_up import Competing, TimeColumns
+from synthbn.files.cohort.matching import Matching
 from synthbn.files.cohort.time_columns import NO_FOLLOW_UP
 from synthbn.model.problems import Log, Place
 from synthbn.model.spec import SkipRows
@@ -28,6 +29,9 @@ class CohortOptions:
     horizon: Horizon = None
     competing: Competing | None = None
     censored: tuple[str, ...] = ()
+    columns: Mapping[str, str] | None = None
+    values: Mapping[str, Mapping[str, str]] | None = None
+    units: Mapping[str, str] | None = None
     unknown: tuple[str, ...] = ()
     as_typed: tuple[str, ...] = ()
     ids: tuple[str, ...] = ()
@@ -59,6 +63,10 @@ class CohortOptions:
         return TimeColumns(follow_up, self.start, self.end, self.dates)
 
     @property
+    def matching(self) -> Matching:
+        return Matching(self.columns or {}, self.values or {}, self.units or {})
+
+    @property
     def outcome_columns(self) -> list[str]:
         return [self.outcome, *self.times.names]
 
@@ -66,7 +74,9 @@ class CohortOptions:
         """Each option that is not at its default, as text."""
         values = {field.name: getattr(self, field.name) for field in fields(self)}
         changed = {field.name: values[field.name] for field in fields(self) if values[field.name] != field.default}
-        return {name: ", ".join(value) if isinstance(value, tuple) else str(value) for name, value in changed.items()}
+        if self.values:  # a value may be one patient's
+            changed["values"] = f"some of those of {', '.join(self.values)} were read as others"
+        return {name: _as_text(value) for name, value in changed.items()}
 
     def check(self, log: Log) -> None:
         if self.times.names and self.se != "delong":
@@ -76,3 +86,9 @@ class CohortOptions:
             message = f'"{self.competing}" is no way to treat a competing event.'
             log.error("not-a-choice", message, Place(option="competing"), "use censor, compete or event.")
             log.stop_on_errors()
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, Mapping):
+        return ", ".join(f"{name}: {each}" for name, each in value.items())
+    return ", ".join(value) if isinstance(value, tuple) else str(value)

@@ -47,15 +47,20 @@ def open_cohort(
 
 
 def open_parts(
-    cohort: CohortSource, network: Network, log: Log, sheet: str | None, progress: Callable[[int, int], None]
+    cohort: CohortSource,
+    network: Network,
+    log: Log,
+    sheet: str | None,
+    progress: Callable[[int, int], None],
+    also: Iterable[str] = (),
 ) -> tuple[Parts, tuple[Path, ...]]:
     """`open_cohort` for one that may not fit in memory."""
     if isinstance(cohort, pd.DataFrame):
         return one_part(table_from_frame(cohort, "the data frame", keep_numbers=True)), ()
     if isinstance(cohort, Dropped):
-        return one_part(open_cohort(cohort, [network], log, sheet)[0]), ()
+        return one_part(open_cohort(cohort, [network], log, sheet, also)[0]), ()
     path, remarks = Path(cohort), Log().private
-    parts = read_parts(path, remarks, sheet=sheet, expect=_factor_columns([network]), progress=progress)
+    parts = read_parts(path, remarks, sheet=sheet, expect=[*also, *_factor_columns([network])], progress=progress)
     _pass_on(remarks, log)
     return parts, (path,)
 

@@ -10,6 +10,7 @@ from synthbn.files.cohort.codes import says_no_outcome, stray_levels
 from synthbn.files.cohort.column import Column
 from synthbn.files.cohort.events import is_other_kind, may_mark_no_event, misspells, plain_event, says_relapse, shuffles
 from synthbn.files.cohort.header import candidates, find_column, header_scale, short_forms, states_unit
+from synthbn.files.cohort.matching import AS_THE_MODEL, Matching, of_factor
 from synthbn.files.cohort.open_bands import Expected
 from synthbn.files.cohort.origin import SIMULATED_COLUMN
 from synthbn.files.cohort.states import StateReader
@@ -33,9 +34,12 @@ def read_patients(
     reserved: Collection[str] = (),
     advice: str = "",
     expected: Expected | None = None,
+    matching: Matching = AS_THE_MODEL,
 ) -> Patients:
     """Each patient's states. Variables in `unknown` are unknown for all; `reserved` columns are never evidence."""
-    reader = PatientReader(variables, unknown=unknown, reserved=reserved, advice=advice, expected=expected)
+    reader = PatientReader(
+        variables, unknown=unknown, reserved=reserved, advice=advice, expected=expected, matching=matching
+    )
     patients = reader.read(table)
     reader.report(log)
     return patients
@@ -53,10 +57,11 @@ class PatientReader:
         may_be_empty: bool = False,
         advice: str = "",
         expected: Expected | None = None,
+        matching: Matching = AS_THE_MODEL,
     ) -> None:
-        self._expected = expected
+        self._expected, self._matching = expected, matching
         self._may_be_empty, self._advice = may_be_empty, advice
-        self._variables, self._reserved, self._log = variables, reserved, Log()
+        self._variables, self._reserved, self._log = matching.placed(variables), reserved, Log()
         self._unknown = unknown
         self._logs = {v.name: Log() for v in variables}
         self._readers: dict[str, StateReader] = {}
@@ -68,15 +73,22 @@ class PatientReader:
         barred = {table.find(name) for name in self._reserved} - {None}
         taken = {find_column(table, v) for v in self._variables}
         spare = [column for column in table.headers if column not in taken and column not in barred]
-        codes, numbers = {}, {}
+        codes, numbers, readers_of = {}, {}, dict[str, str]()
         for variable in self._variables:
             name, log = variable.name, self._logs[variable.name]
             if name not in self._unknown and (column := _column_of(variable, table, barred, spare, log)):
-                if (scale := header_scale(table, column, variable, log)) is None:
+                other = readers_of.setdefault(column, name)
+                if other != name and self._matching.columns:
+                    message = f'The column "{column}" is already that of "{other}", and would count twice.'
+                    log.error("given-twice", message, table.place(column=column), "give each factor its own.")
+                unit = of_factor(self._matching.units, variable) or ""
+                if (scale := header_scale(table, column, variable, log, unit)) is None:
                     continue
-                expected = None if states_unit(table.headers[column], variable) else self._expected
+                expected = None if unit or states_unit(table.headers[column], variable) else self._expected
                 reader = self._readers.setdefault(name, StateReader(variable, scale, self._advice, expected))
-                codes[name], measured = reader.read(Column(table, column), log)
+                cells = Column(table, column)
+                cells.read_as(of_factor(self._matching.values, variable) or {})
+                codes[name], measured = reader.read(cells, log)
                 if measured is not None:
                     numbers[name] = measured
         return Patients(len(table), codes, numbers)

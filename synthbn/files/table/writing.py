@@ -51,20 +51,25 @@ def parts_writer(
     if suffix not in (".csv", ".tsv"):
         message = f'A table cannot be written as "{path.name}".'
         raise refusal("wrong-extension", message, place, "end the name with .csv, .tsv, .xlsx or .parquet.")
+    delimiter, decimal = _dialect(like)
+    return partial(_write_text, frames, like, "\t" if suffix == ".tsv" else delimiter, decimal)
+
+
+def _dialect(like: Table | None) -> tuple[str, str]:
+    """The delimiter and the decimal mark."""
     has_semicolons = like is not None and like.delimiter == ";"
     decimal = (like.decimal if like and like.delimiter else "") or ("," if has_semicolons else ".")
-    delimiter = "\t" if suffix == ".tsv" else ";" if has_semicolons else ","
-    return partial(_write_text, frames, like, delimiter, decimal)
+    return ";" if has_semicolons else ",", decimal
 
 
 def _headers(frame: pd.DataFrame, like: Table | None) -> list[str]:
     return [like.headers.get(name, name) if like else name for name in map(str, frame.columns)]
 
 
-def csv_bytes(frame: pd.DataFrame) -> bytes:
+def csv_bytes(frame: pd.DataFrame, like: Table | None = None) -> bytes:
     """What `table_writer` puts in a .csv file."""
     file = io.BytesIO()
-    _write_lines([frame], None, ",", ".", file)
+    _write_lines([frame], like, *_dialect(like), file)
     return file.getvalue()
 
 
