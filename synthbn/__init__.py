@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from synthbn.api.evidence import ingest as ingest
     from synthbn.api.evidence import rank as rank
     from synthbn.api.explaining import explain as explain
+    from synthbn.api.extracting import extract as extract
     from synthbn.api.learning import learn as learn
     from synthbn.api.loading import load as load
     from synthbn.api.pooling import pool as pool
@@ -43,6 +44,7 @@ _HOMES = {
     "demo": "api.starting",
     "explain": "api.explaining",
     "export": "api.building",
+    "extract": "api.extracting",
     "ingest": "api.evidence",
     "init": "api.starting",
     "learn": "api.learning",

@@ -14,7 +14,7 @@ from synthbn.model.version import __version__
 
 _IN_ORDER = [
     *(starting.open_workbench, starting.demo, starting.init),
-    *(evidence.ingest, evidence.compare, evidence.rank, evidence.pool),
+    *(evidence.extract, evidence.ingest, evidence.compare, evidence.rank, evidence.pool),
     *(models.cox, models.build, models.scenario, models.explain),
     *(cohorts.predict, cohorts.validate, cohorts.update, cohorts.learn, models.export),
 ]

@@ -1,5 +1,6 @@
 """The commands that work on a sheet of studies."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import click
 
 import synthbn
 from synthbn.cli import options
+from synthbn.cli.cohorts import progress_lines
 from synthbn.cli.printing import show
 
 _ROW_COLUMNS = (
@@ -22,11 +24,22 @@ _ROW_COLUMNS = (
     "upper",
     "understood",
 )
+_DRAFT_COLUMNS = ("study", "table", "variable", "comparison", "adjusted", "measure", "estimate", "lower", "upper", "check")
 _POOLED_COLUMNS = (
     *("variable", "comparison", "outcome", "measure", "group", "without", "studies", "estimate", "lower", "upper"),
     *("tau2", "i2", "q", "prediction_lower", "prediction_upper", "egger_p"),
 )
 _BY_COLUMNS = (*_POOLED_COLUMNS[:-4], "slope", "slope_lower", "slope_upper", "p_between")
+
+
+@click.command("extract", epilog=options.example("extract articles -o draft.xlsx", "extract smith.pdf lee.xml"))
+@click.argument("files", metavar="FILE...", type=options.FILE, nargs=-1, required=True)
+@options.out("FILE", "Write the draft, as .xlsx or .csv.")
+@options.style
+def extract(files: tuple[Path, ...], out: Path | None, style: str, force: bool) -> None:
+    """Draft findings from the tables of articles: PDFs, JATS XML, or a folder of them."""
+    result = synthbn.extract(files, out, progress=progress_lines(), force=force)
+    show(replace(result, rows=[]) if out and style == "table" else result, style, columns=_DRAFT_COLUMNS)
 
 
 @click.command(

@@ -13,11 +13,16 @@ COLUMNS = 5_000
 CELLS = 200_000_000
 STREAMED_BYTES = 50_000_000_000
 STREAMED_ROWS = 100_000_000
+ARTICLE_BYTES = 50_000_000
+ARTICLE_PAGES = 200
+PAGE_LETTERS = 50_000
+PRINTED_ROWS = 2_000
+PASTED_LETTERS = 200_000
 
 
-def check(amount: int, limit: int, what: str, place: Place) -> None:
+def check(amount: int, limit: int, what: str, place: Place, fix: str = "") -> None:
     if amount > limit:
-        fix = "keep only the rows and columns that are needed, or split the file."
+        fix = fix or "keep only the rows and columns that are needed, or split the file."
         raise refusal("past-limit", f"The file has {amount:,} {what}, and the limit is {limit:,}.", place, fix)
 
 

@@ -67,6 +67,7 @@ LEFT_OUT_REASONS = {
     "corrected": "a correction in the model file",
     "set-aside": "hidden or struck through in the sheet",
     "marked-excluded": "marked as excluded in the sheet",
+    "unreadable": "marked to be checked, with a cell that cannot be read",
     "unsettled": "in doubt, and of a variable that the model does not list",
     "other-outcome": "another outcome",
     "related-outcome": "an outcome that is only related",

@@ -68,7 +68,10 @@ def rows_in(tables: Sequence[Table], log: Log, model: Model | None, skip_rows: S
     used = [(row, finding) for row, finding in read if not finding.is_left_out]
     used = [(row, finding) for row, finding in used if not (model and is_of_other_outcome(finding, model))]
     for row, finding in used:
-        check_finding(row, finding, log)
+        own = Log() if finding.check else log
+        check_finding(row, finding, own)
+        if finding.check:
+            _only_warn(own, log)
     check_names(used, log)
     check_together(used, model, log)
     by_sheet = [f.left_out_as for _, f in read if f.is_left_out and f.left_out_as != "corrected"]
@@ -80,6 +83,12 @@ def rows_in(tables: Sequence[Table], log: Log, model: Model | None, skip_rows: S
         fix = "add a row for each finding under the column names."
         log.error("no-findings", "The sheet has no findings.", whole, fix)
     return read if model else used
+
+
+def _only_warn(own: Log, log: Log) -> bool:
+    """Whether a row that is marked to be checked has errors. As it is never used, they do not stop the others."""
+    log.extend(replace(each, level="warning") if each.level == "error" else each for each in own.problems)
+    return any(each.level == "error" for each in own.problems)
 
 
 def _typed(table: Table, column: str, has_dittos: bool) -> Iterator[str]:
@@ -113,6 +122,8 @@ def _read_rows(
         ways = how_set_aside(row)
         if is_skipped(ways, skip_rows) or is_marked_excluded(cells, qualifiers):
             row.log = Log()  # what is wrong in a row that is left out harms nothing
+        elif not is_missing(row.text("check")):
+            row.log = Log()
         place = Place(file, table.sheet, int(table.rows[i]), spot.column if spots and (spot := spots[i]) else "")
         finding = read_finding(row, place, {name: cells[column] for column, name in extras.items()})
         # Once used, these cells no longer describe the numbers, and the tidy table must not apply them again.
@@ -120,6 +131,8 @@ def _read_rows(
         finding.extra.update(dict.fromkeys(map(fold, applied), ""))
         finding = qualified(finding, cells, qualifiers, has_flag=not is_missing(row.text("adjusted")))
         finding = as_answered(finding, ways, skip_rows)
+        if finding.check and not finding.is_left_out and _only_warn(row.log, log):
+            finding = replace(finding, is_left_out=True, left_out_as="unreadable")
         if finding.study and fold(finding.study) not in DITTO:
             # 2011a and 2011b are two reports by one author.
             if _LETTERED_YEAR.fullmatch(year_typed := row.text("year")) and year_typed not in finding.study:

@@ -7,9 +7,9 @@ from math import log as ln
 from typing import Any
 
 from synthbn.files.cells import CellError, shown
-from synthbn.methods.cox.printed import labels
-from synthbn.methods.cox.printed.labels import BY_HAND, Measurement
-from synthbn.methods.cox.printed.rows import Group, arrange
+from synthbn.files.articles import labels
+from synthbn.files.articles.labels import BY_HAND, Measurement
+from synthbn.files.articles.levels import arrange
 from synthbn.methods.cox.printed.table import PrintedRow
 from synthbn.model.answers import FILL_IN, Option
 from synthbn.model.problems import Log, Place, quoted
@@ -87,8 +87,37 @@ def _kept(row: PrintedRow) -> tuple[str, float | None]:
     return ("hazard_ratios", row.ratio) if row.coefficient is None else ("coefficients", row.coefficient)
 
 
+@dataclass
+class Group:
+    """A variable with its levels, each in its row's `label`."""
+
+    name: str
+    reference: str
+    place: Place
+    rows: list[PrintedRow] = field(default_factory=list)
+
+
+def _entries(rows: list[PrintedRow], log: Log) -> list[Group | PrintedRow]:
+    entries: dict[object, Group | PrintedRow] = {}
+    for term in arrange([row.start for row in rows]):
+        row = replace(rows[term.index], label=term.level or term.variable)
+        if term.level and term.variable:
+            key = fold(term.variable), fold(term.reference)
+            group = entries.setdefault(key, Group(term.variable, term.reference, row.place))
+            assert isinstance(group, Group)
+            group.rows.append(row)
+        elif row.start.is_blank and row.label and not term.level:
+            log.note("heading-row", f"{shown(row.label)} has no number, so it was read as a heading.", row.place)
+        else:
+            entries[term] = row
+        if term.is_assumed:
+            message = f"With no indents to go by, {shown(term.level)} was read as a level of {shown(term.variable)}."
+            log.warn("assumed-level", message, row.place, 'if it is not, put the levels in a column "Level".')
+    return list(entries.values())
+
+
 def draft_terms(rows: list[PrintedRow], place: Place, log: Log) -> Draft:
-    draft, entries = Draft(), arrange(rows, log)
+    draft, entries = Draft(), _entries(rows, log)
     # Products and squares come last, as they refer to the other rows.
     for entry in sorted(entries, key=lambda entry: isinstance(entry, PrintedRow) and _is_compound(entry.label)):
         try:
@@ -124,13 +153,11 @@ def _is_compound(label: str) -> bool:
 
 
 def _add_levels(draft: Draft, group: Group) -> None:
-    named = [(labels.split_reference(row.label), row) for row in group.rows]
-    rows = [replace(row, label=label, is_reference=row.is_reference or mark == "") for (label, mark), row in named]
-    reference = _reference(group, rows)
+    rows, reference = group.rows, _reference(group)
     others = [row for row in rows if fold(row.label) != fold(reference)]
     if lacking := [row.label for row in others if not row.has_number]:
         raise CellError(f"{quoted(lacking)} of {shown(group.name)} has no number.", "add it, or delete the row.")
-    if not others or any(row.has_number and not _is_null(row) for row in rows if row not in others):
+    if not others or any(row.has_number and not row.start.is_null for row in rows if row not in others):
         message = f"The reference of {shown(group.name)} must have no effect, and another level must have one."
         raise CellError(message, "check which row is the reference.")
     number = None if _is_compound(group.name) else labels.measurement(group.name)
@@ -142,17 +169,10 @@ def _add_levels(draft: Draft, group: Group) -> None:
         draft.add(name, row.label, row, f"vs {reference}")
 
 
-def _is_null(row: PrintedRow) -> bool:
-    return row.coefficient in (None, 0) and row.ratio in (None, 1)
-
-
-def _reference(group: Group, rows: list[PrintedRow]) -> str:
-    marked = [group.reference] if group.reference else [row.label for row in rows if row.is_reference]
-    candidates = marked or [row.label for row in rows if _is_null(row)]
-    if len(candidates) == 1:
-        return candidates[0]
-    if len(rows) == 1 and (other := labels.opposite(rows[0].label)):
-        return other
+def _reference(group: Group) -> str:
+    rows = group.rows
+    if reference := group.reference or (labels.opposite(rows[0].label) if len(rows) == 1 else None):
+        return reference
     raise CellError(
         f"It is not clear what {quoted(row.label for row in rows)} of {shown(group.name)} are compared with.",
         'give the variable one row with "Ref" as its number. If these are separate yes/no factors, delete the heading.',
@@ -162,7 +182,7 @@ def _reference(group: Group, rows: list[PrintedRow]) -> str:
 def _add_single(draft: Draft, row: PrintedRow, log: Log) -> None:
     label = row.label
     if not label:
-        if row.has_number or row.level:
+        if row.has_number:
             raise CellError("This row names no variable.", "add its name.")
     elif _INTERCEPT.fullmatch(fold(label)):
         message = f"A Cox model has no {shown(label)}, so this is another kind of model, such as a logistic one."
@@ -170,7 +190,7 @@ def _add_single(draft: Draft, row: PrintedRow, log: Log) -> None:
     elif _BASELINE.fullmatch(fold(label)):
         message = f"{shown(label)} is not a factor, and was not used."
         log.warn("unused-row", message, row.place, "give it as an option.", Option("survival"), Option("centre"))
-    elif row.is_reference:
+    elif row.start.is_reference or labels.split_reference(row.start.text)[1] == "":
         message = f"{shown(label)} is a reference, but of which variable is not clear."
         raise CellError(message, "put the variable's name in a row above its levels, or in a column beside them.")
     elif not row.has_number:
@@ -297,7 +317,7 @@ def _part(draft: Draft, label: str, row: PrintedRow) -> str:
 def _warn_of_exclusive(indicators: dict[str, Place], log: Log) -> None:
     stems = defaultdict(list)
     for name in indicators:
-        stems["sex" if fold(name) in ("male", "female", "men", "women") else labels.stem(name)].append(name)
+        stems["sex" if labels.is_sex(name) else labels.stem(name)].append(name)
     for names in (names for names in stems.values() if len(names) > 1):
         message = (
             f"{quoted(names)} look like levels of one variable. As separate factors, a patient could have several."

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from math import exp
 from math import log as ln
 
+from synthbn.files.articles.headers import ANALYSIS, adjustments
+from synthbn.files.articles.levels import Label
+from synthbn.files.articles.printed import indent_of
 from synthbn.files.cells import CellError, DecimalMark, as_number, is_missing, is_reference, parse_estimate, shown
 from synthbn.files.cells import parse_measure as measure_of
 from synthbn.files.table.reader import Table
@@ -32,8 +35,6 @@ _KINDS = {
     "unclear": r"estimate|effect( size| estimate)?|value|weight|ratio|result",
     "measure": r"(effect )?measure",
 }
-_CRUDE = r"\b(uni ?varia\w+|unadjusted|crude)\b"
-_ADJUSTED = r"\b(multi ?varia\w+|adjusted|adj|ahr)\b"
 _SUBDISTRIBUTION = r"\b(sub ?distribution(al)?|fine (and )?gray( s)?|sub ?(?=h(r|az))|a?sd?(?=hrs?\b))"
 _EXTRAS = r"\b((with |and )?(95 )?(ci|confidence intervals?)( 95)?|analysis|model)\b|(?<=. )(se|standard error)$"
 _MARKS = re.compile(r"[*†‡§¶#ᵃᵇᶜᵈᵉᶠ⁰¹²³⁴-⁹]+|(?<=[\d)]) ?[a-f]$")
@@ -43,16 +44,13 @@ _CHECK = "check both against the original paper; a later paper may have copied t
 
 @dataclass(frozen=True)
 class PrintedRow:
-    """`is_blank` if nothing at all stands where its numbers would: not even a dash."""
+    """`start` is its label as printed, and `label` the variable or level that this turns out to name."""
 
     place: Place
+    start: Label
     label: str
-    level: str
-    indent: int
     coefficient: float | None
     ratio: float | None
-    is_reference: bool
-    is_blank: bool
     interval: tuple[float, float] | None
     is_subdistribution: bool
 
@@ -94,7 +92,7 @@ def _words(header: str) -> str:
 
 def _kind(header: str) -> str:
     words = re.sub(_SUBDISTRIBUTION, "", _words(header))
-    words = " ".join(re.sub(f"{_CRUDE}|(?!ahr){_ADJUSTED}|{_EXTRAS}", "", words).split())
+    words = " ".join(re.sub(_EXTRAS, "", ANALYSIS.sub("", words)).split())
     return next((kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, words)), "")
 
 
@@ -115,7 +113,7 @@ def _named_columns(table: Table, named: dict[str, str | None], log: Log) -> dict
 def _number_columns(table: Table, kinds: dict[str, str], log: Log) -> dict[str, str]:
     columns = {}
     for kind in ("coefficients", "hazard_ratios"):
-        crude = [column for column in _of_kind(kinds, kind) if re.search(_CRUDE, _words(table.headers[column]))]
+        crude = [column for column in _of_kind(kinds, kind) if False in adjustments(_words(table.headers[column]))]
         joint = [column for column in _of_kind(kinds, kind) if column not in crude]
         if len(joint) == 1:
             columns[kind] = joint[0]
@@ -222,10 +220,10 @@ def _row(
     beta, ratio = (float(printed[kind]) if kind in printed else None for kind in ("coefficients", "hazard_ratios"))
     if beta is not None and ratio is not None:
         _check_agreement(shown(f"{name} {state}"), printed["coefficients"], printed["hazard_ratios"], place, log)
-    indent = re.match(r"[\s•·]*(?:[-–—] +(?=\D))?", name)
-    assert indent
-    name, is_blank = name[indent.end() :].strip(), not any(cells.values())
-    return PrintedRow(place, name, state, indent.end(), beta, ratio, is_ref, is_blank, interval, competing)
+    (indent, name), has_number = indent_of(name), bool(printed)
+    is_null = any(cells.values()) and beta in (None, 0) and ratio in (None, 1)
+    start = Label(i, name.strip(), state, indent, has_number, is_ref, is_null, is_blank=not any(cells.values()))
+    return PrintedRow(place, start, start.text, beta, ratio, interval, competing)
 
 
 def _marks_reference(text: str, kind: str) -> bool:

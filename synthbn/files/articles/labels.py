@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from synthbn.files.cells import CellError, as_number, shown
+from synthbn.model.levels import rank_of
 from synthbn.model.ranges import parse_ranges
 from synthbn.model.text import fold
 from synthbn.model.units import is_unit
@@ -12,7 +13,7 @@ _MARKS = re.compile(r"[†‡§¶ᵃᵇᶜᵈᵉᶠ]+|\*+(?=\s*(?:$|[(,]))|(?<!m
 _POWER = re.compile(r"10([⁻⁰¹²³⁴-⁹]+)")
 _VERSUS = re.compile(r"(.*?)[ ,]*(\()?\b(?:vs|versus|v(?= ))\b\.? ?(.+)", re.IGNORECASE)
 _NAMED_REFERENCE = re.compile(r"(.+?)[ ,]*[(\[](?:(?:ref(?:erence)?\b\.? ?[:=]?|vs\.?) ?([^)\]]*))[)\]]", re.IGNORECASE)
-_PER = re.compile(r"(.*?)[ ,:;(\[]*\b(?:per|for (?:each|every))\b ?(.*?)[)\]]?", re.IGNORECASE)
+_PER = re.compile(r"(.*?)[ ,:;(\[]*\b(?:(?:for )?per|for (?:each|every))\b ?(.*?)[)\]]?", re.IGNORECASE)
 _STEP = re.compile(r"(?:each |every )?(\d+(?:[.,]\d+)?)?[- ]?(.*)")
 _STEP_WORDS = re.compile(r"\b(increases?|increments?|higher|older|rise|additional|one|units?|points?|of|in)\b", re.I)
 _FALL = re.compile(r"\b(decreases?|decrements?|lower|younger|fall|decline|reduction)\b", re.IGNORECASE)
@@ -47,6 +48,10 @@ _GRADE = re.compile(r"(?:[tnmg]?\d[a-c]?|i{1,3}|iv|v)(?:[-/](?:\d|i{1,3}|iv|v))?
 _DEGREE = re.compile(r"^(current|former|ex|past|mild|moderate|severe|low|high|intermediate)[- ]")
 _OPPOSITES = {"male": "Female", "female": "Male", "men": "Women", "women": "Men", "yes": "No", "no": "Yes"}
 _OPPOSITES |= {"present": "Absent", "absent": "Present", "positive": "Negative", "negative": "Positive"}
+_STATE = re.compile(
+    r"unknown|missing|others?|(ab)?normal|(never|former|current|ex|ever|non)([- ]?(smok|drink)\w+)?|past|well|poor(ly)?"
+    r"|(fe)?males|(\w+ )?(quartile|tertile|quintile)( \w+)?|(stage|grade|class|group) \S+|(low|medium|high)[- ]risk"
+)
 _SIGNS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
@@ -154,7 +159,7 @@ def measurement(label: str) -> Measurement | None:
         argument = logged[1] or logged[2]
         if per or re.match(r"[^(,]*[+/^²]", argument):
             raise CellError(f"{shown(label)} is more than a plain logarithm.", BY_HAND)
-        name, unit = _with_unit(argument + (logged[3] or ""))
+        name, unit = split_unit(argument + (logged[3] or ""))
         return Measurement(name, unit, is_logged=True)
     if re.search(r"\b(log(2|10)?|ln)\b", fold(label)):
         fix = 'write "ln age" if it is the natural one. For base 2 or 10, divide the coefficient by ln 2 or ln 10.'
@@ -162,8 +167,8 @@ def measurement(label: str) -> Measurement | None:
     if per and not re.search(r"[<>≤≥]", label):
         return _per(label, per[1], per[2])
     if continuous := re.fullmatch(r"(.*?)[ ,(]*\bcontinuous\)?", label, re.IGNORECASE):
-        return Measurement(*_with_unit(continuous[1]))
-    name, unit = _with_unit(label)
+        return Measurement(*split_unit(continuous[1]))
+    name, unit = split_unit(label)
     return Measurement(name, unit) if unit and not split_level(name)[0] else None
 
 
@@ -174,10 +179,10 @@ def is_usually_measured(name: str) -> bool:
     return bool(_MEASUREMENT.fullmatch(fold(name)))
 
 
-def _with_unit(label: str) -> tuple[str, str]:
+def split_unit(label: str) -> tuple[str, str]:
     parts = _UNIT_AFTER.fullmatch(label)
     unit = parts[2] or parts[3] if parts else ""
-    is_measure = is_unit(unit) or re.fullmatch(r"\w*(g|mol|u|l|beats)/.+|[×x]? ?10\^\d+/\S+|bpm", fold(unit))
+    is_measure = is_unit(unit) or re.fullmatch(r"\w*(g|mol|u|l|beats)/.+|[×x]? ?10\^\d+/\S+|bpm|[cm]m/s|min(utes)?|h", fold(unit))
     return (parts[1], unit) if parts and is_measure else (label, "")
 
 
@@ -190,7 +195,7 @@ def _per(label: str, name: str, step: str) -> Measurement:
         raise CellError(f"{shown(label)} does not give its step as a plain number of units.", fix)
     if name.count("(") > name.count(")"):
         name += ")"
-    name, own = _with_unit(name)
+    name, own = split_unit(name)
     words = " ".join(_FALL.sub("", _STEP_WORDS.sub("", parts[2])).split()).strip("- ")
     if digits := re.fullmatch(r"(\d+(?:\.\d+)?)[- ]?(.*)", words):  # "per increase of 10 mmHg"
         size, words = float(digits[1]) or size, digits[2]
@@ -200,3 +205,48 @@ def _per(label: str, name: str, step: str) -> Measurement:
         raise CellError(f"The step of {shown(label)} is not clear.", 'write it as in "per 10 mmHg".')
     unit = words if is_unit(words) or "/" in words else own
     return Measurement(name, "years" if fold(unit) == "year" else unit, -size if _FALL.search(step) else size)
+
+
+def shared_words(levels: list[str]) -> str:
+    """The `smoker` of `Never smoker` and `Current smoker`."""
+    words = [re.findall(r"[^\W\d]{2,}", fold(level)) for level in levels]
+    return " ".join(word for word in words[0] if len(words) > 1 and all(word in each for each in words))
+
+
+def is_sex(level: str) -> bool:
+    return fold(level) in ("male", "female", "males", "females", "men", "women")
+
+
+def is_state(label: str) -> bool:
+    """Whether a label can only be a level of something else: `>= 65`, `Yes`, `Moderate`, `Q2`."""
+    words = re.sub(r" ?[(\[].*", "", fold(label)) or fold(label)
+    is_named = opposite(words) or rank_of(words) is not None or _STATE.fullmatch(words)
+    return bool(is_named or is_level(words) or re.match(r"[<>]=? ?\d|\d[\d.]* ?(-|to) ?<?\d", words))
+
+
+def measures_number(label: str) -> bool:
+    """Whether a label is the name of a measurement, such as `Lactate`, with no level."""
+    return hints_at_number(label) and not is_state(label) and not split_level(label)[0] and not _DEGREE.match(fold(label))
+
+
+def split_step(label: str) -> tuple[str, str]:
+    """`Age (per 10 years)` is Age and `per 10 years`. A label with no step has ""."""
+    if (per := _PER.fullmatch(with_per(label))) and not re.search(r"[<>≤≥]", label):
+        name = per[1] + ")" * (per[1].count("(") > per[1].count(")"))
+        return name, "per " + re.sub(r"^per ", "", per[2]) + ")" * (per[2].count("(") > per[2].count(")"))
+    continuous = re.fullmatch(r"(.*?)[ ,(]*\bcontinuous\)?", label, re.IGNORECASE)
+    return (continuous[1], "continuous") if continuous else (label, "")
+
+
+def is_bare_step(label: str) -> bool:
+    name, step = split_step(label)
+    return bool(step) and not name
+
+
+def split_state(label: str) -> tuple[str, str]:
+    """`Age ≥65` is Age and ≥65, and `Sex (male)` is Sex and male. A label that names no level has ""."""
+    parts = re.fullmatch(r"(.+?) ?(?:\(([^()]+)\)|[:,] (.+))", label)
+    if parts and is_state(state := parts[2] or parts[3]) and not is_unit(state) and len(state) > 1:
+        return parts[1], state
+    name, level = split_level(label)
+    return (name.rstrip(",:"), level) if name and is_condition(label) else (label, "")

@@ -1,0 +1,1 @@
+"""Articles, and the one reader of the regression tables that they print."""

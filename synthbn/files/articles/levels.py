@@ -1,0 +1,239 @@
+"""Which rows of a printed table are the levels of one variable, and which stand alone."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise, takewhile
+
+from synthbn.files.articles import headers, labels
+from synthbn.files.articles.labels import is_level, opposite, split_level, split_reference
+from synthbn.model.ranges import parse_ranges
+from synthbn.model.text import fold
+
+_SECTION = re.compile(
+    r"(.* )?(characteristics|variables|factors|parameters|predictors|covariates|(socio-?)?demographics?|data|findings"
+    r"|features|signs|laboratory( \w+)?|tests|(bio)?markers|measures|measurements|scores|indices|indicators)"
+)
+_BESIDE = 1000
+"""The indent of a level that has a column of its own."""
+
+
+@dataclass(frozen=True)
+class Label:
+    """The start of the row at `index`. It `is_blank` if nothing at all stands where its results would."""
+
+    index: int
+    text: str
+    level: str = ""
+    indent: int = 0
+    has_number: bool = False
+    is_reference: bool = False
+    is_null: bool = False
+    """Whether its ratio is a bare 1, or a dash."""
+    is_blank: bool = False
+
+
+@dataclass(frozen=True)
+class Term:
+    """What the row at `index` is about. With no `level`, `variable` is its whole label.
+
+    A level whose variable has no name in the table has the `variable` "".
+    """
+
+    index: int
+    variable: str
+    level: str = ""
+    reference: str = ""
+    sections: tuple[str, ...] = ()
+    """The headings over it that name no variable."""
+    is_assumed: bool = False
+    """Whether only its place, with no indent, makes it a level."""
+
+
+def arrange(rows: Sequence[Label]) -> list[Term]:
+    """In the table's order. A heading over other rows is no term, unless it has numbers of its own."""
+    tidied = [replace(row, text=labels.tidy(row.text), level=labels.tidy(row.level)) for row in rows]
+    is_indented = any(above.is_blank and row.indent > above.indent for above, row in pairwise(tidied))
+    return list(_terms(list(map(_marked, _in_one_column(tidied))), (), is_indented))
+
+
+def _in_one_column(rows: list[Label]) -> Iterator[Label]:
+    """A level beside its variable is as one indented under it."""
+    heading = ""
+    for row in rows:
+        if row.level and row.text and fold(row.text) != heading:
+            yield Label(row.index, row.text, indent=row.indent, is_blank=True)
+        heading = fold(row.text) or heading
+        yield replace(row, text=row.level, indent=_BESIDE) if row.level else row
+
+
+def _marked(row: Label) -> Label:
+    text, mark = split_reference(row.text)
+    return replace(row, text=text, is_reference=True, is_blank=False) if mark == "" and not row.has_number else row
+
+
+def _terms(rows: list[Label], sections: tuple[str, ...], is_indented: bool) -> Iterator[Term]:
+    at, within = 0, sections
+    while at < len(rows):
+        head, rest = rows[at], rows[at + 1 :]
+        under = list(takewhile(lambda row, depth=head.indent: row.indent > depth, rest))  # type: ignore[misc]
+        if under and (not head.has_number or any(row.is_reference or labels.is_state(row.text) for row in under)):
+            yield from _group(head, under, within, is_indented)
+        elif under and not split_reference(head.text)[1]:
+            yield _single(head, within)
+            yield from _terms(under, within, is_indented)
+        elif under:
+            yield from _group(head, under, within, is_indented)
+        elif _heads_states(head, rest):
+            under = _run(rest)
+            yield from _group(head, under, within, is_indented, is_flat=True)
+        elif head.is_blank and head.text:
+            under = _run(rest) if _heads_levels(head, rest, is_indented) else []
+            if under:
+                yield from _group(head, under, within, is_indented, is_flat=True)
+            else:
+                is_major = is_context(head.text) or (rest and rest[0].is_blank)
+                kept = [name for name in within[len(sections) :] if is_context(name) and not is_context(head.text)]
+                within = (*sections, *kept, head.text) if is_major or is_indented else within
+                yield Term(head.index, head.text)
+        elif (head.is_reference or (head.is_null and rest and is_level(split_level(head.text)[1]))) and rest:
+            under = _run(rows[at:])[1:]
+            yield from _nameless([head, *under], within)
+        else:
+            yield _single(head, within)
+        at += 1 + len(under)
+
+
+def is_context(heading: str) -> bool:
+    """Whether a heading names a model, an outcome or a group of patients."""
+    outcome = headers.outcome_named(heading)
+    return headers.names_model(heading) or headers.names_group(heading) or 2 * len(outcome) > len(heading)
+
+
+def _heads_states(head: Label, rest: list[Label]) -> bool:
+    """Whether a row with a p value or counts, but no ratio, is the heading of the plain levels after it."""
+    if head.is_blank or head.has_number or head.is_reference or labels.is_state(head.text) or len(rest) < 2:
+        return False
+    is_unnumbered = not rest[0].has_number and rest[1].has_number
+    return labels.is_state(rest[0].text) or rest[0].is_reference or (is_unnumbered and rest[0].is_null and not head.is_null)
+
+
+def _heads_levels(head: Label, rest: list[Label], is_indented: bool) -> bool:
+    """Whether the rows after a heading are its levels, though they are not indented."""
+    if not rest or rest[0].indent < head.indent or (rest[0].is_blank and not labels.is_state(rest[0].text)):
+        return False
+    if rest[0].is_reference or rest[0].is_null or labels.is_state(rest[0].text):
+        return not (headers.adjustments(head.text) and not any(row.is_reference for row in rest[:2]))
+    return not (is_indented or is_context(head.text) or _SECTION.fullmatch(fold(head.text)))
+
+
+def _run(rows: list[Label]) -> list[Label]:
+    """With no indents, a variable's levels end where the next row cannot be one of them."""
+    for count in range(1, len(rows)):
+        has_own = count + 1 < len(rows) and rows[count + 1].indent > rows[count].indent
+        if has_own or rows[count].indent < rows[0].indent or not _continues(rows[:count], rows[count]):
+            return rows[:count]
+    return rows
+
+
+def _continues(levels: list[Label], row: Label) -> bool:
+    states = [level.text for level in levels]
+    is_state = labels.is_state(row.text) or any(labels.stem(row.text) == labels.stem(state) for state in states)
+    if (row.is_blank and not is_state) or _stands_alone(row) or (row.is_reference and any(each.is_reference for each in levels)):
+        return False
+    if len(states) == 2 and fold(opposite(states[0]) or "") == fold(states[1]):
+        return False
+    if len(states) == 1 and opposite(states[0]) and not parse_ranges(states[0]):
+        return bool(opposite(row.text)) or row.is_reference or not levels[0].has_number
+    if len(states) == 1 and not levels[0].has_number:
+        return True
+    if all(is_level(split_level(state)[1]) for state in states):
+        return is_state and (is_level(row.text) or not labels.measures_number(row.text) or not is_level(states[0]))
+    if len(states) > 2 and (shared := labels.shared_words(states)):
+        return is_state or shared in fold(row.text)
+    return is_state or row.is_reference or not (labels.measures_number(row.text) or all(map(labels.is_state, states)))
+
+
+def _stands_alone(row: Label) -> bool:
+    """Whether a label names a variable of its own."""
+    if is_level(row.text):
+        return False
+    if parts := _contrast(row) or labels.unordered_pair(row.text):
+        return bool(parts[0])
+    name, step = labels.split_step(row.text)
+    return bool(name and (step or (labels.split_unit(name)[1] and not split_level(labels.split_unit(name)[0])[0])))
+
+
+def _contrast(row: Label) -> tuple[str, str, str] | None:
+    """As `versus`, and also `ER (ref = negative)` or `Stage III (ref: I)`, where the other state is certain."""
+    name, reference = split_reference(row.text)
+    if not reference or not row.has_number:
+        return labels.versus(row.text)
+    other = opposite(reference)
+    if (all(split_level(name)) and is_level(split_level(reference)[1])) or fold(name) == fold(other or ""):
+        return labels.versus(f"{name} vs {reference}")
+    return (name, other, reference) if other else labels.versus(row.text)
+
+
+def _single(row: Label, sections: tuple[str, ...]) -> Term:
+    if not (parts := _contrast(row)):
+        return Term(row.index, row.text, sections=sections)
+    name, level, reference = parts
+    return Term(row.index, name or ("Sex" if labels.is_sex(level) else row.text), level, reference, sections)
+
+
+def _nameless(rows: list[Label], sections: tuple[str, ...]) -> Iterator[Term]:
+    """Levels after a reference row with no heading. They may name their variable themselves: `Age <65`, `Age ≥65`."""
+    split = [split_level(row.text) for row in rows]
+    name = split[0][0] if all(fold(each) in (fold(split[0][0]), "") for each, _ in split) else ""
+    levels = [level if name else row.text for row, (_, level) in zip(rows, split, strict=True)]
+    name = name or labels.shared_words(levels)
+    for count, (row, level) in enumerate(zip(rows, levels, strict=True)):
+        is_assumed = count > 1 and not name and not labels.is_state(level)
+        yield Term(row.index, name or "Sex" * labels.is_sex(level), level, levels[0], sections, is_assumed)
+
+
+def _reference(rows: list[Label]) -> str:
+    """The one row that is marked so, else the one with a ratio of 1, else a first row with none."""
+    for candidates in (
+        [row for row in rows if row.is_reference],
+        [row for row in rows if row.is_null],
+        [row for row in rows if not row.has_number] if not rows[0].has_number else [],
+    ):
+        if len(candidates) == 1 and len(rows) > 1:
+            return candidates[0].text
+    return ""
+
+
+def _group(
+    head: Label, rows: list[Label], sections: tuple[str, ...], is_indented: bool, *, is_flat: bool = False
+) -> Iterator[Term]:
+    name, named_reference = split_reference(head.text)
+    if head.has_number:
+        yield Term(head.index, name, sections=sections)
+    reference = named_reference or _reference(rows)
+    has_headings = any(
+        (above.is_blank or not reference and labels.is_state(row.text)) and row.indent > above.indent
+        for above, row in pairwise(rows)
+    )
+    is_marked = bool(named_reference) or any(row.is_reference or row.is_null for row in rows[:1] + rows[-1:])
+    has_states = any(labels.is_state(row.text) for row in rows)
+    is_section = not is_marked and (is_context(name) or (_SECTION.fullmatch(fold(name)) and not has_states))
+    is_section = is_section and not labels.is_state(rows[0].text)
+    if has_headings or is_section or sum(row.is_reference for row in rows) > 1 or sum(row.is_blank for row in rows) > 1 and not head.has_number and any(row.has_number for row in rows) and not has_states:
+        yield from _terms(rows, (*sections, name), is_indented)
+        return
+    has_variables = not reference and any(map(_stands_alone, rows))
+    for count, row in enumerate(rows):
+        contrast = _contrast(row)
+        if labels.is_bare_step(row.text):
+            yield Term(row.index, f"{name}, {row.text}", sections=sections)
+        elif contrast and (not contrast[0] or row.indent == _BESIDE or labels.stem(contrast[0]) in fold(name)):
+            yield Term(row.index, name, contrast[1], contrast[2], sections)
+        elif contrast or (has_variables and not labels.is_state(row.text)):
+            yield _single(row, (*sections, name))
+        elif not reference and headers.names_model(row.text):
+            yield Term(row.index, name, sections=(*sections, row.text))
+        else:
+            is_assumed = is_flat and count > 1 and not labels.is_state(row.text)
+            yield Term(row.index, name, row.text, reference, sections, is_assumed)
