@@ -48,7 +48,7 @@ def extract(
         message = f'{plural(len(rows), "row")} drafted, {doubted:,} with something under "check".'
         log.note("drafted", f"{message} Read every row against its article before you use it.")
     elif out is not None:
-        log.error("no-findings", "No row could be drafted, so nothing was written.", fix="type the findings in a sheet.")
+        log.error("no-findings", "No row could be drafted, so nothing was written.", fix="type the rows yourself.")
     log.stop_on_errors()
     writers = {} if out is None else {Path(out): table_writer(pd.DataFrame(rows, dtype=object), Path(out))}
     written = write_results(writers, claim, [], paths)
@@ -61,12 +61,12 @@ def extract_pasted(text: str) -> DraftedTable:
         message = f"The text has over {limits.PASTED_LETTERS:,} letters."
         raise refusal("past-limit", message, fix="paste one table at a time.")
     if "\t" not in text:
-        return DraftedTable("", "", None, (), "The text has no tabs between its cells. Copy it from a web page or Word.")
+        return DraftedTable("", "", None, (), "It has no tabs between its cells. Copy it from a web page or Word.")
     return draft_table(pasted(text))
 
 
 def page_image(file: File, page: int, *, pixels: int = 1600) -> bytes:
-    """A PNG of a PDF's page, counted from 1, with so many `pixels` on its longer side. A row's `box` is a part of it."""
+    """A PNG of a PDF's page, counted from 1, with so many `pixels` on its longer side."""
     return page_png(read_source(Path(file), limits.ARTICLE_BYTES), page, min(max(pixels, 50), 4000), Place(str(file)))
 
 
@@ -89,13 +89,19 @@ def _article(path: Path, earlier: list[Article], log: Log) -> Article:
         (log.error if problem.code == "no-file" else log.warn)(problem.code, problem.message, place, problem.fix)
         return Article(path.name, why_empty=problem.message)
     for other in earlier:
-        if other.sha256 == article.sha256 or (article.doi and article.doi == other.doi and not other.why_empty and not article.why_empty and other.file.endswith(".pdf") != article.file.endswith(".pdf")):
+        if other.sha256 == article.sha256 or _is_other_format(article, other):
             message = f'It is the same article as "{other.file}", and was drafted once.'
             log.warn("same-article", message, place)
             return Article(path.name, article.sha256, why_empty=message)
     if article.why_empty:
         log.warn("nothing-drafted", article.why_empty, place, "look for its results in the text and figures.")
     return article
+
+
+def _is_other_format(article: Article, other: Article) -> bool:
+    """Whether one is the PDF and the other the XML. Two PDFs with one DOI may be an article and its supplement."""
+    pdfs = {each.file.lower().endswith(".pdf") for each in (article, other)}
+    return bool(article.doi) and article.doi == other.doi and len(pdfs) == 2 and not other.why_empty
 
 
 def _summary(articles: list[Article]) -> Iterator[dict[str, object]]:

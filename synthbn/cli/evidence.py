@@ -24,7 +24,18 @@ _ROW_COLUMNS = (
     "upper",
     "understood",
 )
-_DRAFT_COLUMNS = ("study", "table", "variable", "comparison", "adjusted", "measure", "estimate", "lower", "upper", "check")
+_DRAFT_COLUMNS = (
+    "study",
+    "table",
+    "variable",
+    "comparison",
+    "adjusted",
+    "measure",
+    "estimate",
+    "lower",
+    "upper",
+    "check",
+)
 _POOLED_COLUMNS = (
     *("variable", "comparison", "outcome", "measure", "group", "without", "studies", "estimate", "lower", "upper"),
     *("tau2", "i2", "q", "prediction_lower", "prediction_upper", "egger_p"),

@@ -22,7 +22,8 @@ def read_article(path: Path) -> Article:
     if b"%PDF-" in content[:1024]:
         pdf = read_pdf(content, place)
         citation, tables = pdf.citation, [table for table in map(draft_table, pdf.tables) if table.rows or table.label]
-        tables = sorted(tables + _unfound(pdf.texts, {table.label for table in tables}), key=lambda each: each.page or 0)
+        tables += _unfound(pdf.texts, {table.label for table in tables})
+        tables.sort(key=lambda table: (table.page or 0, table.label))
     else:
         citation, printed = read_jats(content, place)
         tables = list(map(draft_table, printed))

@@ -14,7 +14,10 @@ _SIZE = re.compile(
     re.IGNORECASE,
 )
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s,;]*[^\s,;.)]")
-_RUNNING_HEAD = re.compile(r"((?:(?:[Vv]an|[Dd]e[rnl]?|[Vv]on|[Dd]a) )*[A-ZÀ-Ž][^\W\d][\w'’-]*)(?: [A-Z]{1,3})?,? et\.? al\b")
+_SURNAME = r"((?:(?:[Vv][ao]n|[Dd]e[rnl]?|[Dd]a) )*[A-ZÀ-Ž][^\W\d][\w'’-]*)"
+_RUNNING_HEAD = re.compile(rf"{_SURNAME}(?: [A-Z]{{1,3}})?,? et\.? al\b")
+_CITE_AS = re.compile(rf"(?:Citation|[Cc]ite this article(?: as)?):? {_SURNAME},? [A-Z]{{1,3}}\b")
+_OTHER_SIZE = re.compile(rf"{_COUNT} {_PEOPLE}(?! \(| died| had| developed)")
 _YEAR = r"((?:19|20)\d\d)\b"
 _PUBLISHED = (
     rf"(?:Citation|[Cc]ite this article(?: as)?):.{{0,400}}?[ (]{_YEAR}[);]",
@@ -28,7 +31,7 @@ def size_in(abstract: str) -> int | None:
     """The number of patients, if an abstract gives only one, and leaves none of them out."""
     text = " ".join(abstract.split())
     sizes = {int(re.sub(r"\D", "", first or second)) for first, second in _SIZE.findall(text)}
-    counts = {int(re.sub(r"\D", "", count)) for count in re.findall(rf"{_COUNT} {_PEOPLE}(?! \(| died| had| developed)", text)}
+    counts = {int(re.sub(r"\D", "", count)) for count in _OTHER_SIZE.findall(text)}
     is_narrowed = re.search(r"\b(excluded|excluding|screened|eligible)\b", text) or counts - sizes
     return sizes.pop() if len(sizes) == 1 and not is_narrowed else None
 
@@ -49,6 +52,7 @@ def _first_author(pages: Sequence[str], authors: str, first_page: str) -> str:
     """The name at the head of most pages. A PDF's properties may name its typesetter, so the first page must agree."""
     heads = Counter(name for page in pages for name in set(_RUNNING_HEAD.findall(f"{page[:200]}\n{page[-300:]}")))
     names = [name for name, count in heads.most_common(1) if count >= max(2, len(pages) / 3)]
-    listed = re.split(r"[,;]| and ", authors)[0].split()
-    names += listed[-1:] if len(listed) > 1 and not listed[-1].isupper() else []
+    names += _CITE_AS.findall(first_page)
+    listed = re.sub(r"( (?:[A-Z]+|Ph\.?D|MSc|Dr)\.?)+$", "", re.split(r"[,;]| and ", authors)[0]).split()
+    names += listed[-1:] if len(listed) > 1 and " ".join(listed) in first_page[:3000] and "Assoc" not in authors else []
     return next((name for name in names if name in first_page), "")

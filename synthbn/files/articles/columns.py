@@ -1,17 +1,25 @@
-"""Which rows of a printed table are headers, and which columns hold each model's results."""
+"""Which columns of a printed table hold each model's results, and which the labels."""
 
 import re
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import log
+from typing import Literal
 
 from synthbn.files.articles import headers
 from synthbn.files.articles.numbers import Numbers, is_value, numbers_in, says_reference, value_of
+from synthbn.files.articles.parts import Part, names_numbers
 from synthbn.files.articles.printed import Cell, Row
 from synthbn.files.cells import is_missing
 from synthbn.model.text import fold
 
+Shape = Literal["whole", "interval", "number", "other"]
+"""What a column's cells hold. A whole result is an estimate with its interval."""
 _COUNTS = re.compile(r"\b(?:n|no|number|total|events?|cases|deaths?|patients|score|points|se|df|wald)\b|%|=")
+_LEVELS = re.compile(r"\b(?:categor(?:y|ies)|levels?|comparisons?|contrasts?|units?|increments?)\b")
+_INTERVAL_AT = ((1,), (1, 2), (1, 3), (2,), (2, 3), (3,), (3, 4), (4,), (4, 5), (-1,), (-2, -1), (-1, 1))
+"""Counted from the estimate's column, the likeliest first."""
+_LARGEST_LOWER = 5
+"""In a column of ratios, some interval starts below this."""
 
 
 @dataclass(frozen=True)
@@ -31,130 +39,78 @@ class Block:
     def title(self) -> str:
         return " ".join(cell.text for cell in self.header)
 
-
-@dataclass(frozen=True)
-class Part:
-    """Rows under one set of headers."""
-
-    head: Sequence[Row]
-    body: Sequence[Row]
-
-    @property
-    def width(self) -> int:
-        return max((cell.columns.start + 1 for row in self.body for cell in row.cells), default=0)
-
-    def above(self, column: int) -> list[Cell]:
-        return [cell for row in self.head for cell in row.cells if column in cell.columns]
-
-    def header(self, column: int) -> str:
-        return " ".join(cell.text for cell in self.above(column))
-
-    def texts(self, column: int) -> list[str]:
-        return [text for row in self.body if (text := row.at(column)) and not is_missing(text)]
-
-    def numbers(self, column: int) -> list[Numbers]:
-        return [numbers for text in self.texts(column) if (numbers := numbers_in(text))]
-
-    def shape(self, column: int) -> str:
-        """What its cells hold: "whole" results, an "interval", a "number", or "" for anything else."""
-        numbers = self.numbers(column)
-        others = sum(is_value(text) and not says_reference(text) for text in self.texts(column)) - len(numbers)
-        whole = sum(bool(each.estimate and each.lower) for each in numbers)
-        intervals = sum(not each.estimate for each in numbers)
-        if whole and 4 * whole >= others:
-            return "whole"
-        return "" if len(numbers) <= others else "interval" if 3 * intervals >= len(numbers) else "number"
+    def numbers(self, row: Row) -> Numbers | None:
+        ends = " ".join(row.at(column).strip("()[],;–- ") for column in self.interval).strip()
+        return numbers_in(row.at(self.estimate) + ("" if is_missing(ends) else f" ({ends})"))
 
 
-def parts_of(rows: Sequence[Row]) -> Iterator[Part]:
-    """Headers may come again further down, for another outcome or on another page."""
-    head: list[Row] = []
-    body: list[Row] = []
-    for row in (row for row in rows if row.cells):
-        if body and _is_header(row) and any(_names_numbers(cell.text) for cell in row.cells if cell.columns.start):
-            start = len(body)
-            while start and _is_header(body[start - 1]):
-                start -= 1
-            yield Part(head, _completed(body[:start]))
-            head, body = [*body[start:], row], []
-        elif not body and ((_is_header(row) and not _is_model_heading(head, row)) or not _is_complete(head, row)):
-            head.append(row)
-        else:
-            body.append(row)
-    while head and not _is_header(head[-1]):
-        body.insert(0, head.pop())
-    yield Part(head, _completed(body))
-
-
-def _names_numbers(text: str) -> bool:
-    return len(text) < 60 and (headers.names_ratio(text) or headers.names_interval(text) or "AUC" in text)
-
-
-def _is_header(row: Row) -> bool:
-    texts = [cell.text for cell in row.cells if cell.columns.start and not is_missing(cell.text)]
-    return bool(texts) and not any(map(is_value, texts))
-
-
-def _is_model_heading(head: list[Row], row: Row) -> bool:
-    is_labelled = len(row.cells) == 2 and not row.cells[0].columns.start and any(each.at(0) or len(each.cells) > 2 for each in head)
-    return is_labelled and headers.names_model(row.cells[1].text) and not _names_numbers(row.cells[1].text)
-
-
-def _is_complete(head: list[Row], row: Row) -> bool:
-    """Whether the headers are over. Before any has named a result, only results end them."""
-    if any(_names_numbers(cell.text) or headers.names_p(cell.text) for each in head for cell in each.cells):
-        return not (len(row.cells) == 1 and row.cells[0].text[0].islower())
-    has_result = any(re.search(r"\d[.,·]\d", cell.text) and numbers_in(cell.text) for cell in row.cells[1:])
-    return has_result or (bool(head) and len(row.cells) == 1 and _is_header(head[-1])) or len(head) > 5
-
-
-def _completed(body: list[Row]) -> list[Row]:
-    """With each interval that has a row of its own put beside its estimate."""
-    rows: list[Row] = []
-    for row in body:
-        values = [cell for cell in row.cells if cell.columns.start]
-        pairs = [(rows[-1].at(cell.columns.start), cell.text) for cell in values] if rows else []
-        fits = [
-            bool((below := numbers_in(text)) and below.lower and (above := numbers_in(over)) and not above.lower)
-            for over, text in pairs
-        ]
-        label = row.at(0)
-        if any(fits) and (not label or label[0].islower() or (label[0] in "(9" and headers.names_interval(label))):
-            if all(is_fit or not over for is_fit, (over, _) in zip(fits, pairs, strict=True)):
-                cells = sorted((*rows[-1].cells, *row.cells), key=lambda cell: cell.columns.start)
-                rows[-1] = replace(rows[-1], cells=tuple(cells))
-                continue
-        rows.append(row)
-    return rows
-
-
-def blocks_of(part: Part, *, is_of_ratios: bool) -> list[Block]:
-    """`is_of_ratios` if the caption or notes speak of them, as the headers then need not."""
-    shapes = [part.shape(column) if column else "" for column in range(part.width)]
-    blocks: list[Block] = []
+def blocks_of(part: Part, caption: str) -> list[Block]:
+    """The `caption`, with the notes, may name the measure where the headers do not."""
+    shapes = [_shape(part, column) if column else "other" for column in range(part.width)]
+    named: list[Block] = []
+    likely: list[Block] = []
     for column, shape in enumerate(shapes):
-        taken = {each for block in blocks for each in block.columns}
-        header = part.header(column)
-        if shape not in ("whole", "number") or column in taken or (shape == "number" and _is_p(part, column)):
-            continue
-        block = Block(column, () if shape == "whole" else _interval_of(part, column, shapes, taken))
-        own = part.above(column)[-1].text if header else ""
-        is_other = headers.names_other_number(own if headers.names_ratio(header) else header)
-        if headers.names_ratio(header) and (headers.names_ratio(own) or not is_other):
-            is_alone = shape == "number" and not block.interval
-            is_lone_ratio = headers.names_ratio(own) and not headers.names_interval(own) and not is_other
-            is_ratio = not re.search(r"\b(log|ln)\b", fold(own)) and (not is_alone or is_lone_ratio)
-        else:
-            is_ratio = not is_other and (is_of_ratios or _interval_names_ratio(part, block)) and _are_ratios(part, block)
-        if is_ratio:
-            blocks.append(block)
-    if any(headers.names_ratio(part.header(block.estimate or 0)) for block in blocks):
-        blocks = [block for block in blocks if any(_names_numbers(part.header(column)) for column in block.columns) or not part.header(block.estimate or 0)]
+        taken = {each for block in named + likely for each in block.columns}
+        if shape == "whole" or (shape == "number" and column not in taken and not _is_p(part, column)):
+            block = Block(column, () if shape == "whole" else _interval_of(part, column, shapes, taken))
+            if _is_named_ratio(part, block, shape):
+                named.append(block)
+            elif _is_likely_ratio(part, block, caption):
+                likely.append(block)
+    likely = [block for block in likely if not named or _has_interval_named(part, block)]
+    blocks = sorted(named + likely, key=lambda block: block.columns)
     return _titled(part, _with_p(part, blocks)) if blocks else []
 
 
-def _interval_names_ratio(part: Part, block: Block) -> bool:
-    return any(headers.names_ratio(part.header(column)) for column in block.interval)
+def _shape(part: Part, column: int) -> Shape:
+    numbers = part.numbers(column)
+    others = sum(is_value(text) and not says_reference(text) for text in part.texts(column))
+    others -= len(numbers) + sum(not re.search(r"\d", text) and is_value(text) for text in part.texts(column))
+    whole = sum(bool(each.estimate and each.lower) for each in numbers)
+    if whole and 4 * whole >= others:
+        return "whole"
+    if len(numbers) <= max(others, 0):
+        return "other"
+    return "interval" if 3 * sum(not each.estimate for each in numbers) >= len(numbers) else "number"
+
+
+def _is_named_ratio(part: Part, block: Block, shape: Shape) -> bool:
+    column = block.estimate or 0
+    header, own = part.header(column), " ".join(cell.text for cell in part.above(column)[-2:] if len(cell.columns) == 1)
+    if shape == "number" and not block.interval:
+        return headers.names_ratio(own) and not headers.names_interval(own) and not headers.names_other_number(own)
+    if not headers.names_ratio(header):
+        return 2 * sum(map(headers.names_ratio, part.texts(column))) > len(part.texts(column))
+    return headers.names_ratio(own) or not headers.names_other_number(own)
+
+
+def _has_interval_named(part: Part, block: Block) -> bool:
+    texts = [part.header(column) for column in block.columns]
+    return any(map(names_numbers, texts)) or not any(texts)
+
+
+def _is_likely_ratio(part: Part, block: Block, caption: str) -> bool:
+    """Whether unnamed numbers look like ratios: above 0, near 1, and central in their intervals on the log scale."""
+    header, head = part.header(block.estimate or 0), " ".join(map(str, part.head))
+    is_modelled = headers.measure_implied(caption) or headers.adjustments(f"{caption} {header}")
+    is_named = headers.names_ratio(f"{caption} {head}")
+    is_of_model = is_modelled and (_has_interval_named(part, block) or headers.names_model(header))
+    results = _results(part, block)
+    if not results or not (is_named or is_of_model) or headers.names_other_number(header):
+        return False
+    if min(map(min, results)) < 0 or min(lower for _, lower, _ in results) > _LARGEST_LOWER:
+        return False
+    if re.search(r"\b(au(ro)?cs?|area under|linear regression)\b", fold(f"{caption} {head}")) and not is_named:
+        return False
+    ratios = [(estimate, lower, upper) for estimate, lower, upper in results if min(estimate, lower, upper) > 0]
+    central = sum(abs(log(low * high / mid**2)) <= 0.1 * log(high / low) + 0.02 for mid, low, high in ratios)
+    return 3 * central >= 2 * len(results)
+
+
+def _results(part: Part, block: Block) -> list[tuple[float, float, float]]:
+    printed = (each for row in part.body if (each := block.numbers(row)))
+    values = ((value_of(each.estimate), value_of(each.lower), value_of(each.upper)) for each in printed)
+    return [(mid, low, high) for mid, low, high in values if mid is not None and low is not None and high is not None]
 
 
 def _is_p(part: Part, column: int) -> bool:
@@ -164,28 +120,15 @@ def _is_p(part: Part, column: int) -> bool:
     return is_named and (is_within or not headers.names_ratio(part.header(column)))
 
 
-def result_in(row: Row, block: Block) -> Numbers | None:
-    text = row.at(block.estimate)
-    if block.interval and (ends := " ".join(row.at(column).strip("()[],;–- ") for column in block.interval).strip()):
-        text += "" if is_missing(ends) else f" ({ends})"
-    return numbers_in(text)
-
-
-def _results(part: Part, block: Block) -> list[tuple[float, float, float]]:
-    results = (each for row in part.body if (each := result_in(row, block)))
-    values = ((value_of(each.estimate), value_of(each.lower), value_of(each.upper)) for each in results)
-    return [(a, b, c) for a, b, c in values if a is not None and b is not None and c is not None]
-
-
-def _interval_of(part: Part, column: int, shapes: list[str], taken: set[int]) -> tuple[int, ...]:
+def _interval_of(part: Part, column: int, shapes: list[Shape], taken: set[int]) -> tuple[int, ...]:
     """The nearest column, or pair of columns, between whose numbers most of this column's lie."""
-    for offsets in ((1,), (1, 2), (1, 3), (2,), (2, 3), (3,), (3, 4), (4,), (4, 5), (-1,), (-2, -1), (-1, 1)):
+    for offsets in _INTERVAL_AT:
         columns = tuple(column + offset for offset in offsets)
         wanted = "interval" if len(columns) == 1 else "number"
         if any(not 0 < each < len(shapes) or each in taken or shapes[each] != wanted for each in columns):
             continue
-        between = range(column + 1, columns[0])
-        if any(headers.names_ratio(part.header(each)) and not _is_p(part, each) for each in between):
+        passed = [each for each in range(column + 1, columns[0]) if not _is_p(part, each)]
+        if any(headers.names_ratio(part.header(each)) for each in passed):
             continue
         if len(columns) == 2 and not any(headers.names_interval(part.header(each)) for each in columns):
             continue
@@ -196,15 +139,6 @@ def _interval_of(part: Part, column: int, shapes: list[str], taken: set[int]) ->
     return ()
 
 
-def _are_ratios(part: Part, block: Block) -> bool:
-    """Whether the numbers look like ratios: above 0, near 1, and central in their intervals on the log scale."""
-    results = _results(part, block)
-    if not results or min(map(min, results)) < 0 or min(lower for _, lower, _ in results) > 5:
-        return False
-    central = (abs(log(b * c / a**2)) <= 0.1 * log(c / b) + 0.02 for a, b, c in results if min(a, b, c) > 0)
-    return 3 * sum(central) >= 2 * len(results)
-
-
 def _with_p(part: Part, blocks: list[Block]) -> list[Block]:
     """Each takes the p value on its right, or each that on its left. One left over may be an analysis of its own."""
     used = {column for block in blocks for column in block.columns}
@@ -213,16 +147,18 @@ def _with_p(part: Part, blocks: list[Block]) -> list[Block]:
     is_before = not any(column > starts[-1] for column in free)
     paired = []
     for block, before, start, after in zip(blocks, [0, *starts], starts, [*starts[1:], part.width], strict=False):
-        side = [c for c in reversed(free) if before < c < start] if is_before else [c for c in free if start < c < after]
         said = headers.adjustments(part.header(start))
-        p = next((c for c in side if len(said | headers.adjustments(part.header(c))) < 2), None)
-        paired.append(replace(block, p=p))
-    spare = [c for c in free if all(block.p != c for block in paired) and headers.adjustments(part.header(c))]
-    return sorted([*paired, *(Block(None, p=column) for column in spare)], key=lambda block: block.columns)
+        side = range(start, before, -1) if is_before else range(start, after)
+        fitting = (column for column in side if len(said | headers.adjustments(part.header(column))) < 2)
+        paired.append(replace(block, p=next((column for column in fitting if column in free), None)))
+    spare = [column for column in free if all(block.p != column for block in paired)]
+    alone = [Block(None, p=column) for column in spare if headers.adjustments(part.header(column))]
+    return sorted(paired + alone, key=lambda block: block.columns)
 
 
 def _titled(part: Part, blocks: list[Block]) -> list[Block]:
-    by_row = [_over_each(row, blocks, is_top=row is part.head[0] and len(part.head) > 1) for row in part.head]
+    head = part.head[bool(part.title) :]
+    by_row = [_over_each(row, blocks, is_top=row is head[0] and len(head) > 1) for row in head]
     titles = (tuple(cell for cells in by_row for cell in cells[k]) for k in range(len(blocks)))
     return [replace(block, header=title) for block, title in zip(blocks, titles, strict=True)]
 
@@ -241,8 +177,8 @@ def _over_each(row: Row, blocks: list[Block], *, is_top: bool) -> list[list[Cell
         beside = [cell for cell in spare if after < cell.columns.start < block.columns[0]]
         over[k] = over[k] or [cell for cell in beside if headers.names_model(cell.text)][-1:]
     groups = [cell for cell in cells if cell.columns.stop > blocks[0].columns[0] or headers.outcome_named(cell.text)]
-    is_shared = groups and len(blocks) % len(groups) == 0 and not any(_names_numbers(cell.text) for cell in groups)
-    if not all(over) and is_shared and (len(groups) > 1 or (is_top and not headers.names_model(groups[0].text))):
+    is_even = groups and len(blocks) % len(groups) == 0 and not any(names_numbers(cell.text) for cell in groups)
+    if not all(over) and is_even and (len(groups) > 1 or (is_top and not headers.names_model(groups[0].text))):
         return [[groups[k * len(groups) // len(blocks)]] for k in range(len(blocks))]
     outcomes = [cell for cell in spare if headers.outcome_named(cell.text) and not _COUNTS.search(fold(cell.text))]
     return [[*outcomes, *each] for each in over] if is_top and len(outcomes) == 1 else over
@@ -250,20 +186,23 @@ def _over_each(row: Row, blocks: list[Block], *, is_top: bool) -> list[list[Cell
 
 def label_columns(part: Part, blocks: list[Block]) -> list[int]:
     """The variables' column, and that of their levels if they have one."""
-    first = min(block.columns[0] for block in blocks)
-    filled = [column for column in range(first) if part.texts(column)]
-    if len(filled) > 1 and all(re.fullmatch(r"\d+\.?", text) for text in part.texts(filled[0])) and not part.shape(filled[1]):
-        filled = filled[1:] if len(set(part.texts(filled[0]))) > 4 else filled  # the rows' numbers
-    return filled[:1] + [column for column in filled[1:2] if _holds_levels(part, column)]
+    filled = [column for column in range(blocks[0].columns[0]) if part.texts(column)]
+    if len(filled) > 1 and _shape(part, filled[1]) == "other":
+        serial = [text.rstrip(".") for text in part.texts(filled[0])]
+        filled = filled[1:] if serial == [str(number + 1) for number in range(len(serial))] else filled
+    if len(filled) > 1 and _holds_levels(part, filled[0], filled[1]):
+        return filled[:2]
+    return filled[:1]
 
 
-def _holds_levels(part: Part, column: int) -> bool:
+def _holds_levels(part: Part, names: int, column: int) -> bool:
     texts, header = part.texts(column), fold(part.header(column))
-    if re.search(r"\b(categor|level|comparison|contrast|reference|unit|increment)", header):
+    is_of_numbers = _COUNTS.search(header) or headers.names_p(header) or headers.names_other_number(header)
+    unnamed = [row for row in part.body if row.at(column) and not row.at(names)]
+    if not is_of_numbers and (_LEVELS.search(header) or 3 * len(unnamed) > len(texts)):
         return True
-    names = part.texts(0)
-    if len(set(names)) == len(part.body) and any(says_reference(cell.text) for row in part.body for cell in row.cells):
+    has_reference = any(says_reference(cell.text) for row in part.body for cell in row.cells)
+    if has_reference and len(set(part.texts(names))) == len(part.body):
         return False  # The rows themselves are the levels.
-    worded = sum(bool(re.search(r"^[^\W\d]|^[<>≤≥]", text)) and not says_reference(text) for text in texts)
-    is_numbers = _COUNTS.search(header) or headers.names_p(header) or headers.names_other_number(header)
-    return 2 * worded > len(texts) or (worded > 0 and not is_numbers and not header)
+    worded = sum(bool(re.match(r"[^\W\d]|[<>≤≥]", text)) and not says_reference(text) for text in texts)
+    return (2 * worded > len(texts) and not headers.names_p(header)) or (worded > 0 and not header)

@@ -1,11 +1,15 @@
 """Why a drafted row may be wrong."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import log
 
-from synthbn.files.articles.numbers import Numbers, value_of
-from synthbn.files.cells import CellError, parse_p
+from synthbn.files.articles import headers
+from synthbn.files.articles.drafted import DraftedRow
+from synthbn.files.articles.levels import Term
+from synthbn.files.articles.numbers import Numbers, is_one, says_reference, value_of
+from synthbn.files.articles.parts import Part
+from synthbn.files.cells import level_in, parse_p
 from synthbn.model.finding import NORMAL, Z95
 from synthbn.model.levels import rank_of
 from synthbn.model.ranges import parse_ranges
@@ -14,7 +18,7 @@ from synthbn.model.text import fold
 
 TRANSPOSED = "The table is transposed, so its rows are not factors."
 WITHIN_SUBGROUPS = "This may be the effect of a treatment within a subgroup, and not that of a factor."
-OF_OUTCOMES = "The rows may be outcomes of a treatment or exposure, and not factors."
+OF_OUTCOMES = "The rows may be outcomes, and not factors."
 UNINDENTED = "With no indent to go by, this may be a factor of its own, and not a level."
 UNORDERED = "The label does not say which level is the reference."
 BACKWARDS = "The lower level is named first, so the comparison may be printed backwards."
@@ -23,58 +27,81 @@ REPEATED = "Another row of the table has the same factor, level and model."
 UNREADABLE = "Its numbers could not be read."
 UNKNOWN_SIGN = "The PDF does not say what one of its signs is."
 NO_MEASURE = "The table does not say which kind of ratio this is."
+NO_RATIO = "One of its numbers cannot be a ratio."
+OUTSIDE = "The estimate is outside its own interval."
+OFF_CENTRE = "The interval is far off-centre, so one of the numbers may be a misprint."
+AGAINST_P = "The p value and the interval disagree."
 
-_SKEW = 0.3
-"""How far off-centre an interval may be, as a share of its width. Exact intervals of small counts come near this."""
+_SKEW = 0.15
+"""How far off-centre an estimate may be, as a share of its interval. Exact intervals of few events come near this."""
 _SUBGROUPS = re.compile(r"sub-?groups?\b|for interaction|interaction p|p.?interaction|treatment (arms?|effects?)")
-_ARMS = re.compile(r"\b(placebo|(control|intervention|treatment) (group|arm)|intervention|usual care)\b")
-_OUTCOMES = re.compile(r"\b(outcomes?|end ?-?points?|adverse events?)\b")
+_ARMS = re.compile(r"\b(placebo|(control|treatment) (group|arm)|intervention|usual care)\b")
+_OUTCOMES = re.compile(r"\b(outcomes?|end ?-?points?|(adverse )?events|efficacy|safety)\b")
+_FACTORS = re.compile(r"predict|factors|varia|regression|associat|prognos")
 
 
-def of_table(caption: str, headers: str, stub: str) -> str:
-    """`stub` is the header of the labels."""
-    caption, headers, stub = fold(caption), fold(headers), fold(stub)
-    is_of_factors = re.search(r"predict|factors|varia|regression", caption)
-    if _OUTCOMES.search(stub) or (_OUTCOMES.search(caption) and not is_of_factors and _ARMS.search(headers)):
+def of_table(caption: str, part: Part, labels: int, terms: Sequence[Term]) -> str:
+    """`labels` is the last column of labels."""
+    if any(_is_reference_column(part, column) for column in range(labels + 1, part.width)):
+        return TRANSPOSED
+    caption, head = fold(caption), fold(" ".join(map(str, part.head)))
+    is_of_factors = _FACTORS.search(caption)
+    outcomes = sum(bool(headers.outcome_named(term.level or term.variable)) for term in terms)
+    is_named = _OUTCOMES.search(fold(part.header(0))) or (_OUTCOMES.search(caption) and not is_of_factors)
+    if is_named or 3 * outcomes > len(terms):
         return OF_OUTCOMES
-    if _SUBGROUPS.search(headers) or (_SUBGROUPS.search(caption) and not is_of_factors):
-        return WITHIN_SUBGROUPS
-    return WITHIN_SUBGROUPS if _ARMS.search(headers) and not is_of_factors else ""
+    is_within = _SUBGROUPS.search(f"{caption} {head}") or (_ARMS.search(head) and not is_of_factors)
+    return WITHIN_SUBGROUPS if is_within else ""
+
+
+def _is_reference_column(part: Part, column: int) -> bool:
+    """Whether the levels run across the table, with this one as their reference."""
+    texts, header = part.texts(column), fold(part.header(column))
+    if re.search(r"\b(df|p|points?|score)\b", header) or any(numbers.lower for numbers in part.numbers(column)):
+        return False
+    is_ratio_of_one = [says_reference(text) or is_one(text) for text in texts]
+    return 2 * sum(is_ratio_of_one) > len(texts) and len(texts) * 3 > len(part.body) - len(texts)
+
+
+def of_row(row: DraftedRow, header: str, term: Term, terms: Sequence[Term]) -> Iterator[str]:
+    if row.estimate is not None and not row.measure:
+        yield NO_MEASURE
+    if (level := level_in(header)) not in (None, 95):
+        yield f"The interval is at {level:g}%, not 95%."
+    if not term.level and headers.names_model(term.variable) and len(term.variable) < 25:
+        yield TRANSPOSED
+    is_alone = sum((each.variable, each.reference) == (term.variable, term.reference) for each in terms) == 1
+    if term.reference and is_alone and re.search(r"\b(vs|versus)\b", fold(row.printed)) and _is_lower_first(term):
+        yield BACKWARDS
+
+
+def _is_lower_first(term: Term) -> bool:
+    """In `low vs high`, many papers mean the first as the reference."""
+    first, second = parse_ranges(term.level), parse_ranges(term.reference)
+    if first and second:
+        return first[0].low < second[0].low
+    lower, upper = (rank_of(re.split(r"[, ]", side)[0]) for side in (term.level, term.reference))
+    return fold(term.level) == "no" or (lower is not None and upper is not None and lower < upper)
 
 
 def of_numbers(numbers: Numbers) -> Iterator[str]:
     printed = [number for number in (numbers.estimate, numbers.lower, numbers.upper) if number]
     values = [value for number in printed if (value := value_of(number)) is not None and value > 0]
     if len(values) < len(printed):
-        yield "One of its numbers cannot be a ratio."
+        yield NO_RATIO
+    elif len(values) == 3 and not values[1] <= values[0] <= values[2]:
+        yield OUTSIDE
     elif len(values) == 3:
-        yield from _of_interval(numbers, *values)
+        yield _of_interval(printed, numbers.p)
 
 
-def _of_interval(numbers: Numbers, estimate: float, lower: float, upper: float) -> Iterator[str]:
-    if not lower <= estimate <= upper:
-        yield "The estimate is outside its own interval."
-        return
-    (e0, e1), (l0, l1), (u0, u1) = (map(log, before_rounding(n)) for n in (numbers.estimate, numbers.lower, numbers.upper))
-    if max((l0 + u0) / 2 - e1, e0 - (l1 + u1) / 2) > _SKEW / 2 * (u1 - l0):
-        yield "The interval is far off-centre, so one of the numbers may be a misprint."
-        return
-    try:
-        p = parse_p(numbers.p)
-    except CellError:
-        return
+def _of_interval(printed: list[str], printed_p: str) -> str:
+    """A Wald interval is symmetric on the log scale, and gives the p value. Both checks allow for rounding."""
+    (e0, e1), (l0, l1), (u0, u1) = (map(log, before_rounding(number)) for number in printed)
+    if max((l0 + u0) / 2 - e1, e0 - (l1 + u1) / 2) > _SKEW * (u1 - l0):
+        return OFF_CENTRE
+    if not (p := parse_p(printed_p)) or e0 < 0 < e1:
+        return ""
     least = 2 * NORMAL.cdf(-2 * Z95 * max(abs(e0), abs(e1)) / max(u0 - l1, 1e-9))
     most = 2 * NORMAL.cdf(-2 * Z95 * min(abs(e0), abs(e1)) / (u1 - l0))
-    if p and ((p.is_below(0.05) and l1 < 0 < u0 and least > 0.1) or (p.is_below(0.1) is False and most < 0.04)):
-        yield "The p value and the interval disagree."
-
-
-def may_be_backwards(level: str, reference: str) -> bool:
-    """In `low vs high`, many papers mean the first as the reference."""
-    if fold(level) == "no":
-        return True
-    first, second = parse_ranges(level), parse_ranges(reference)
-    if first and second:
-        return first[0].low < second[0].low
-    ranks = [rank_of(re.split(r"[, ]", side)[0]) for side in (level, reference)]
-    return ranks[0] is not None and ranks[1] is not None and ranks[0] < ranks[1]
+    return AGAINST_P if (p.is_below(0.05) and least > 0.1) or (p.is_below(0.1) is False and most < 0.04) else ""

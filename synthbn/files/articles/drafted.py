@@ -1,6 +1,6 @@
 """What is drafted from an article."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from synthbn.files.articles.printed import Box
 
@@ -30,6 +30,9 @@ class DraftedRow:
     page: int | None = None
     """Counted from 1. Only a PDF has pages and boxes."""
     box: Box | None = None
+
+    def doubted(self, *reasons: str) -> "DraftedRow":
+        return replace(self, check=" ".join(dict.fromkeys(filter(None, (self.check, *reasons)))))
 
 
 @dataclass(frozen=True)

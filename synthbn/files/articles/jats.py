@@ -89,7 +89,9 @@ def _unstacked(placed: list[tuple[str, range]]) -> Iterator[Row]:
     """Some publishers put a variable and all its levels in one row, with a line of each cell for each."""
     stacks = [([line for line in text.split("\n") if line.strip()], columns) for text, columns in placed]
     labels = stacks[0][0] if stacks else []
-    results = [sum(bool(re.search(r"\d.*\d[)\]]|^\W*(?i:ref|1(\.0+)?$)", line)) for line in lines) for lines, _ in stacks[1:]]
+    results = [
+        sum(bool(re.search(r"\d.*\d[)\]]|^\W*(?i:ref|1(\.0+)?$)", line)) for line in lines) for lines, _ in stacks[1:]
+    ]
     depth = max(results, default=0)
     if depth < 2 or len(labels) - depth not in (0, 1) or any(line.lstrip()[0] in "([" for line in labels):
         yield row_of(placed)

@@ -12,7 +12,9 @@ from synthbn.model.units import is_unit
 _MARKS = re.compile(r"[†‡§¶ᵃᵇᶜᵈᵉᶠ]+|\*+(?=\s*(?:$|[(,]))|(?<!m)[⁰¹³⁴-⁹]+")
 _POWER = re.compile(r"10([⁻⁰¹²³⁴-⁹]+)")
 _VERSUS = re.compile(r"(.*?)[ ,]*(\()?\b(?:vs|versus|v(?= ))\b\.? ?(.+)", re.IGNORECASE)
-_NAMED_REFERENCE = re.compile(r"(.+?)[ ,]*[(\[](?:(?:ref(?:erence)?\b\.? ?[:=]?|vs\.?) ?([^)\]]*))[)\]]", re.IGNORECASE)
+_NAMED_REFERENCE = re.compile(
+    r"(?i)(.+?)[ ,]*[(\[](?:ref(?:erence|erent)?\b\.?(?: group| category)? ?[:=]?|vs\.?) ?([^)\]]*)[)\]]"
+)
 _PER = re.compile(r"(.*?)[ ,:;(\[]*\b(?:(?:for )?per|for (?:each|every))\b ?(.*?)[)\]]?", re.IGNORECASE)
 _STEP = re.compile(r"(?:each |every )?(\d+(?:[.,]\d+)?)?[- ]?(.*)")
 _STEP_WORDS = re.compile(r"\b(increases?|increments?|higher|older|rise|additional|one|units?|points?|of|in)\b", re.I)
@@ -27,7 +29,8 @@ _MEASUREMENT = re.compile(
 _CHANGE = r"(?:increase|increment|decrease|decrement)s?"
 _SIZE = r"\d[\d.,]*(?:[- ]?[^\W\d][^%(),]*?)?"
 _AS_PER = (
-    r"(?P<name>.*?)(?:^|[,:;] | ?[(\[])(?:each|every) (?P<step>(?:\d|one |additional |unit|year).*?)[)\]]?",
+    r"(?P<name>.*?)(?:^|[,:;] | ?[(\[])(?:each|every|for(?: an?)?) "
+    r"(?P<step>(?:\d|one |additional |unit|year).*?)[)\]]?",
     rf"(?P<name>.*?)(?:^|[,:;] | ?[(\[])(?P<step>(?:{_SIZE}|one[- ]\w+|unit) {_CHANGE}|{_CHANGE} of {_SIZE})[)\]]?",
     rf"(?:each |every )?(?P<step>{_SIZE} {_CHANGE}) (?:in|of) (?P<name>.+)",
     r"(?P<name>.*(?:[^\W\d]|\))) ?/ ?(?P<step>(?:5|10+)(?: [^\W\d][^()]*)?)",
@@ -42,7 +45,7 @@ _NUMBER_HINT = re.compile(
     r"|triglycerides?|cholesterol|albumin|bilirubin|creatinine|ha?emoglobin|ha?ematocrit|\w+(cyte|phil)s?)\b"
     r"|[%#]|/ ?(\d|[mdμu]?l\b|mm|min)|[(,] ?\+?\d"
 )
-_PAIR = re.compile(r"(.+?)(?:[,:] | ?[(\[])([\w+-]+) ?(?:/| or ) ?([\w+-]+)[)\]]?")
+_PAIR = re.compile(r"(.+?)(?:[,:] | ?[(\[])([<>≤≥]? ?[\w.+-]+) ?(?:/| or |: ) ?([<>≤≥]? ?[\w.+-]+(?: years)?)[)\]]?")
 _PAIRS = ("m f", "man woman", "y n", "0 1", "1 2", "+ -", "pos neg", "high low", "left right", "ever never")
 _GRADE = re.compile(r"(?:[tnmg]?\d[a-c]?|i{1,3}|iv|v)(?:[-/](?:\d|i{1,3}|iv|v))?")
 _DEGREE = re.compile(r"^(current|former|ex|past|mild|moderate|severe|low|high|intermediate)[- ]")
@@ -135,6 +138,7 @@ def unordered_pair(label: str) -> tuple[str, str, str] | None:
         return None
     first, second = fold(parts[2]), fold(parts[3])
     is_pair = fold(opposite(first) or "") == second or any({first, second} == set(pair.split()) for pair in _PAIRS)
+    is_pair = is_pair or (bool(re.search("[<>]", first + second)) and is_level(first) and is_level(second))
     return (parts[1], parts[2], parts[3]) if is_pair else None
 
 
@@ -182,7 +186,9 @@ def is_usually_measured(name: str) -> bool:
 def split_unit(label: str) -> tuple[str, str]:
     parts = _UNIT_AFTER.fullmatch(label)
     unit = parts[2] or parts[3] if parts else ""
-    is_measure = is_unit(unit) or re.fullmatch(r"\w*(g|mol|u|l|beats)/.+|[×x]? ?10\^\d+/\S+|bpm|[cm]m/s|min(utes)?|h", fold(unit))
+    is_measure = is_unit(unit) or re.fullmatch(
+        r"\w*(g|mol|u|l|beats)/.+|[×x]? ?10\^\d+/\S+|bpm|[cm]m/s|min(utes)?|h", fold(unit)
+    )
     return (parts[1], unit) if parts and is_measure else (label, "")
 
 
@@ -226,7 +232,9 @@ def is_state(label: str) -> bool:
 
 def measures_number(label: str) -> bool:
     """Whether a label is the name of a measurement, such as `Lactate`, with no level."""
-    return hints_at_number(label) and not is_state(label) and not split_level(label)[0] and not _DEGREE.match(fold(label))
+    return (
+        hints_at_number(label) and not is_state(label) and not split_level(label)[0] and not _DEGREE.match(fold(label))
+    )
 
 
 def split_step(label: str) -> tuple[str, str]:
@@ -245,8 +253,10 @@ def is_bare_step(label: str) -> bool:
 
 def split_state(label: str) -> tuple[str, str]:
     """`Age ≥65` is Age and ≥65, and `Sex (male)` is Sex and male. A label that names no level has ""."""
-    parts = re.fullmatch(r"(.+?) ?(?:\(([^()]+)\)|[:,] (.+))", label)
-    if parts and is_state(state := parts[2] or parts[3]) and not is_unit(state) and len(state) > 1:
+    parts = re.fullmatch(r"([^<>≤≥]+?) ?(?:\(([^()]+)\)|[:,] (.+))", label)
+    state = parts[2] or parts[3] if parts else ""
+    is_amount = any(each.is_point for each in parse_ranges(state)) or is_unit(state)
+    if parts and len(state) > 1 and is_state(state) and not is_amount:
         return parts[1], state
     name, level = split_level(label)
-    return (name.rstrip(",:"), level) if name and is_condition(label) else (label, "")
+    return (name.rstrip(",:"), level) if name and is_condition(label) and not re.search("[<>≤≥]", name) else (label, "")

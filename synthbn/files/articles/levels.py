@@ -76,7 +76,7 @@ def _terms(rows: list[Label], sections: tuple[str, ...], is_indented: bool) -> I
     at, within = 0, sections
     while at < len(rows):
         head, rest = rows[at], rows[at + 1 :]
-        under = list(takewhile(lambda row, depth=head.indent: row.indent > depth, rest))  # type: ignore[misc]
+        under = _indented(head, rest)
         if under and (not head.has_number or any(row.is_reference or labels.is_state(row.text) for row in under)):
             yield from _group(head, under, within, is_indented)
         elif under and not split_reference(head.text)[1]:
@@ -104,6 +104,10 @@ def _terms(rows: list[Label], sections: tuple[str, ...], is_indented: bool) -> I
         at += 1 + len(under)
 
 
+def _indented(head: Label, rest: list[Label]) -> list[Label]:
+    return list(takewhile(lambda row: row.indent > head.indent, rest))
+
+
 def is_context(heading: str) -> bool:
     """Whether a heading names a model, an outcome or a group of patients."""
     outcome = headers.outcome_named(heading)
@@ -115,7 +119,11 @@ def _heads_states(head: Label, rest: list[Label]) -> bool:
     if head.is_blank or head.has_number or head.is_reference or labels.is_state(head.text) or len(rest) < 2:
         return False
     is_unnumbered = not rest[0].has_number and rest[1].has_number
-    return labels.is_state(rest[0].text) or rest[0].is_reference or (is_unnumbered and rest[0].is_null and not head.is_null)
+    return (
+        labels.is_state(rest[0].text)
+        or rest[0].is_reference
+        or (is_unnumbered and rest[0].is_null and not head.is_null)
+    )
 
 
 def _heads_levels(head: Label, rest: list[Label], is_indented: bool) -> bool:
@@ -124,7 +132,7 @@ def _heads_levels(head: Label, rest: list[Label], is_indented: bool) -> bool:
         return False
     if rest[0].is_reference or rest[0].is_null or labels.is_state(rest[0].text):
         return not (headers.adjustments(head.text) and not any(row.is_reference for row in rest[:2]))
-    return not (is_indented or is_context(head.text) or _SECTION.fullmatch(fold(head.text)))
+    return not (is_indented or _is_section(head.text))
 
 
 def _run(rows: list[Label]) -> list[Label]:
@@ -139,13 +147,17 @@ def _run(rows: list[Label]) -> list[Label]:
 def _continues(levels: list[Label], row: Label) -> bool:
     states = [level.text for level in levels]
     is_state = labels.is_state(row.text) or any(labels.stem(row.text) == labels.stem(state) for state in states)
-    if (row.is_blank and not is_state) or _stands_alone(row) or (row.is_reference and any(each.is_reference for each in levels)):
+    if (
+        (row.is_blank and not is_state)
+        or _stands_alone(row)
+        or (row.is_reference and any(each.is_reference for each in levels))
+    ):
         return False
     if len(states) == 2 and fold(opposite(states[0]) or "") == fold(states[1]):
         return False
     if len(states) == 1 and opposite(states[0]) and not parse_ranges(states[0]):
         return bool(opposite(row.text)) or row.is_reference or not levels[0].has_number
-    if len(states) == 1 and not levels[0].has_number:
+    if len(states) == 1 and (not levels[0].has_number or row.is_null or row.is_reference):
         return True
     if all(is_level(split_level(state)[1]) for state in states):
         return is_state and (is_level(row.text) or not labels.measures_number(row.text) or not is_level(states[0]))
@@ -189,20 +201,43 @@ def _nameless(rows: list[Label], sections: tuple[str, ...]) -> Iterator[Term]:
     levels = [level if name else row.text for row, (_, level) in zip(rows, split, strict=True)]
     name = name or labels.shared_words(levels)
     for count, (row, level) in enumerate(zip(rows, levels, strict=True)):
-        is_assumed = count > 1 and not name and not labels.is_state(level)
+        is_assumed = not name and _is_assumed(rows, count)
         yield Term(row.index, name or "Sex" * labels.is_sex(level), level, levels[0], sections, is_assumed)
 
 
 def _reference(rows: list[Label]) -> str:
     """The one row that is marked so, else the one with a ratio of 1, else a first row with none."""
+    rows = [row for row in rows if row.has_number or row.is_reference or fold(row.text) not in ("missing", "unknown")]
+    is_first = rows and not rows[0].has_number and not (rows[0].is_blank and _is_section(rows[0].text))
     for candidates in (
         [row for row in rows if row.is_reference],
         [row for row in rows if row.is_null],
-        [row for row in rows if not row.has_number] if not rows[0].has_number else [],
+        [row for row in rows if not row.has_number] if is_first else [],
     ):
         if len(candidates) == 1 and len(rows) > 1:
             return candidates[0].text
     return ""
+
+
+def _is_section(heading: str) -> bool:
+    return is_context(heading) or bool(_SECTION.fullmatch(fold(heading)) or re.search(r" vs\.? [^()]*$", heading))
+
+
+def _holds_variables(head: Label, rows: list[Label], reference: str) -> bool:
+    """Whether the rows under a heading are variables, perhaps with levels of their own."""
+    for above, row in pairwise(rows):
+        if row.indent > above.indent and (not above.has_number or (not reference and labels.is_state(row.text))):
+            return True
+    headings = [row for row in rows if row.is_blank and not labels.is_state(row.text) and row.text != reference]
+    if sum(row.is_reference for row in rows) > 1 or (headings and not head.has_number and not reference):
+        return True
+    is_marked = split_reference(head.text)[1] or any(row.is_reference or row.is_null for row in (rows[0], rows[-1]))
+    return _is_section(head.text) and not is_marked and not labels.is_state(rows[0].text)
+
+
+def _is_assumed(rows: list[Label], at: int) -> bool:
+    """Whether a row that is not indented may lie past the end of its variable's levels."""
+    return at > 1 and not any(row.is_reference or row.is_null or labels.is_state(row.text) for row in rows[at:])
 
 
 def _group(
@@ -212,18 +247,10 @@ def _group(
     if head.has_number:
         yield Term(head.index, name, sections=sections)
     reference = named_reference or _reference(rows)
-    has_headings = any(
-        (above.is_blank or not reference and labels.is_state(row.text)) and row.indent > above.indent
-        for above, row in pairwise(rows)
-    )
-    is_marked = bool(named_reference) or any(row.is_reference or row.is_null for row in rows[:1] + rows[-1:])
-    has_states = any(labels.is_state(row.text) for row in rows)
-    is_section = not is_marked and (is_context(name) or (_SECTION.fullmatch(fold(name)) and not has_states))
-    is_section = is_section and not labels.is_state(rows[0].text)
-    if has_headings or is_section or sum(row.is_reference for row in rows) > 1 or sum(row.is_blank for row in rows) > 1 and not head.has_number and any(row.has_number for row in rows) and not has_states:
+    if _holds_variables(head, rows, reference):
         yield from _terms(rows, (*sections, name), is_indented)
         return
-    has_variables = not reference and any(map(_stands_alone, rows))
+    has_variables = not reference and any(_stands_alone(row) or labels.is_usually_measured(row.text) for row in rows)
     for count, row in enumerate(rows):
         contrast = _contrast(row)
         if labels.is_bare_step(row.text):
@@ -235,5 +262,4 @@ def _group(
         elif not reference and headers.names_model(row.text):
             yield Term(row.index, name, sections=(*sections, row.text))
         else:
-            is_assumed = is_flat and count > 1 and not labels.is_state(row.text)
-            yield Term(row.index, name, row.text, reference, sections, is_assumed)
+            yield Term(row.index, name, row.text, reference, sections, is_flat and _is_assumed(rows, count))

@@ -9,13 +9,16 @@ from synthbn.model.text import fold
 
 _NUMBER = r"(?:[<>] ?)?(?:\d*\.)*\d+(?:e[-+]?\d+)?"
 _ENDS = rf"(-?{_NUMBER}) ?(?:-+|to|[,;:~∼/e\ufffd]|\s) ?(-?{_NUMBER}|∞|inf\w*)"
-_NAMES = re.compile(r"\b(?:a?(?:or|hr|rr)|(?:95 ?% ?)?ci)\b ?[:=,]? ?")
-_WHOLE = re.compile(rf"(-?{_NUMBER})[a-f]?(?: ?[,;]? ?[(\[{{] ?|[,;]? ){_ENDS} ?[)\]}}]?[a-f]?(?:[ ,;(]+(?:p ?=? ?)?({_NUMBER})\)?)?")
+_NAMES = re.compile(r"\b(?:a?(?:or|hr|rr)|(?:odds|hazard|risk) ratio|(?:95 ?% ?)?ci)\b ?[:=,]? ?")
+_WHOLE = re.compile(
+    rf"(-?{_NUMBER})[a-f]?(?: ?[,;]? ?[(\[{{] ?|[,;]? ){_ENDS} ?[)\]}}]?[a-h]{{0,2}}"
+    rf"(?:[ ,;(]+(?:p ?=? ?)?({_NUMBER}|ns)\)?)?"
+)
 _P_FIRST = re.compile(rf"(?:p ?=? ?)?({_NUMBER}) (.+[(\[].+)")
 _INTERVAL = re.compile(rf"[(\[]? ?{_ENDS} ?[)\]]?[a-f]?")
 _LONE = re.compile(rf"[(\[]?(-?{_NUMBER})[,;)\]]?[a-f]?")
 _NULL = re.compile(r"1(?:\.0+)?(?: ?[(\[][- ,]*[)\]])?")
-_REFERENCE = re.compile(r"(?:1(?:\.0+)? ?)?\(?(?:ref\w*|baseline|base)\b.{0,12}|ref\w* \(1(?:\.0+)?\)")
+_REFERENCE = re.compile(r"(?:1(?:\.0+)? ?)?\(?(?:ref|referen[ct]e?|baseline)\b.{0,12}|ref\w* \(1(?:\.0+)?\)")
 _LONGEST = 80
 
 
@@ -51,6 +54,14 @@ def numbers_in(text: str) -> Numbers | None:
     if (parts := _P_FIRST.fullmatch(text)) and (whole := _WHOLE.fullmatch(parts[2])):
         return Numbers(whole[1], whole[2], whole[3], parts[1])
     return None
+
+
+def p_in(text: str) -> str:
+    """A p value as printed, or "" if the cell holds none."""
+    p = re.sub(r"^p ?=? ?| |[a-f]$", "", tidied(text))
+    if is_not_significant(p):
+        return "NS"
+    return p if re.fullmatch(r"(?:[<>]=?)?(?:0?\.\d+|1(?:\.0+)?|\d(?:\.\d+)?e-\d{1,2})", p) else ""
 
 
 def value_of(number: str) -> float | None:

@@ -27,7 +27,8 @@ _PDFIUM = threading.Lock()
 _INTERVAL = re.compile(r"\d[.,·]\d+ ?(?:[^\w\s.]|to) ?\d+[.,·]\d")
 _MEASURE = re.compile(r"[OHR]Rs?\b|(?i:ratio|relative risk|exp ?\(|\bCI\b)")
 _FEWEST_LETTERS = 100
-_LETTERS = str.maketrans({"\x02": "-", "\ufffe": "-", "\xad": "-", "ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "ﬃ": "ffi"})
+_LETTERS = str.maketrans({"\x02": "-", "\ufffe": "-", "\xad": "-", "ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "¼": "="})
+"""Hyphens, ligatures, and the equals sign of some publishers' fonts."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ def _opened(content: bytes, place: Place) -> Iterator[Any]:
 
 
 def read_pdf(content: bytes, place: Place) -> Pdf:
-    texts, pages = [], []
+    texts: list[str] = []
+    pages: list[Page] = []
     with _opened(content, place) as document:
         for number in range(len(document)):
             with closing(document[number]) as page, closing(page.get_textpage()) as letters:

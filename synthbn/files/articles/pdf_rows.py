@@ -77,7 +77,9 @@ def _unwrapped(page: Page, lines: list[Placed], columns: list[Span]) -> list[lis
     groups = [lines[:1]]
     for line, step in zip(lines[1:], steps, strict=True):
         first = line[0][0]
-        is_ruled = any(first.y - step < rule.y < first.y and first.overlaps(rule.left, rule.right) for rule in page.rules)
+        is_ruled = any(
+            first.y - step < rule.y < first.y and first.overlaps(rule.left, rule.right) for rule in page.rules
+        )
         if not is_ruled and step < 2 * first.size and _is_rest(groups[-1], line, step < 0.88 * pitch, columns[0][1]):
             groups[-1].append(line)
         else:
@@ -108,10 +110,12 @@ def _is_rest(row: list[Placed], line: Placed, is_tight: bool, margin: float) -> 
 
 def _completes(above: str, below: str) -> bool:
     """As an interval does an estimate."""
-    if below.startswith(("(", "[")) or _UNFINISHED.search(above) and len(above) > 1:
+    if below.startswith(("(", "[")) or (_UNFINISHED.search(above) and len(above) > 1):
         return True
     first, second = numbers_in(above), numbers_in(below)
-    return bool(first and second and not first.lower and not second.estimate and not re.fullmatch(r"1(\.0+)?", above)) or not is_value(above) and not is_value(below)
+    return bool(
+        first and second and not first.lower and not second.estimate and not re.fullmatch(r"1(\.0+)?", above)
+    ) or (not is_value(above) and not is_value(below))
 
 
 def _indents(labels: list[Text]) -> dict[Text, int]:

@@ -54,6 +54,8 @@ class PrintedTable:
         sign = f"{RAISED}\\s*{re.escape(mark)}\\s*{LOWERED}"
         if not mark.isalnum():
             sign += rf"|(?<![*†‡]){re.escape(mark)}(?![*†‡])"
+        else:
+            sign += rf"|(?:^|\n){mark}[).]? "
         note = re.search(f"(?:{sign})([^{RAISED}*†‡§¶\n]+)", self.notes)
         return note[1].strip(" :") if note else ""
 
@@ -108,4 +110,4 @@ def pasted(text: str) -> PrintedTable:
 def split_caption(text: str) -> tuple[str, str]:
     """`Table 2`, and what follows it."""
     label = TABLE_LABEL.match(text)
-    return (f"Table {label[1]}", plain(text[label.end() :]).lstrip(".:|–—- ")) if label else ("", plain(text))
+    return (f"Table {label[1]}", plain(text[label.end() :]).lstrip(".:|]–—- ")) if label else ("", plain(text))

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from math import log as ln
 from typing import Any
 
-from synthbn.files.cells import CellError, shown
 from synthbn.files.articles import labels
 from synthbn.files.articles.labels import BY_HAND, Measurement
 from synthbn.files.articles.levels import arrange
+from synthbn.files.cells import CellError, shown
 from synthbn.methods.cox.printed.table import PrintedRow
 from synthbn.model.answers import FILL_IN, Option
 from synthbn.model.problems import Log, Place, quoted

@@ -113,7 +113,7 @@ def _named_columns(table: Table, named: dict[str, str | None], log: Log) -> dict
 def _number_columns(table: Table, kinds: dict[str, str], log: Log) -> dict[str, str]:
     columns = {}
     for kind in ("coefficients", "hazard_ratios"):
-        crude = [column for column in _of_kind(kinds, kind) if False in adjustments(_words(table.headers[column]))]
+        crude = [column for column in _of_kind(kinds, kind) if "no" in adjustments(_words(table.headers[column]))]
         joint = [column for column in _of_kind(kinds, kind) if column not in crude]
         if len(joint) == 1:
             columns[kind] = joint[0]

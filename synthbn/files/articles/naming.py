@@ -1,0 +1,58 @@
+"""A drafted row's variable, comparison and unit."""
+
+import re
+from dataclasses import replace
+
+from synthbn.files.articles import doubts, headers, labels
+from synthbn.files.articles.drafted import DraftedRow
+from synthbn.files.articles.levels import Term
+from synthbn.model.ranges import parse_ranges
+from synthbn.model.text import fold
+
+UNNAMED = "(not named)"
+_GENERAL = re.compile(r"(.* )?(variable|factor|predictor|characteristic|parameter|covariate|item|term|model)s?\b.*|")
+_LIST = re.compile(r"co-?morbid|history|medications|symptoms|complications|conditions|diseases|underlying|failure")
+"""Headings over separate factors, of which a patient may have several."""
+_NOTED_REFERENCE = re.compile(
+    r"(?i)ref(?:erence)?(?: category| group)?(?: is| was|:| =) ([^.;,]+)|([^.;,]+?) (?:as|is|was) (?:the )?reference"
+)
+
+
+def is_general(stub: str) -> bool:
+    """Whether the header of the labels says no more than `Variable`."""
+    return bool(_GENERAL.fullmatch(fold(stub)))
+
+
+def completed(term: Term, header: str, footnotes: list[str]) -> Term:
+    """A header may say how its model took a variable (`Lactate > 2 mmol/L`), and a footnote name the reference."""
+    name, level = labels.split_state(headers.own_words(header))
+    if not term.level and fold(name) == fold(term.variable):
+        return replace(term, level=level)
+    noted = next((note[1] or note[2] for note in map(_NOTED_REFERENCE.search, footnotes) if note), "").strip()
+    name, level = (term.variable, term.level) if term.level else labels.split_state(term.variable)
+    if noted and level and not term.reference and fold(noted) != fold(level):
+        return replace(term, variable=name, level=level, reference=noted)
+    return term
+
+
+def named(row: DraftedRow, term: Term, stub: str) -> DraftedRow:
+    name, level, doubt = term.variable, term.level, ""
+    if not name and level and not is_general(stub):
+        name = stub
+    elif not name:
+        name, doubt = level or UNNAMED, doubts.NAMELESS
+    elif level and not term.reference and _LIST.search(fold(name)) and not labels.is_state(level):
+        name, level = f"{name}: {level}", ""
+    elif not level and (pair := labels.unordered_pair(name)):
+        name, doubt = pair[0], doubts.UNORDERED
+    elif not level:
+        name, level = labels.split_step(name)
+        name, level = (name or term.variable, level) if level else labels.split_state(name)
+    name, unit = labels.split_unit(name)
+    comparison = f"{level} vs {term.reference}" if term.reference else level
+    ranges = parse_ranges(term.reference or level)
+    if unit and ranges and not ranges[0].unit and not ranges[0].is_point:
+        comparison += f" {unit}"
+    has_unknown_sign = re.search(r"\ufffd|[ (][$#] ?\d[\d.]* ?[a-z%]", f"{name} {comparison}")
+    row = replace(row, variable=name, comparison=comparison, unit=unit)
+    return row.doubted(doubt, doubts.UNINDENTED * term.is_assumed, doubts.UNKNOWN_SIGN * bool(has_unknown_sign))

@@ -1,0 +1,110 @@
+"""Which rows of a printed table are headers."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from synthbn.files.articles import headers
+from synthbn.files.articles.numbers import Numbers, is_value, numbers_in
+from synthbn.files.articles.printed import Cell, Row
+from synthbn.files.cells import is_missing
+
+_MOST_HEADERS = 8
+
+
+@dataclass(frozen=True)
+class Part:
+    """Rows under one set of headers."""
+
+    head: Sequence[Row]
+    body: Sequence[Row]
+
+    @property
+    def width(self) -> int:
+        return max((cell.columns.start + 1 for row in self.body for cell in row.cells), default=0)
+
+    @property
+    def title(self) -> str:
+        """A line across the table, above the headers."""
+        return self.head[0].at(0) if self.head and len(self.head[0].cells) == 1 else ""
+
+    def above(self, column: int) -> list[Cell]:
+        return [cell for row in self.head[bool(self.title) :] for cell in row.cells if column in cell.columns]
+
+    def header(self, column: int) -> str:
+        return " ".join(cell.text for cell in self.above(column))
+
+    def texts(self, column: int) -> list[str]:
+        return [text for row in self.body if (text := row.at(column)) and not is_missing(text)]
+
+    def numbers(self, column: int) -> list[Numbers]:
+        return [numbers for text in self.texts(column) if (numbers := numbers_in(text))]
+
+
+def parts_of(rows: Sequence[Row]) -> Iterator[Part]:
+    """Headers may come again further down, for another outcome or on another page."""
+    head: list[Row] = []
+    body: list[Row] = []
+    for row in (row for row in rows if row.cells):
+        if body and _is_header(row) and any(names_numbers(cell.text) for cell in row.cells if cell.columns.start):
+            start = len(body)
+            while start and (_is_header(body[start - 1]) or len(body[start - 1].cells) == 1):
+                start -= 1
+            yield _part(head, body[:start])
+            head, body = [*body[start:], row], []
+        elif not body and _goes_on(head, row):
+            head.append(row)
+        else:
+            body.append(row)
+    yield _part(head, body)
+
+
+def _part(head: list[Row], body: list[Row]) -> Part:
+    while head and not _is_header(head[-1]) and not _is_wrapped(head[-1]):
+        body.insert(0, head.pop())
+    return Part(head, _with_intervals_beside(body))
+
+
+def names_numbers(text: str) -> bool:
+    return len(text) < 80 and (headers.names_ratio(text) or headers.names_interval(text) or "AUC" in text)
+
+
+def _is_header(row: Row) -> bool:
+    texts = [cell.text for cell in row.cells if cell.columns.start and not is_missing(cell.text)]
+    return bool(texts) and not any(map(is_value, texts))
+
+
+def _is_wrapped(row: Row) -> bool:
+    return len(row.cells) == 1 and bool(re.match(r"[a-z]+\b", row.cells[0].text))
+
+
+def _goes_on(head: list[Row], row: Row) -> bool:
+    """Whether the row is one more of the headers. Until one of them names a result, only results end them."""
+    if any(names_numbers(cell.text) or headers.names_p(cell.text) for each in head for cell in each.cells):
+        texts = [cell.text for cell in row.cells if cell.columns.start]
+        is_heading = row.at(0) and len(texts) == 1 and not names_numbers(texts[0]) and headers.names_model(texts[0])
+        is_level = row.at(0) and len(texts) == 1 and row.cells[1].columns == range(1, 2) and not names_numbers(texts[0])
+        return (_is_header(row) and not is_heading and not is_level) or _is_wrapped(row)
+    has_result = any(re.search(r"\d[.,·]\d", cell.text) and numbers_in(cell.text) for cell in row.cells[1:])
+    return not has_result and len(head) < _MOST_HEADERS
+
+
+def _with_intervals_beside(body: list[Row]) -> list[Row]:
+    rows: list[Row] = []
+    for row in body:
+        if rows and _holds_intervals_of(rows[-1], row):
+            cells = sorted((*rows[-1].cells, *row.cells), key=lambda cell: cell.columns.start)
+            rows[-1] = replace(rows[-1], cells=tuple(cells))
+        else:
+            rows.append(row)
+    return rows
+
+
+def _holds_intervals_of(above: Row, row: Row) -> bool:
+    """Whether a row is only the rest of the one above, with an interval under each estimate."""
+    label = row.at(0)
+    if label and not label[0].islower() and not (label[0] in "(9" and headers.names_interval(label)):
+        return False
+    under = [cell for cell in row.cells if cell.columns.start and above.at(cell.columns.start)]
+    pairs = [(numbers_in(above.at(cell.columns.start)), numbers_in(cell.text)) for cell in under]
+    return bool(pairs) and all(over and not over.lower and below and below.lower for over, below in pairs)
