@@ -91,6 +91,16 @@ class Corrected:
 
 
 @dataclass(frozen=True)
+class DraftedFrom:
+    """The table of an article from which a row was drafted, and the row as that table has it."""
+
+    file: str
+    table: str
+    page: str
+    printed: str
+
+
+@dataclass(frozen=True)
 class Doubt:
     """Something in a row that only the user can settle. A command asks about it if it would use the row."""
 
@@ -157,6 +167,13 @@ class Finding:
     """Whether its report prints only significant results, if the sheet says."""
     left_out_beside: tuple[str, ...] = ()
     """The variables of its study's rows that were filtered or struck out. The study is not silent on them."""
+
+    @property
+    def drafted_from(self) -> DraftedFrom | None:
+        """By the columns that a draft has."""
+        if "table" not in self.extra or not self.extra.get("printed"):
+            return None
+        return DraftedFrom(*(self.extra.get(column, "") for column in ("file", "table", "page", "printed")))
 
     @property
     def is_crude(self) -> bool:

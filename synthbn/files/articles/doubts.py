@@ -19,6 +19,8 @@ from synthbn.model.text import fold
 TRANSPOSED = "The table is transposed, so its rows are not factors."
 WITHIN_SUBGROUPS = "This may be the effect of a treatment within a subgroup, and not that of a factor."
 OF_OUTCOMES = "The rows may be outcomes, and not factors."
+OF_OTHER_STUDIES = "These may be the results of other studies."
+UNCAPTIONED = "No caption was found, so this may be a figure, and not a table."
 UNINDENTED = "With no indent to go by, this may be a factor of its own, and not a level."
 UNORDERED = "The label does not say which level is the reference."
 BACKWARDS = "The lower level is named first, so the comparison may be printed backwards."
@@ -45,6 +47,8 @@ def of_table(caption: str, part: Part, labels: int, terms: Sequence[Term]) -> st
     if any(_is_reference_column(part, column) for column in range(labels + 1, part.width)):
         return TRANSPOSED
     caption, head = fold(caption), fold(" ".join(map(str, part.head)))
+    if re.search(r"meta-?analys|included studies|\bstudy id\b|\b(no\.?|number) of studies", f"{caption} {head}"):
+        return OF_OTHER_STUDIES
     is_of_factors = _FACTORS.search(caption)
     outcomes = sum(bool(headers.outcome_named(term.level or term.variable)) for term in terms)
     is_named = _OUTCOMES.search(fold(part.header(0))) or (_OUTCOMES.search(caption) and not is_of_factors)
@@ -63,9 +67,11 @@ def _is_reference_column(part: Part, column: int) -> bool:
     return 2 * sum(is_ratio_of_one) > len(texts) and len(texts) * 3 > len(part.body) - len(texts)
 
 
-def of_row(row: DraftedRow, header: str, term: Term, terms: Sequence[Term]) -> Iterator[str]:
+def of_row(row: DraftedRow, header: str, term: Term, terms: Sequence[Term], *, is_labelled: bool) -> Iterator[str]:
     if row.estimate is not None and not row.measure:
         yield NO_MEASURE
+    if row.page and not is_labelled:
+        yield UNCAPTIONED
     if (level := level_in(header)) not in (None, 95):
         yield f"The interval is at {level:g}%, not 95%."
     if not term.level and headers.names_model(term.variable) and len(term.variable) < 25:

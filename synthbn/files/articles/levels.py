@@ -1,6 +1,7 @@
 """Which rows of a printed table are the levels of one variable, and which stand alone."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
@@ -31,6 +32,7 @@ class Label:
     is_null: bool = False
     """Whether its ratio is a bare 1, or a dash."""
     is_blank: bool = False
+    is_repeated: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Term:
 def arrange(rows: Sequence[Label]) -> list[Term]:
     """In the table's order. A heading over other rows is no term, unless it has numbers of its own."""
     tidied = [replace(row, text=labels.tidy(row.text), level=labels.tidy(row.level)) for row in rows]
+    counts = Counter(row.text for row in tidied)
+    tidied = [replace(row, is_repeated=not row.level and counts[row.text] > 1) for row in tidied]
     is_indented = any(above.is_blank and row.indent > above.indent for above, row in pairwise(tidied))
     return list(_terms(list(map(_marked, _in_one_column(tidied))), (), is_indented))
 
@@ -231,6 +235,10 @@ def _holds_variables(head: Label, rows: list[Label], reference: str) -> bool:
     headings = [row for row in rows if row.is_blank and not labels.is_state(row.text) and row.text != reference]
     if sum(row.is_reference for row in rows) > 1 or (headings and not head.has_number and not reference):
         return True
+    again = [row for row in rows if row.is_repeated and not labels.is_state(row.text)]
+    is_of_models = any(headers.names_model(row.text) for row in rows)
+    if len(again) > max(1, len(rows) / 2) and not (reference or head.is_repeated or is_of_models):
+        return True  # the same factors, for another outcome or group
     is_marked = split_reference(head.text)[1] or any(row.is_reference or row.is_null for row in (rows[0], rows[-1]))
     return _is_section(head.text) and not is_marked and not labels.is_state(rows[0].text)
 

@@ -77,7 +77,8 @@ def _read_part(table: PrintedTable, part: Part) -> Iterator[Headed]:
         drafted = naming.named(drafted, naming.completed(term, block.title, footnotes), stub)
         headings = [heading for heading in (part.title, *term.sections) if heading]
         drafted = Context(table, blocks, block, tuple(filter(is_context, headings)), has_intercept).describing(drafted)
-        drafted = drafted.doubted(of_table, *doubts.of_row(drafted, block.title, term, terms))
+        of_row = doubts.of_row(drafted, block.title, term, terms, is_labelled=bool(table.label))
+        drafted = drafted.doubted(of_table, *of_row)
         yield drafted, next(iter(headings), "" if naming.is_general(stub) else stub)
 
 

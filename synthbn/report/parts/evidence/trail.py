@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 
 from synthbn.model.evidence import LEFT_OUT_REASONS, Evidence, LeftOut
-from synthbn.model.finding import Finding
+from synthbn.model.finding import DraftedFrom, Finding
 from synthbn.model.problems import Place
 from synthbn.report import tables
 from synthbn.report.section import Section
@@ -30,7 +30,16 @@ def _sources(findings: Sequence[Finding]) -> dict[Place, str]:
     by_study: dict[str, set[str]] = defaultdict(set)
     for f, source in typed:
         by_study[f.study].update(filter(None, [source]))
-    return {f.place: source or min(by_study[f.study]) for f, source in typed if source or len(by_study[f.study]) == 1}
+    cited = {f.place: source or min(by_study[f.study]) for f, source in typed if source or len(by_study[f.study]) == 1}
+    for f in findings:
+        if f.drafted_from:
+            cited[f.place] = "; ".join(filter(None, (cited.get(f.place), _drafted(f.drafted_from))))
+    return cited
+
+
+def _drafted(origin: DraftedFrom) -> str:
+    where = (origin.file, origin.table or "a table", origin.page and f"page {origin.page}")
+    return f"drafted from {', '.join(filter(None, where))}"
 
 
 def sections(evidence: Evidence, factors: Sequence[str]) -> Iterator[Section]:

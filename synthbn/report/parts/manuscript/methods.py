@@ -68,6 +68,9 @@ def _outcomes(network: Network) -> Iterator[str]:
         yield f"Findings on related outcomes were indirect evidence: {counted(related)}."
     if others := sum(row.code == "other-outcome" for row in evidence.left_out):
         yield f"We left out {plural(others, 'finding')} on other outcomes."
+    if drafted := [f for f in evidence.findings if f.drafted_from and f.variable in factors]:
+        studies = plural(len({f.study for f in drafted}), "study", "studies")
+        yield f"Software drafted {plural(len(drafted), 'finding')} from the tables of {studies}, by fixed rules."
     if corrected := sum(bool(f.corrections) for f in evidence.findings if f.variable in factors):
         yield f"The reading of {plural(corrected, 'finding')} was corrected after extraction."
 

@@ -1,0 +1,162 @@
+"""Layouts of printed tables. All are made up, and each expected value is what a reader sees in the table."""
+
+import random
+
+import pytest
+from made_up_articles import article_xml
+
+import synthbn
+from synthbn.api.extracting import extract_pasted
+from synthbn.files.articles import doubts
+from synthbn.files.articles.citation import size_in
+
+RESULT = "2.00 (1.00-4.00)"
+
+
+def rows_of(table):
+    return extract_pasted(table.replace("|", "\t").replace("@", RESULT)).rows
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Factor|OR (95% CI)|P\nStroke|2.00 (1.25–3.20)*|0.004",
+        "Factor|Sig.|Odds ratio|95% CI\nStroke|0.004|2.00|1.25 to 3.20",
+        "Factor|OR|95% CI||p\nStroke|2,00|1,25|3,20|0,004",
+        "Factor|n (%)|OR (95% CI)|P value\nStroke|10 (5.0)|2·00|0·004\n||(1·25, 3·20)|",
+        "Factor|95% CI|OR|P\nStroke|[1.25;3.20]|2.00|0.004",
+        "Logistic regression\n|B|S.E.|df|Sig.|Exp(B)|Lower|Upper\nStroke|0.693|0.24|1|0.004|2.00|1.25|3.20\n"
+        "Constant|-2.0|0.5|1|0.001|0.135||",
+        "Factor|Median (IQR)|AUC (95% CI)|OR (95% CI), p\n"
+        "Stroke|2.0 (1.0-4.0)|0.70 (0.61-0.80)|2.00 (1.25-3.20), p=0.004",
+    ],
+)
+def test_the_numbers_are_found_however_they_are_laid_out(table):
+    (row,) = rows_of(table)
+    assert (row.variable, row.measure, row.check) == ("Stroke", "OR", "")
+    assert (row.estimate, row.lower, row.upper, row.p) == (2, 1.25, 3.2, "0.004")
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("Stage|\nI|Ref\nII|@\nIII|@\nLactate|@", [("Stage", "II vs I"), ("Stage", "III vs I"), ("Lactate", "")]),
+        ("Stage (ref: I)|\n  II|@\nStroke|@", [("Stage", "II vs I"), ("Stroke", "")]),
+        ("Age (years)|\n  ≥65|@\n  <65|1", [("Age", "≥65 vs <65 years")]),
+        ("Smoking|\n  Current|@\n  Former|@", [("Smoking", "Current"), ("Smoking", "Former")]),
+        ("Age <65|Ref\nAge ≥65|@", [("Age", "≥65 vs <65")]),
+        ("Age ≥65†|@\nSex (male)|@\nAge (years)|@", [("Age", "≥65"), ("Sex", "male"), ("Age", "")]),
+        ("BMI (for 5 kg/m² increase)|@", [("BMI", "per 5 kg/m² increase")]),
+        ("Laboratory data|\n  Lactate|@\n  CRP|@", [("Lactate", ""), ("CRP", "")]),
+        ("Comorbidities|\n  Stroke|@", [("Comorbidities: Stroke", "")]),
+        ("Sex (female)*|@\n* Male is the reference.", [("Sex", "female vs Male")]),
+    ],
+)
+def test_a_comparison_has_a_reference_only_where_the_table_shows_one(body, expected):
+    rows = rows_of(f"Variable|HR (95% CI)\n{body}")
+    assert [(row.variable, row.comparison, row.check) for row in rows] == [(*each, "") for each in expected]
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("Cox regression\nVariable|HR (95% CI)\nStroke|@", [("unclear", "", "", "")]),
+        (
+            "Variable|OR (95% CI)|aOR (95% CI)*\nStroke|@|@\n* Adjusted for age and sex.",
+            [("no", "", "", ""), ("yes", "age, sex", "", "")],
+        ),
+        (
+            "Variable|Model 1|Model 2\n|HR (95% CI)|HR (95% CI)\nStroke|@|@\n"
+            "Model 1: crude. Model 2: adjusted for age.",
+            [("no", "", "", "Model 1"), ("yes", "age", "", "Model 2")],
+        ),
+        (
+            "Variable|Overall survival|Relapse\n|HR (95% CI)|HR (95% CI)\nMultivariate analysis||\nStroke|@|@",
+            [("yes", "", "Overall survival", ""), ("yes", "", "Relapse", "")],
+        ),
+        (
+            "Variable|HR (95% CI)\nStroke|\n  Unadjusted|@\n  Adjusted|@",
+            [("no", "", "", ""), ("yes", "", "", "")],
+        ),
+    ],
+)
+def test_the_analysis_is_taken_from_headers_headings_and_notes(table, expected):
+    rows = rows_of(table)
+    assert [(row.adjusted, row.adjusted_for, row.outcome, row.model) for row in rows] == expected
+    assert {row.variable for row in rows} == {"Stroke"}
+
+
+@pytest.mark.parametrize(
+    ("table", "doubt"),
+    [
+        ("Variable|HR (95% CI)\nSex (male/female)|@", doubts.UNORDERED),
+        ("Variable|HR (95% CI)\nStage (I vs III)|@", doubts.BACKWARDS),
+        ("Variable|HR (95% CI)\nStroke|5.00 (1.00-4.00)", doubts.OUTSIDE),
+        ("Variable|HR (95% CI)\nStroke|1.20 (1.00-4.00)", doubts.OFF_CENTRE),
+        ("Variable|HR (95% CI)\nStroke|2.00 (1.00-4.0.0)", doubts.NO_RATIO),
+        ("Variable|HR (95% CI)|P\nStroke|2.00 (1.50-2.67)|0.53", doubts.AGAINST_P),
+        ("Variable|HR (90% CI)\nStroke|@", "The interval is at 90%, not 95%."),
+        ("Variable|HR (95% CI)\nRace|\nWhite|Ref\nBlack|@\nStroke|@", doubts.UNINDENTED),
+        ("Variable|HR (95% CI)\nStroke|@\nStroke|@", doubts.REPEATED),
+        ("|Men|Women\nMedian|12.0|14.0\nHR (95% CI)|@|@", doubts.TRANSPOSED),
+        ("Hazard ratios\n|Q1|Q2\nLactate|Ref|@", doubts.TRANSPOSED),
+        ("Subgroup|HR (95% CI)|P for interaction\nMen|@|0.5", doubts.WITHIN_SUBGROUPS),
+        ("End point|RR (95% CI)\nStroke|@", doubts.OF_OUTCOMES),
+    ],
+)
+def test_what_may_be_wrong_says_why(table, doubt):
+    assert rows_of(table)[-1].check == doubt
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Logistic models\nScore|AUC (95% CI)\nLactate|0.70 (0.61-0.80)",
+        "Univariate analysis\nVariable|Alive|Dead|P\nLactate|2.0 (1.0-4.0)|3.0 (1.5-6.0)|0.01",
+        "Variable|β (95% CI)\nLactate|0.70 (0.61-0.80)",
+        "Variable|log HR (95% CI)\nLactate|0.70 (0.61-0.80)",
+        "Variable|Alive|Dead\nHR|90 (80-100)|100 (90-111)",
+    ],
+)
+def test_other_numbers_are_not_taken_for_ratios(table):
+    assert rows_of(table) == ()
+
+
+def test_spans_marks_and_stacked_cells_of_jats(tmp_path):
+    rows = (
+        "<tr><th rowspan='2' colspan='2'>Variable</th><th colspan='2'>Multivariable<sup>a</sup></th></tr>"
+        "<tr><th>OR (95% CI)</th><th>P</th></tr>"
+        f"<tr><td rowspan='2'>Sex<sup>b</sup></td><td>Female</td><td>1</td></tr><tr><td>Male</td><td>{RESULT}</td></tr>"
+        f"<tr><td colspan='2'>Stage<break/>I<break/>II</td><td>Ref<break/>{RESULT}</td></tr>"
+        f"<tr><td colspan='2'>BMI (kg/m<sup>2</sup>)</td><td>{RESULT}<sup>1</sup></td></tr>"
+    )
+    notes = "<table-wrap-foot><fn><label>a</label><p>Adjusted for age.</p></fn></table-wrap-foot>"
+    text = article_xml("").decode().replace("<table></table>", f"<table>{rows}</table>{notes}")
+    (tmp_path / "a.xml").write_text(text, encoding="utf-8")
+    drafted = synthbn.extract(tmp_path / "a.xml").rows
+    named = [(row["variable"], row["comparison"], row["unit"]) for row in drafted]
+    assert named == [("Sex", "Male vs Female", ""), ("Stage", "II vs I", ""), ("BMI", "", "kg/m²")]
+    assert {(row["upper"], row["adjusted_for"]) for row in drafted} == {(4, "age")}
+
+
+@pytest.mark.parametrize(
+    ("abstract", "n"),
+    [
+        ("A total of 1,204 patients were included, and 80 patients died.", 1204),
+        ("We enrolled 300 patients, and excluded 20.", None),
+        ("We studied 300 patients in one cohort and 200 patients in another.", None),
+    ],
+)
+def test_n_is_taken_only_where_it_is_plain(abstract, n):
+    assert size_in(abstract) == n
+
+
+def test_any_jumble_of_cells_is_read_without_a_fault_and_no_number_is_invented():
+    cells = ["", "", "@", "1.5", "1.1-2.0", "Ref", "1", "NS", "-", "0.000", "0 (0-0)", "1e999", "HR", "95% CI", "P"]
+    cells += ["Model 1", "Sex", "  Male", "<65", "A vs B", "per 10", "(ref)", "Adjusted OR", "n (%)", "*", "(", "0%CI"]
+    rng = random.Random(1)
+    for _ in range(300):
+        lines = ["|".join(rng.choices(cells, k=rng.randint(1, 5))) for _ in range(rng.randint(1, 7))]
+        for row in rows_of("\n".join(["Variable|HR|95% CI"] * rng.randint(0, 1) + lines)):
+            assert row.variable
+            assert {row.estimate, row.lower, row.upper} <= {None, 0, 1, 1.1, 1.5, 2, 4}
