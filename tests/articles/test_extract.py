@@ -146,7 +146,7 @@ def test_a_draft_is_pooled_compared_and_named_in_the_report(run, run_json):
     differences = run_json("compare", "own.csv", "draft.xlsx")["disagreements"]
     assert any({"2.1", "2"} <= set(map(str, row.values())) for row in differences)
 
-    model = 'evidence = "draft.xlsx"\n[outcome]\nmethod = "effects"\nname = "death"\noverall_risk = 0.1\n'
+    model = 'evidence = "draft.xlsx"\n[outcome]\nmethod = "effects"\nname = "death"\nrisk = 0.1\n'
     write(Path("m.toml"), model + '[variables.Diabetes]\nstates = ["No", "Yes"]\nprevalence = [0.8, 0.2]\n')
     run("build", "m.toml", "-o", "built")
     report = Path("built/report.html").read_text(encoding="utf-8")
