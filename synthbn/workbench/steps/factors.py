@@ -2,13 +2,12 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 
 from flask import abort, render_template, request, url_for
 from werkzeug import Response
 
 from synthbn.api.project.factors import choosing, states
-from synthbn.api.project.factors.detail import Detail, about, detail
+from synthbn.api.project.factors.detail import about, detail
 from synthbn.api.project.factors.survey import Entry, Survey, survey
 from synthbn.api.project.folder import TABLE_ENDINGS, files_in
 from synthbn.api.project.version import standing
@@ -19,7 +18,7 @@ from synthbn.model.text import fold, plural
 from synthbn.workbench import forms
 from synthbn.workbench.bench import bench
 from synthbn.workbench.pages import change, command, dropped_table, edit, model, step_pages
-from synthbn.workbench.worker import Attempt, Busy
+from synthbn.workbench.worker import Busy
 
 pages = step_pages("factors")
 
@@ -39,10 +38,6 @@ def _entry(name: str = "") -> Entry:
 def _factor() -> tuple[str, VariableSpec]:
     entry = _entry()
     return entry.name, entry.spec or abort(404)
-
-
-def _detail(name: str) -> Attempt[Detail | None]:
-    return bench().workers.read(f"Pooling {name}", detail, model(), name)
 
 
 def _tables(overview: Survey) -> list[str]:
@@ -72,7 +67,7 @@ def page() -> str:
 def one() -> str:
     overview, errors = _surveyed()
     entry = _entry()
-    attempt = _detail(entry.name)
+    attempt = bench().workers.read(f"Pooling {entry.name}", detail, model(), entry.name)
     findings = attempt.value.findings if attempt.value else ()
     if entry.is_in_model:
         with suppress(Busy):  # a long build is one that had no question; the bar at the foot waits for it
@@ -141,7 +136,10 @@ def cuts() -> Response:
     entry = _entry()
     spec, adding = choosing.starting_point(entry)
     edges, rises = (_SIDES.get(request.form.get(key, "")) for key in ("edges", "rises"))
-    edits = [*adding, states.cut_at(entry.name, spec, _typed_cuts(), edges, rises)]
+    edits = [
+        *adding,
+        states.cut_at(entry.name, spec, _typed_cuts(), edges=edges, rises=rises, has_directions=entry.has_directions),
+    ]
     if "unit" in request.form:
         edits.append(states.in_unit(entry.name, spec, forms.text("unit") or ""))
     return _restate(f"Added {entry.name}" if adding else f"Set the cut points of {entry.name}", spec, *edits)
@@ -152,8 +150,7 @@ def kinds() -> Response:
     entry = _entry()
     spec, adding = choosing.starting_point(entry)
     labels = [line.strip() for line in request.form["states"].splitlines() if line.strip()]
-    named = states.restated(entry.name, spec, labels, [None] * len(labels), plus="")
-    named = replace(named, keys=named.keys | {"unit": None, "convert": None})
+    named = states.named(entry.name, spec, labels)
     return _restate(f"Added {entry.name}" if adding else f"Named the states of {entry.name}", spec, *adding, named)
 
 
@@ -163,8 +160,7 @@ def order() -> Response:
     positions = request.form.getlist("position", type=int)
     if not set(positions) <= set(range(len(spec.states))):
         abort(400)
-    own = _detail(name).value
-    reordered = states.reordered(name, spec, positions, has_directions=not own or own.has_directions)
+    reordered = states.reordered(name, spec, positions, has_directions=_entry().has_directions)
     done = "Reordered the states" if len(positions) == len(spec.states) else "Removed a state"
     return _restate(f"{done} of {name}", spec, reordered)
 
@@ -227,6 +223,7 @@ def drop_patients() -> Response:
     if "agreed" not in request.form:
         raise refusal("not-agreed", "The file was not kept.", fix="tick the box to agree that a copy is kept.")
     table = dropped_table()
+    bench().workers.read(f"Reading {table.name}", choosing.check_patients, table).required()
     return change(f"Kept {table.name} as the reference patients", choosing.with_patients(model(), table))
 
 

@@ -1,16 +1,18 @@
 """Edits to which factors a model has, what they are called, and whose patients they are counted in."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from synthbn.api.project.changes import Contents, with_edits
 from synthbn.api.project.factors.survey import Entry, specs_of
 from synthbn.api.project.starting import kept
+from synthbn.files.cohort.origin import open_cohort
 from synthbn.files.model_file import read_toml
 from synthbn.files.source import Dropped
 from synthbn.model.answers import Edit
-from synthbn.model.problems import refusal
+from synthbn.model.problems import InputError, Log, refusal
 from synthbn.model.spec import VariableSpec, listed
 
 _PROPOSED_KEYS = ("states", "values", "unit", "plus", "column")
@@ -85,6 +87,19 @@ def merger(model: Path, name: str, other: str) -> list[Edit]:
     aliases = [*(own.aliases if own else ()), other, *(theirs.aliases if theirs else ())]
     edit = Edit(("variables", name), {"aliases": list(dict.fromkeys(aliases))})
     return [*removal(model, other), edit] if other in specs else [edit]
+
+
+def check_patients(dropped: Dropped, log: Log) -> None:
+    """Before it is kept. A model file cannot name the worksheet of its patients, so no answer would help."""
+    try:
+        table, _ = open_cohort(dropped, [], log, None)
+    except InputError as error:
+        fix = "save the worksheet of patients as a file of its own, and drop that."
+        raise InputError(
+            replace(each, fix=fix, answers=()) if each.answers else each for each in error.problems
+        ) from error
+    if not len(table):
+        log.error("no-patients", "The table has no patients.", table.place(), "add a row for each under the headers.")
 
 
 def with_patients(model: Path, dropped: Dropped) -> Contents:

@@ -60,10 +60,8 @@ class Detail:
     """The forest plots of adjusted results, and then of univariable ones."""
     single: dict[str, Any]
     """The results that no other study shares, and their axis."""
-
-    @property
-    def has_directions(self) -> bool:
-        return any(finding.direction for finding in self.findings)
+    unplotted: int
+    """How many of its rows are in no plot."""
 
 
 def detail(model: Path, name: str, log: Log) -> Detail | None:
@@ -92,6 +90,7 @@ def detail(model: Path, name: str, log: Log) -> Detail | None:
         findings=tuple(findings),
         pooled=pooled,
         single=single,
+        unplotted=len(findings) - single["total"] - sum(len(plot["one"].members) for plot in pooled),
     )
 
 

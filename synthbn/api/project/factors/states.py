@@ -7,6 +7,7 @@ from math import inf, isclose
 from typing import Any
 
 from synthbn.evidence.drafting.cut_points import Cut
+from synthbn.evidence.drafting.proposal import PLACEHOLDER_STATES
 from synthbn.model import units
 from synthbn.model.answers import Edit
 from synthbn.model.problems import refusal
@@ -56,15 +57,19 @@ def restated(name: str, spec: VariableSpec, states: Sequence[str], origins: Sequ
 
 
 def reordered(name: str, spec: VariableSpec, order: Sequence[int], *, has_directions: bool) -> Edit:
-    """Some or all of the states, in a new order. The sheet's + keeps its meaning."""
+    """Some or all of the states, in a new order. The sheet's + keeps its meaning while its state is at an end."""
     states = [spec.states[old] for old in order]
     plus = spec.plus or (spec.states[-1] if has_directions else "")
-    if plus and plus not in (*states[:1], *states[-1:]):
-        # It is no longer an end. So + is the end that lies on the same side of the other states.
-        others = [old for old in order if spec.states[old] != plus]
-        still_rises = others[:1] <= others[-1:]
-        plus = states[-1 if still_rises == (plus == spec.states[-1]) else 0]
-    return restated(name, spec, states, order, plus if spec.plus or [plus] != states[-1:] else "")
+    needs_saying = plus in states[:1] or (spec.plus and plus in states[-1:])
+    return restated(name, spec, states, order, plus if needs_saying else "")
+
+
+def named(name: str, spec: VariableSpec, labels: Sequence[str]) -> Edit:
+    """States with these names. One that the factor already has keeps its spellings."""
+    origins = [spec.states.index(label) if label in spec.states else None for label in labels]
+    edit = restated(name, spec, labels, origins, spec.plus if spec.plus in (*labels[:1], *labels[-1:]) else "")
+    is_number = any(map(parse_ranges, labels))
+    return edit if is_number else replace(edit, keys=edit.keys | {"unit": None, "convert": None})
 
 
 def renamed(name: str, spec: VariableSpec, position: int, label: str) -> Edit:
@@ -95,7 +100,15 @@ def assigned(name: str, spec: VariableSpec, level: str, state: str) -> Edit:
     return _edit(name, spec, {"values": {each: texts for each, texts in values.items() if texts}})
 
 
-def cut_at(name: str, spec: VariableSpec, numbers: Sequence[float], edges: bool | None, rises: bool | None) -> Edit:
+def cut_at(
+    name: str,
+    spec: VariableSpec,
+    numbers: Sequence[float],
+    *,
+    edges: bool | None,
+    rises: bool | None,
+    has_directions: bool,
+) -> Edit:
     """Bands between these numbers, within any outer limits that the old bands had.
 
     `edges` is whether a value on a cut point is in the band above, and `rises` whether higher is worse.
@@ -107,7 +120,8 @@ def cut_at(name: str, spec: VariableSpec, numbers: Sequence[float], edges: bool 
     earlier = dict(cuts_of(old))
     usual = 2 * sum(earlier.values()) >= len(earlier)
     cuts = [(number, earlier.get(number, usual) if edges is None else edges) for number in sorted(set(numbers))]
-    was_rising = old.trend >= 0 if earlier else spec.states[0] != "higher"
+    is_scale = bool(earlier) or set(spec.states) == set(PLACEHOLDER_STATES)
+    was_rising = old.trend > 0 if earlier else spec.states[0] != PLACEHOLDER_STATES[-1]
     if earlier and cuts == list(earlier.items()) and rises in (None, was_rising):
         return Edit(("variables", name), {})
     bottom, top = (-inf, False), (inf, True)
@@ -121,7 +135,11 @@ def cut_at(name: str, spec: VariableSpec, numbers: Sequence[float], edges: bool 
     positions = {str(band): code for band, code in old.bands}
     # + stays with the same end of the scale.
     plus_is_high = (spec.plus != spec.states[0]) == was_rising
-    plus = str(bands[-1 if plus_is_high else 0]) if spec.plus or rises != was_rising else ""
+    plus = (
+        str(bands[-1 if plus_is_high else 0])
+        if is_scale and (spec.plus or (has_directions and rises != was_rising))
+        else ""
+    )
     edit = restated(name, spec, states, [positions.get(state) for state in states], plus)
     return replace(edit, keys=edit.keys | _edit(name, spec, {"unit": old.band_unit}).keys)
 

@@ -50,6 +50,8 @@ class Entry:
     column: str
     """Its column among the reference patients."""
     twins: tuple[str, ...]
+    has_directions: bool
+    """Whether any of its rows has a + or a -, or may have while the sheet is unread."""
 
     @property
     def lacks_states(self) -> bool:
@@ -153,6 +155,7 @@ def sources_of(model: Path, _stamp: str) -> Sources:
             studies=len({finding.study for finding in rows.get(name, ())}),
             column=column.header if column and column.is_named_alike else "",
             twins=_twins(name, list(rows)) if is_wanted else (),
+            has_directions=not review or any(finding.direction for finding in rows.get(name, ())),
         )
     sheets = tuple(named_files(file, "evidence"))
     overview = Survey(
