@@ -2,11 +2,12 @@
 
 import textwrap
 from collections.abc import Iterable, Mapping
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 import tomlkit
-from tomlkit.items import InlineTable
+from tomlkit.items import InlineTable, Table
 
 from synthbn.files.bundled import templates
 from synthbn.model.answers import FILL_IN, Edit, Option
@@ -43,14 +44,34 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
     """The user's comments, order and spacing stay."""
     document = tomlkit.parse(text.replace("\r\n", "\n").removesuffix("\n") + "\n")
     for edit in edits:
-        section: Any = document
-        for name in edit.section:
-            if name not in section:
-                section[name] = tomlkit.inline_table() if isinstance(section, InlineTable) else tomlkit.table()
-            section = section[name]
+        section = _section_of(document, edit.section)
         for key, value in edit.keys.items():
-            if value is None:
-                section.pop(key, None)
-            else:
+            if value is not None:
                 section[key] = tomlkit.value(toml_value(value))
+            elif isinstance(section.get(key), Table):
+                document = _without_section(document, section, key)
+                section = _section_of(document, edit.section) if len(edit.keys) > 1 else section
+            else:
+                section.pop(key, None)
     return tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n")
+
+
+def _section_of(document: tomlkit.TOMLDocument, path: tuple[str, ...]) -> Any:
+    section: Any = document
+    for name in path:
+        if name not in section:
+            section[name] = tomlkit.inline_table() if isinstance(section, InlineTable) else tomlkit.table()
+        section = section[name]
+    return section
+
+
+def _without_section(document: tomlkit.TOMLDocument, parent: Any, key: str) -> tomlkit.TOMLDocument:
+    """tomlkit counts the comments above a heading as the end of the section before, and would remove them with it."""
+    before = tomlkit.dumps(document).splitlines(keepends=True)
+    lines = parent.pop(key).as_string().splitlines(keepends=True)
+    closing = list(takewhile(lambda line: line.strip()[:1] in ("", "#"), reversed(lines)))[::-1]
+    if not "".join(closing).strip():
+        return document
+    after = tomlkit.dumps(document).splitlines(keepends=True)
+    gap = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(before, after, strict=False))))
+    return tomlkit.parse("".join([*after[:gap], *closing, *after[gap:]]))

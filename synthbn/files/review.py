@@ -159,7 +159,9 @@ def review_from(path: Path, model: Model, findings: Sequence[Finding], log: Log,
     is_filtered = any(column_field(model, column) == "outcome" for column in model.spec.filter)
     standing = [f for f in kept if not f.is_left_out]
     chosen, others = choose_outcome(model, standing, log, is_filtered=is_filtered, uses_univariable=with_univariable)
-    return Review(path, model, _with_left_out(chosen, (*filtered, *struck)), (*filtered, *struck, *others), findings)
+    return Review(
+        path, model, _with_left_out(chosen, (*filtered, *struck)), (*filtered, *struck, *others), tuple(findings)
+    )
 
 
 def _with_left_out(findings: Sequence[Finding], rows: Sequence[LeftOut]) -> tuple[Finding, ...]:

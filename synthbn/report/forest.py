@@ -1,24 +1,20 @@
-"""A forest plot: its axis, for the page, and the whole figure, for a manuscript."""
+"""A forest plot: what it pools, and its axis."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, floor, log, log10
-from textwrap import shorten
-from typing import Protocol
+from typing import Any, Protocol
 
-from matplotlib.figure import Figure
-
+from synthbn.evidence.pooling import pool_findings
 from synthbn.model.effects import Effect
-from synthbn.model.pooled import Member, Pooled, Summary
-from synthbn.report.figures import COLOURS, GUIDE, house_style
+from synthbn.model.finding import Finding
+from synthbn.model.pooled import Member, Pooled, Pooling, Summary
+from synthbn.model.problems import Log, quoted
+from synthbn.model.variable import Variable
 from synthbn.report.wording import ratio
 
 _MOST_STEPS = 4
 _WIDEST = 1e12
-_MOST_LINES = 55
-"""What fits on a journal's page."""
-
-_Line = tuple[str, Member | Summary | None, str]
 
 
 @dataclass(frozen=True)
@@ -64,49 +60,25 @@ def result(line: Effect | Member | Summary) -> str:
     return f"{ratio(line.estimate)} ({ratio(line.lower)} to {ratio(line.upper)})"
 
 
-def _lines(contrasts: Sequence[Pooled]) -> list[_Line]:
-    """Every study if they fit, and else the pooled results alone."""
-    if sum(len(one.members) + 2 for one in contrasts) > _MOST_LINES:
-        return [(title(one), one.summary, f"{len(one.members)} studies, I² {one.summary.i2:.0f}%") for one in contrasts]
-    lines: list[_Line] = []
-    for one in contrasts:
-        lines.append((title(one), None, ""))
-        lines += [(m.study, m, f"weight {m.weight:.0f}%") for m in sorted(one.members, key=lambda m: -m.weight)]
-        lines.append(("Pooled", one.summary, f"I² {one.summary.i2:.0f}%"))
-    return lines
+def pooled_without_asking(
+    findings: Sequence[Finding], variables: Mapping[str, Variable], log: Log, *, unadjusted: bool = False
+) -> Pooling:
+    """A report cannot ask. Rows that vote alike may still leave open which estimate is the study's, so it stays out."""
+    attempt = Log()
+    pooling = pool_findings(findings, variables, attempt, mix_outcomes=True, leave_one_out=False, unadjusted=unadjusted)
+    asked = {problem.place for problem in attempt.problems if problem.level == "error"}
+    unsettled = {f.study for f in findings if f.place in asked}
+    if not unsettled:
+        log.extend(attempt.problems)
+        return pooling
+    message = f"Not pooled, as the sheet does not show which of their results counts: {quoted(sorted(unsettled))}."
+    log.warn("not-pooled", message)
+    return pooled_without_asking(
+        [f for f in findings if f.study not in unsettled], variables, log, unadjusted=unadjusted
+    )
 
 
-@house_style()
-def forest_figure(contrasts: Sequence[Pooled], total: int) -> Figure:
-    """`total` is the number of pooled contrasts, of which these may be only some."""
-    lines = _lines(contrasts)
-    axis, height = forest([line for _, line, _ in lines if line]), 0.19 * (len(lines) + 1) + 0.7
-    figure = Figure(figsize=(8, height))
-    axes = figure.add_axes((0.35, 0.6 / height, 0.27, 1 - 0.7 / height))
-    axes.set(xscale="log", xlim=(axis.ticks[0], axis.ticks[-1]), ylim=(len(lines) - 0.3, -1.3), yticks=[])
-    axes.set_xticks(axis.ticks, [axis.label(tick) for tick in axis.ticks], fontsize=8)
-    some = f". The {len(contrasts)} of {total} contrasts with most studies" * (total > len(contrasts))
-    axes.set_xlabel(f"Ratio (log scale); random effects, REML{some}", fontsize=8)
-    axes.minorticks_off()
-    axes.grid(False)
-    axes.spines["left"].set_visible(False)
-    axes.axvline(1, **GUIDE)
-
-    def write(x: float, y: int, text: str, bold: bool = False) -> None:
-        weight = "bold" if bold else "normal"
-        axes.text(x, y, text, transform=axes.get_yaxis_transform(), va="center", size=7.5, weight=weight)
-
-    write(1.06, -1, "Ratio (95% CI)", bold=True)
-    for y, (label, line, remark) in enumerate(lines):
-        write(-1.26, y, shorten(label, 50, placeholder="…") if line else label[:100], bold=line is None)
-        if line is None:
-            continue
-        low, centre, high = map(axis.clip, (line.lower, line.estimate, line.upper))
-        if isinstance(line, Member):
-            size = 2 + 0.5 * line.weight**0.5
-            axes.plot([low, centre, high], [y] * 3, "s-", color=COLOURS[0], markevery=[1], ms=size, lw=1)
-        else:
-            axes.fill([low, centre, high, centre], [y, y - 0.35, y, y + 0.35], color="black", lw=0.5)
-        write(1.06, y, result(line))
-        write(1.72, y, remark)
-    return figure
+def forest_plot(one: Pooled, most_studies: int) -> dict[str, Any]:
+    """What the macro `forest` draws."""
+    members = sorted(one.members, key=lambda member: -member.weight)[:most_studies]
+    return {"one": one, "title": title(one), "members": members, "axis": forest([*members, one.summary])}

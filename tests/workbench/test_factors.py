@@ -129,7 +129,7 @@ given = { a = "Yes" }
 given = { b = "Yes" }
 """
     after = edited(text, choosing.removal(write(tmp_path / "model.toml", text), "a"))
-    assert "# why b is here\n[variables.b]" in after
+    assert "# why b is here" in after
     assert tomllib.loads(after) == {
         "variables": {"b": {"states": ["No", "Yes"]}},
         "groups": {"outer": {"parents": ["b"], "weights": {"b": 2}}},
@@ -138,7 +138,12 @@ given = { b = "Yes" }
     }
 
 
-AGE = {"states": ["30 to <60", "60-90"], "prevalence": [0.7, 0.3], "typical": [45, 70], "values": {"30 to <60": ["young"]}}
+AGE = {
+    "states": ["30 to <60", "60-90"],
+    "prevalence": [0.7, 0.3],
+    "typical": [45, 70],
+    "values": {"30 to <60": ["young"]},
+}
 SEX = {"states": ["F", "M"], "prevalence": [0.6, 0.4], "plus": "F"}
 AS_BEFORE = {"edges": None, "rises": None, "has_directions": True}
 

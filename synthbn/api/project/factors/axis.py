@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil, floor, log10
 
 import numpy as np
 
@@ -16,6 +17,7 @@ _LOG_FROM = 20
 """An axis whose ends are this many times apart is logarithmic."""
 _ROOM_FOR_A_LABEL = 7.5
 _MOST_MARKS = 30
+_MOST_TICKS = 10
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,6 @@ class Axis:
 
 
 def axis_of(cuts: Sequence[float], bands: Bands | None, numbers: Floats) -> Axis | None:
-    from matplotlib.ticker import LogLocator, MaxNLocator
-
     used = sorted(sorted(bands.used if bands else (), key=lambda cut: -cut[1])[:_MOST_MARKS])
     reach = [
         *cuts,
@@ -60,8 +60,7 @@ def axis_of(cuts: Sequence[float], bands: Bands | None, numbers: Floats) -> Axis
     def x(number: float) -> float:
         return round(float(100 * (scale(number) - low) / (high - low)), 2)
 
-    locator = LogLocator(subs=(1, 2, 5)) if is_log else MaxNLocator(8, steps=[1, 2, 5, 10])
-    ticks = [float(f"{tick:.10g}") for tick in locator.tick_values(unscale(low), unscale(high))]
+    ticks = _log_ticks(unscale(low), unscale(high)) if is_log else _even_ticks(low, high)
     counts, _ = np.histogram(scale(numbers[numbers > 0] if is_log else numbers), _bins(numbers), (low, high))
     return Axis(
         cuts=tuple(Mark(number, x(number)) for number in cuts),
@@ -72,6 +71,18 @@ def axis_of(cuts: Sequence[float], bands: Bands | None, numbers: Floats) -> Axis
         is_log=bool(is_log),
         studies_unit=bands.unit if bands else "",
     )
+
+
+def _log_ticks(low: float, high: float) -> list[float]:
+    """1, 2, 5, 10 and so on, or over many powers of ten, those alone."""
+    powers = range(floor(log10(low)), ceil(log10(high)) + 1)
+    return [float(f"{digit}e{power}") for power in powers for digit in ((1, 2, 5) if len(powers) < 7 else (1,))]
+
+
+def _even_ticks(low: float, high: float) -> list[float]:
+    least = (high - low) / _MOST_TICKS
+    step = next(step for step in _log_ticks(least, 10 * least) if step >= least)
+    return [round(count * step, 12) for count in range(ceil(low / step), floor(high / step) + 1)]
 
 
 def _bins(numbers: Floats) -> int:

@@ -29,6 +29,7 @@ from synthbn.model.spec import variable_of
 from synthbn.model.text import fold
 from synthbn.model.toml_text import toml_key
 from synthbn.model.variable import UNKNOWN, Variable
+from synthbn.report.forest import forest, forest_plot, pooled_without_asking
 
 _MOST_LINES = 60
 
@@ -146,9 +147,6 @@ def _shares(table: Table, variable: Variable, log: Log) -> tuple[float, ...]:
 
 
 def _forests(findings: Sequence[Finding], variable: Variable, log: Log) -> tuple[tuple[Any, ...], dict[str, Any]]:
-    from synthbn.report.forest import forest
-    from synthbn.report.parts.evidence.pooled import forest_plot, pooled_without_asking
-
     contrasts, pooling = [], Log()
     for adjusted in sorted({f.adjusted for f in findings}, reverse=True):
         pooled = pooled_without_asking(findings, {variable.name: variable}, pooling, unadjusted=not adjusted)

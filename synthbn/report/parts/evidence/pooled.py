@@ -1,46 +1,20 @@
 """The summary of findings, and a forest plot of each contrast that several studies share."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from synthbn.evidence.pooling import pool_findings
 from synthbn.model.evidence import Evidence
-from synthbn.model.finding import Finding
-from synthbn.model.pooled import Pooled, Pooling
-from synthbn.model.problems import Log, quoted
+from synthbn.model.pooled import Pooled
+from synthbn.model.problems import Log
 from synthbn.model.variable import Variable
 from synthbn.report import tables
-from synthbn.report.forest import forest, forest_figure, result, title
+from synthbn.report.forest import forest_plot, pooled_without_asking, result
+from synthbn.report.forest_figure import forest_figure
 from synthbn.report.parts.evidence.trail import share_of_rows
 from synthbn.report.pooling import name_cells, summary_row
 from synthbn.report.section import Section
 from synthbn.report.tables import Rows
 
 _MOST_PLOTS = 30
-
-
-def pooled_without_asking(
-    findings: Sequence[Finding], variables: Mapping[str, Variable], log: Log, *, unadjusted: bool = False
-) -> Pooling:
-    """A report cannot ask. Rows that vote alike may still leave open which estimate is the study's, so it stays out."""
-    attempt = Log()
-    pooling = pool_findings(findings, variables, attempt, mix_outcomes=True, leave_one_out=False, unadjusted=unadjusted)
-    asked = {problem.place for problem in attempt.problems if problem.level == "error"}
-    unsettled = {f.study for f in findings if f.place in asked}
-    if not unsettled:
-        log.extend(attempt.problems)
-        return pooling
-    message = f"Not pooled, as the sheet does not show which of their results counts: {quoted(sorted(unsettled))}."
-    log.warn("not-pooled", message)
-    return pooled_without_asking(
-        [f for f in findings if f.study not in unsettled], variables, log, unadjusted=unadjusted
-    )
-
-
-def forest_plot(one: Pooled, most_studies: int) -> dict[str, Any]:
-    """What the macro `forest` draws."""
-    members = sorted(one.members, key=lambda member: -member.weight)[:most_studies]
-    return {"one": one, "title": title(one), "members": members, "axis": forest([*members, one.summary])}
 
 
 def sections(evidence: Evidence, factors: Sequence[Variable]) -> Iterator[Section]:
