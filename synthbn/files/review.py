@@ -149,7 +149,7 @@ def sheets_of(path: Path, model: Model, log: Log) -> list[Path]:
     return sheets
 
 
-def review_from(path: Path, model: Model, findings: Sequence[Finding], log: Log, *, with_univariable: bool) -> Review:
+def review_from(path: Path, model: Model, findings: tuple[Finding, ...], log: Log, *, with_univariable: bool) -> Review:
     """Chooses among all the findings of the model's sheets."""
     check_outcome_labels(model, findings, log)
     if not model.spec.outcome.relations.keys() <= {outcome_key(finding.outcome) for finding in findings}:

@@ -14,15 +14,9 @@ from synthbn.workbench.controls import Control, control_of, key_path
 from synthbn.workbench.forms import typed_number
 
 _KEYS_OF_TEXT = ("unit", "states", "values", "comparison", "column", "period", "name")
-_OF_OUTCOMES = (
-    *("which-outcome", "opposite-outcome", "unknown-outcome", "own-outcome-left-out"),
-    *("blank-outcome", "opposite-direction"),
-)
-_OF_COLUMNS = (
-    *("no-column", "which-column", "likely-column", "which-scale", "similar-header", "same-header", "which-variables"),
-    *("column-read", "layout", "which-sheet", "no-such-sheet", "unread-sheets"),
-)
 _OF_A_SPARE_KEY = ("stray-key", "bad-key", "cannot-place")
+_FIXED_IN_AN_EDITOR = ("which-outcome", "own-outcome-left-out", "stale-correction", "likely-column", "which-sheet")
+"""Their buttons say all that their `fix` does, and in plainer words."""
 _OF_THE_SHEET = ("sheet", "skip_rows")
 
 
@@ -49,17 +43,6 @@ class Card:
     control: Control | None
 
 
-def studies_tab(problem: Problem) -> str:
-    """The tab of Studies that has the controls for it, if that is not the rows'."""
-    section = problem.place.key.partition(".")[0]
-    if section in ("filter", "exclude"):
-        return "filter"
-    if problem.code in _OF_OUTCOMES:
-        return "outcomes"
-    is_of_sheet = not section and not problem.place.row
-    return "columns" if section == "columns" or (is_of_sheet and problem.code in _OF_COLUMNS) else ""
-
-
 def cards_of(problems: Iterable[Problem], *levels: str) -> list[Card]:
     return [_card(problem) for problem in problems if problem.level in levels]
 
@@ -71,6 +54,7 @@ def _card(problem: Problem) -> Card:
         *section, key = key_path(problem.place)
         answers = [Edit(tuple(section), {key: None}, "remove it")]
     fix = _capital(problem.fix.removesuffix(":") if control is None or control.fix is None else control.fix)
+    fix = "" if answers and problem.code in _FIXED_IN_AN_EDITOR else fix
     buttons = tuple(map(_button, answers))
     return Card(problem.level, problem.code, _where(problem.place), problem.message, fix, buttons, control)
 
@@ -94,6 +78,8 @@ def _button(answer: Answer) -> Button:
         keys = {each.name: FILL_IN if each.value is None else each.value for each in chain}
         option, sent = answer.name, {"options": keys}
     detail = "; ".join(_described(key, value) for key, value in keys.items())
+    if isinstance(answer, Edit) and answer.section[:1] == ("corrections",) and answer.meaning:
+        detail = ""  # its card already names the rows
     label = _capital(answer.meaning or detail)
     return Button(label, detail if answer.meaning else "", json.dumps(sent), tuple(_blanks(keys, "")), option)
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from math import ceil
 from pathlib import PurePath
 from typing import Any
@@ -18,7 +17,6 @@ from synthbn.model.problems import Problem
 from synthbn.model.spec import ModelSpec
 from synthbn.workbench import forms
 from synthbn.workbench.bench import bench
-from synthbn.workbench.cards import studies_tab
 from synthbn.workbench.pages import change, command, dropped_table, edit, model, step_pages
 
 pages = step_pages("studies")
@@ -28,6 +26,26 @@ _TABS = ("columns", "outcomes", "rows", "filter")
 _ROWS_ON_A_PAGE = 50
 _SHOWN_OTHERWISE = ("filtered", "other-outcomes", "outcomes", "unlisted-variables", "which-outcome", "rows-left-out")
 """The tabs' own tables say the same."""
+
+_OF_OUTCOMES = (
+    *("which-outcome", "opposite-outcome", "unknown-outcome", "own-outcome-left-out"),
+    *("blank-outcome", "opposite-direction"),
+)
+_OF_COLUMNS = (
+    *("no-column", "which-column", "likely-column", "which-scale", "similar-header", "same-header", "which-variables"),
+    *("column-read", "layout", "which-sheet", "no-such-sheet", "unread-sheets"),
+)
+
+
+def _tab_for(problem: Problem) -> str:
+    """The tab that has the controls for it, if that is not the rows'."""
+    section = problem.place.key.partition(".")[0]
+    if section in ("filter", "exclude"):
+        return "filter"
+    if problem.code in _OF_OUTCOMES:
+        return "outcomes"
+    is_of_sheet = not section and not problem.place.row
+    return "columns" if section == "columns" or (is_of_sheet and problem.code in _OF_COLUMNS) else ""
 
 
 def _read() -> tuple[Reading, Sequence[Problem]]:
@@ -52,10 +70,10 @@ def page() -> str:
     in_tab: dict[str, list[Problem]] = {name: [] for name in _TABS}
     to_settle = dict.fromkeys(_TABS, 0)
     for problem in problems:
-        name = studies_tab(problem) or ("rows" if reading.rows else "columns")
+        name = _tab_for(problem) or ("rows" if reading.rows else "columns")
         to_settle[name] += problem.level == "error" and not reading.is_blank
         if problem not in on_rows and problem.code not in _SHOWN_OTHERWISE:
-            in_tab[name].append(replace(problem, fix="") if problem.answers else problem)
+            in_tab[name].append(problem)
     needed = next((name for name in _TABS if to_settle[name]), "")
     tab = request.args.get("tab", needed or "rows")
     if tab not in _TABS:
@@ -98,8 +116,8 @@ def add_sheet() -> Response:
 
 @pages.post("/sheet/remove")
 def remove_sheet() -> Response:
-    name = request.form["name"]
-    return change(f"Stopped reading {name}", sheets.without_sheet(model(), name), then=url_for(".page"))
+    (reading, _), name = _read(), request.form["name"]
+    return change(f"Stopped reading {name}", sheets.without_sheet(model(), reading, name), then=url_for(".page"))
 
 
 @pages.post("/worksheet")

@@ -125,8 +125,9 @@ def _preview(sheet: Table, readings: Mapping[tuple[str, str], str], matched: Map
 def _readings(table: Table, model: Model) -> dict[tuple[str, str], str]:
     """By worksheet and letter. Each field is traced back to the cells in which it was typed."""
     fields = find_columns(table, Log())
-    qualifiers = find_qualifiers(table, fields, [*model.spec.filter, *model.spec.exclude]).columns.values()
-    readings = {spot: QUALIFIER for column in qualifiers for spot in _typed_in(table, column)}
+    qualifiers = find_qualifiers(table, fields, [*model.spec.filter, *model.spec.exclude])
+    qualifying = [*qualifiers.columns.values(), *qualifiers.codes, *filter(None, [table.find("reported")])]
+    readings = {spot: QUALIFIER for column in qualifying for spot in _typed_in(table, column)}
     held: dict[tuple[str, str], list[str]] = defaultdict(list)
     for field, column in fields.items():
         spots = _typed_in(table, column)

@@ -48,6 +48,17 @@ class Reading:
         return bool(self.previews) and not any(preview.size for preview in self.previews)
 
     @property
+    def lacking(self) -> list[str]:
+        """The fields that no row gives, though a result may well rest on them."""
+        findings = [row.finding for row in self.rows]
+        is_given = {
+            "n": any(finding.n for finding in findings),
+            "comparison": any(finding.comparison for finding in findings),
+            "adjusted": any("adjusted" in row.typed or row.finding.is_crude for row in self.rows),
+        }
+        return [name for name in is_given if findings and not is_given[name]]
+
+    @property
     def used(self) -> list[ReadRow]:
         return [row for row in self.rows if not row.left_out]
 

@@ -139,8 +139,11 @@ def correcting(spec: ModelSpec, rows: Sequence[ReadRow], row: ReadRow, typed: Ma
         return []
     # A second correction of one row joins the first, so that they are taken back together.
     last = row.corrected_by[-1] if row.corrected_by else ""
-    if last and sum(last in other.corrected_by for other in rows) == 1 and spec.corrections[last].read_as:
-        return [Edit(("corrections", last, "read_as"), read_as)]
+    if last and sum(last in other.corrected_by for other in rows) == 1 and not spec.corrections[last].leave_out:
+        earlier = {change.column for change in row.finding.corrections}
+        held = {field: cell_of(row.finding, field) for field in read_as if field not in earlier}
+        held.pop("significant", None)  # the first correction may have moved it
+        return [Edit(("corrections", last, "where"), held), Edit(("corrections", last, "read_as"), read_as)]
     return [_new_correction(spec, rows, row, read_as)]
 
 
