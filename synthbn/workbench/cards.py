@@ -78,7 +78,7 @@ def _button(answer: Answer) -> Button:
         keys = {each.name: FILL_IN if each.value is None else each.value for each in chain}
         option, sent = answer.name, {"options": keys}
     detail = "; ".join(_described(key, value) for key, value in keys.items())
-    if isinstance(answer, Edit) and answer.section[:1] == ("corrections",) and answer.meaning:
+    if isinstance(answer, Edit) and answer.meaning and (answer.section[:1] == ("corrections",) or "skip_rows" in keys):
         detail = ""  # its card already names the rows
     label = _capital(answer.meaning or detail)
     return Button(label, detail if answer.meaning else "", json.dumps(sent), tuple(_blanks(keys, "")), option)

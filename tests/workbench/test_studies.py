@@ -5,7 +5,6 @@ Every study here is made up. Expected values are the cells as typed, or counts o
 
 import html
 import io
-import json
 import re
 import tomllib
 
@@ -60,7 +59,6 @@ def answer(client, label):
     """Presses a card's button."""
     sent = re.search(rf'name="answer" value="([^"]*)">\s*<input[^>]*value="{label}"', client.get(PAGE))[1]
     client.post("/model/model/answer", answer=html.unescape(sent), label=label)
-    return json.loads(html.unescape(sent))
 
 
 def read_as(client):
@@ -86,16 +84,21 @@ def test_columns_are_matched_while_the_sheet_cannot_be_read(client, start):
     assert {f.year for f in findings(model)} == {None}
 
 
-def test_a_worksheet_is_chosen_where_two_fit(client, start):
+def test_a_worksheet_is_chosen_where_two_fit_and_an_answer_on_hidden_rows_is_taken_back(client, start):
     book = Workbook()
     for sheet, count in ((book.active, 3), (book.create_sheet("later"), 5)):
         for line in SHEET.splitlines()[:count]:
             sheet.append(line.split(","))
+    book["later"].row_dimensions[5].hidden = True
     book.save(file := io.BytesIO())
     model = start(file.getvalue(), "made-up.xlsx")
     assert 'data-code="which-sheet"' in client.get(PAGE)
     client.post(f"{PAGE}/worksheet", name="later")
     assert len(findings(model)) == len(row_keys(client)) == 4
+    answer(client, "To leave them out")
+    assert "Example C" not in [f.study for f in findings(model)]
+    client.post(f"{PAGE}/ask-again", key="skip_rows")
+    assert 'data-code="set-aside"' in client.get(PAGE)
 
 
 def test_a_bad_cell_is_marked_corrected_and_taken_back_with_the_sheet_untouched(client, folder, start):

@@ -27,6 +27,11 @@ _ROWS_ON_A_PAGE = 50
 _SHOWN_OTHERWISE = ("filtered", "other-outcomes", "outcomes", "unlisted-variables", "which-outcome", "rows-left-out")
 """The tabs' own tables say the same."""
 
+_SECTION_OF_ANSWER: dict[str, tuple[str, ...]] = {
+    "skip_rows": (),
+    "opposite_plus": ("outcome",),
+    **dict.fromkeys(("variables", "minus", "blank"), ("columns",)),
+}
 _OF_OUTCOMES = (
     *("which-outcome", "opposite-outcome", "unknown-outcome", "own-outcome-left-out"),
     *("blank-outcome", "opposite-direction"),
@@ -126,6 +131,14 @@ def worksheet() -> Response:
     return edit(
         f"Chose the worksheet {name or 'that fits best'}", Edit((), {"sheet": name or None}), then=_tab("columns")
     )
+
+
+@pages.post("/ask-again")
+def ask_again() -> Response:
+    key = request.form["key"]
+    if key not in _SECTION_OF_ANSWER:
+        abort(400)
+    return edit("Took back an answer", Edit(_SECTION_OF_ANSWER[key], {key: None}))
 
 
 @pages.post("/column")
