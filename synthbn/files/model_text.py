@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Mapping
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -42,18 +42,44 @@ def check_model_name(path: Path) -> None:
 
 def edited(text: str, edits: Iterable[Edit]) -> str:
     """The user's comments, order and spacing stay."""
-    document = tomlkit.parse(text.replace("\r\n", "\n").removesuffix("\n") + "\n")
+    plain, above = _without_introductions(text.replace("\r\n", "\n").removesuffix("\n") + "\n")
+    document = tomlkit.parse(plain)
     for edit in edits:
         section = _section_of(document, edit.section)
         for key, value in edit.keys.items():
-            if value is not None:
-                section[key] = tomlkit.value(toml_value(value))
-            elif isinstance(section.get(key), Table):
-                document = _without_section(document, section, key)
-                section = _section_of(document, edit.section) if len(edit.keys) > 1 else section
-            else:
+            if value is None:
                 section.pop(key, None)
-    return tomlkit.dumps(document).replace("\n", "\r\n" if "\r\n" in text else "\n")
+            else:
+                section[key] = tomlkit.value(toml_value(value))
+        if edit.renamed:
+            old, new = f"[{getattr(section, 'display_name', '')}]", toml_heading((*edit.section[:-1], edit.renamed))
+            above = {new if heading == old else heading: comments for heading, comments in above.items()}
+            document = _with_name(document, edit.section, edit.renamed)
+    return _with_introductions(tomlkit.dumps(document), above).replace("\n", "\r\n" if "\r\n" in text else "\n")
+
+
+def _without_introductions(text: str) -> tuple[str, dict[str, str]]:
+    """And the comments above each heading. tomlkit counts them in the section before, and would move or drop them."""
+    above: dict[str, str] = {}
+    kept: list[str] = []
+    for line in text.removesuffix("\n").split("\n"):
+        if line.startswith("[") and line not in above:
+            closing = list(takewhile(lambda earlier: earlier.strip()[:1] in ("", "#"), reversed(kept)))
+            comments = list(dropwhile(lambda earlier: not earlier.strip(), reversed(closing)))
+            del kept[len(kept) - len(comments) :]
+            above[line] = "".join(f"{each}\n" for each in comments)
+        kept.append(line)
+    return "\n".join([*kept, ""]), above
+
+
+def _with_introductions(text: str, above: dict[str, str]) -> str:
+    """The comments of a heading that has gone join those of the next."""
+    lines, placed, waiting = text.split("\n"), {}, ""
+    for heading, comments in above.items():
+        waiting += comments
+        if heading in lines:
+            placed[heading], waiting = waiting, ""
+    return "\n".join(placed.pop(line, "") + line for line in lines) + waiting
 
 
 def _section_of(document: tomlkit.TOMLDocument, path: tuple[str, ...]) -> Any:
@@ -65,13 +91,11 @@ def _section_of(document: tomlkit.TOMLDocument, path: tuple[str, ...]) -> Any:
     return section
 
 
-def _without_section(document: tomlkit.TOMLDocument, parent: Any, key: str) -> tomlkit.TOMLDocument:
-    """tomlkit counts the comments above a heading as the end of the section before, and would remove them with it."""
-    before = tomlkit.dumps(document).splitlines(keepends=True)
-    lines = parent.pop(key).as_string().splitlines(keepends=True)
-    closing = list(takewhile(lambda line: line.strip()[:1] in ("", "#"), reversed(lines)))[::-1]
-    if not "".join(closing).strip():
-        return document
-    after = tomlkit.dumps(document).splitlines(keepends=True)
-    gap = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(before, after, strict=False))))
-    return tomlkit.parse("".join([*after[:gap], *closing, *after[gap:]]))
+def _with_name(document: tomlkit.TOMLDocument, path: tuple[str, ...], name: str) -> tomlkit.TOMLDocument:
+    parent = _section_of(document, path[:-1])
+    section = parent[path[-1]]
+    if isinstance(section, Table) and section.display_name and not any(isinstance(x, Table) for x in section.values()):
+        section.display_name = toml_heading((*path[:-1], name))[1:-1]  # it has one heading, and keeps its place
+    else:
+        parent[name] = parent.pop(path[-1])
+    return tomlkit.parse(tomlkit.dumps(document))

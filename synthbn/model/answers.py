@@ -40,6 +40,8 @@ class Edit:
     meaning: str = ""
     is_new: bool = False
     """Whether the file is known to lack the section. If not, no heading is printed: a second would spoil the file."""
+    renamed: str = ""
+    """The section's new name, once its keys are set."""
 
     def __str__(self) -> str:
         """The lines to paste."""

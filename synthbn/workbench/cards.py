@@ -14,7 +14,7 @@ from synthbn.workbench.controls import Control, control_of, key_path
 from synthbn.workbench.forms import typed_number
 
 _KEYS_OF_TEXT = ("unit", "states", "values", "comparison", "column", "period", "name")
-_OF_A_SPARE_KEY = ("stray-key", "bad-key", "cannot-place")
+_OF_A_SPARE_KEY = ("stray-key", "bad-key", "cannot-place", "unlisted-time")
 _FIXED_IN_AN_EDITOR = ("which-outcome", "own-outcome-left-out", "stale-correction", "likely-column", "which-sheet")
 """Their buttons say all that their `fix` does, and in plainer words."""
 _OF_THE_SHEET = ("sheet", "skip_rows")
@@ -49,8 +49,10 @@ def cards_of(problems: Iterable[Problem], *levels: str) -> list[Card]:
 
 def _card(problem: Problem) -> Card:
     answers = [answer for answer in problem.answers if isinstance(answer, Edit) or not answer.command]
-    control = control_of(problem) if problem.level == "error" and not answers else None
-    if not (answers or control) and problem.code in _OF_A_SPARE_KEY and problem.place.key:
+    is_of_build = request.endpoint in ("network.page", "share.page")
+    control = control_of(problem, is_of_build=is_of_build) if problem.level == "error" and not answers else None
+    is_spare = problem.code in _OF_A_SPARE_KEY or problem.place.key.startswith("examples")
+    if is_spare and problem.place.key and request.method == "GET" and not (answers or control):
         *section, key = key_path(problem.place)
         answers = [Edit(tuple(section), {key: None}, "remove it")]
     fix = _capital(problem.fix.removesuffix(":") if control is None or control.fix is None else control.fix)

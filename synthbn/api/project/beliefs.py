@@ -22,6 +22,8 @@ class Beliefs:
     given: dict[str, str]
     calibrated: bool
     simulated: bool
+    evenly_spread: tuple[str, ...]
+    """The factors that are not given, and have no prevalence."""
     meaning: str
     period: str
     times: dict[float, str]
@@ -62,6 +64,7 @@ def beliefs(model: Path, given: dict[str, str], time: float | None, log: Log) ->
         given=given,
         calibrated=network.calibrated,
         simulated=network.simulated,
+        evenly_spread=tuple(name for name in factors if network[name].lacks_prevalence and name not in given),
         meaning=network.risk_meaning,
         period=network.period,
         times=times,

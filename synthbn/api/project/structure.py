@@ -143,8 +143,7 @@ def renamed_group(structure: Structure, old: str, new: str) -> list[Edit]:
     around = after.junctions[structure.home(old)]
     around.parents = tuple(new if name == old else name for name in around.parents)
     around.weights = {new if name == old else name: weight for name, weight in around.weights.items()}
-    after.junctions[new] = after.junctions.pop(old)
-    return [Edit(("groups", new), structure.keys["groups"][old]), *_edits(after)] if new != old else []
+    return [*_edits(after), Edit(section_of(old), {}, renamed=new)]
 
 
 def weighted(structure: Structure, name: str, weights: dict[str, float]) -> list[Edit]:
