@@ -138,6 +138,20 @@ def test_a_correction_is_of_one_row_among_its_like_and_does_not_outlive_a_change
     assert [f.n for f in findings(model)] == [100, 95]
 
 
+def test_a_row_on_the_log_of_a_factor_is_found_by_the_factors_name(start):
+    model = start(SHEET.replace("200,age,per year", "200,log age,per 1"))
+    correction = '[corrections.b]\nwhere = { study = "Example B", variable = "age" }\nleave_out = true\n'
+    write(model, f'{model.read_text()}\n[variables.age]\nstates = ["<60", ">=60"]\n{correction}')
+    assert [f.n for f in findings(model)] == [100, 100, 300]
+
+
+def test_in_a_wide_sheet_a_bad_result_is_marked_as_one(client, start):
+    start("study,n,age,sex\nExample A,90,HR 2 (4-1),HR 2 (1-4x)\nExample B,80,HR 2 (1-4),HR 2 (1-4)\nC,70,NS,NS\n")
+    page = client.get(PAGE)
+    assert page.count('<td class="result error">') == 2
+    assert page.count("Do this in Excel.") == 1
+
+
 def test_a_doubt_is_a_card_and_marks_each_of_its_rows(client, start):
     model = start("study,n,variable,p,check\nExample A,9,age,0.01,see text\nExample A,9,sex,0.2,see text\nB,9,a,1,\n")
     assert len(row_keys(client, "&only=problems")) == 2

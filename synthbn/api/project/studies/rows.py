@@ -57,7 +57,12 @@ class ReadRow:
 
     def is_unread(self, field: str) -> bool:
         problems = (mark.problem for mark in self.marks if mark.field == field)
-        return any(problem and problem.code == "bad-cell" for problem in problems)
+        return field in self.typed and any(problem and problem.code == "bad-cell" for problem in problems)
+
+    def needs_excel(self, mark: Mark) -> bool:
+        """Whether it is on a cell that cannot be read, and that no correction can replace."""
+        is_correctable = mark.field in self.typed and mark.field in (*CORRECTABLE, "interval")
+        return bool(mark.problem and mark.problem.code == "bad-cell") and not is_correctable
 
     def cell(self, field: str) -> str:
         """What a form starts from: the cell as it was read, or as it was typed if it could not be."""
@@ -101,12 +106,19 @@ def read_rows(
 
 
 def _marks_on(row: Row, on_cells: Mapping[Place, Sequence[Problem]]) -> list[Mark]:
-    fields = {row.place(field): field for field in row.columns} | {row.place(): ""}
+    filled_last = sorted(row.columns, key=lambda field: bool(row.text(field)))  # one cell may give several fields
+    fields = {row.place(field): field for field in filled_last} | {row.place(): ""}
     return [
-        Mark(problem.level, field, problem.message, problem)
+        Mark(problem.level, _field_at_fault(row, field, problem), problem.message, problem)
         for place, field in fields.items()
         for problem in on_cells.get(place, ())
     ]
+
+
+def _field_at_fault(row: Row, field: str, problem: Problem) -> str:
+    """In a wide sheet, a variable has the address of its result."""
+    is_of_result = row.columns["variable"] in row.table.origins and problem.code != "similar-names"
+    return "estimate" if field == "variable" and is_of_result else field
 
 
 def rows_about(rows: Sequence[ReadRow], words: str, only: str) -> list[ReadRow]:
