@@ -17,6 +17,12 @@ _KEYS_OF_TEXT = ("unit", "states", "values", "comparison", "column", "period", "
 _OF_A_SPARE_KEY = ("stray-key", "bad-key", "cannot-place", "unlisted-time")
 _FIXED_IN_AN_EDITOR = ("which-outcome", "own-outcome-left-out", "stale-correction", "likely-column", "which-sheet")
 """Their buttons say all that their `fix` does, and in plainer words."""
+_PLAIN_NAMES = {
+    "positive": "the event",
+    "follow_up": "follow-up",
+    "follow_up_unit": "unit of follow-up",
+    "ids": "patient's identifier",
+}
 _OF_THE_SHEET = ("sheet", "skip_rows")
 
 
@@ -87,7 +93,7 @@ def _button(answer: Answer) -> Button:
 
 
 def _described(key: str, value: object) -> str:
-    name = key.replace("_", " ")
+    name = _PLAIN_NAMES.get(key) or key.replace("_", " ")
     if value is None:
         return f"without {name}"
     if value is True or value == FILL_IN:
@@ -101,7 +107,7 @@ def _described(key: str, value: object) -> str:
 def _blanks(value: object, name: str) -> Iterator[str]:
     if isinstance(value, Mapping):
         for key, item in value.items():
-            yield from _blanks(item, key.replace("_", " "))
+            yield from _blanks(item, _PLAIN_NAMES.get(key) or key.replace("_", " "))
     elif isinstance(value, list | tuple):
         for number, item in enumerate(value, 1):
             yield from _blanks(item, f"{name} {number}" if value.count(FILL_IN) > 1 else name)

@@ -1,6 +1,6 @@
 """A cohort beside the model: how each factor and the outcome are read from it, and what is still to be settled."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -193,7 +193,9 @@ class _Matcher:
             return self._without_column(factor, errors, name)
         column, codes = Column(table, name), patients.codes_of(variable.name)
         numbers = column.parse(lambda text, decimal: np.nan if (n := as_number(text, decimal)) is None else n)
-        is_measurement = variable.is_continuous and is_measured(numbers)
+        readings = of_factor(self._matching.values, variable) or {}
+        may_be_codes = _is_recoded(readings) or any(problem.code == "one-band" for problem in errors)
+        is_measurement = variable.is_continuous and (is_measured(numbers) or not may_be_codes)
         cells = dict(zip(table.rows.tolist(), table.cells(name), strict=True))
         unfit = {each: cells[each.place.row] for each in errors if each.code == "bad-cell" and each.place.row in cells}
         values: tuple[Value, ...] = ()
@@ -208,7 +210,7 @@ class _Matcher:
         return replace(
             factor,
             column=name,
-            is_settled=not errors,
+            is_settled=not errors and all(value.state for value in values),
             own_unit=variable.band_unit,
             unit=of_factor(self._matching.units, variable) or "",
             other_units=tuple(units),
@@ -227,20 +229,28 @@ class _Matcher:
     def _values(
         self, variable: Variable, column: Column, codes: Codes, unfit: set[str], is_measurement: bool
     ) -> tuple[Value, ...]:
-        """All of a column of codes, since a 1 that finds a state may mean another here than it does in the model."""
-        chosen = set(map(fold, of_factor(self._matching.values, variable) or {}))
+        """All of a column of few values, since a 1 may mean another state here than it does in the model."""
+        readings = of_factor(self._matching.values, variable) or {}
+        chosen = set(map(fold, readings))
         few = {} if is_measurement else _few_values(column)
         _, firsts, counts = np.unique(column.index, return_index=True, return_counts=True)
         values = []
         for text, code, count in zip(column.texts, codes[firsts].tolist(), counts.tolist(), strict=True):
             if text in few or text in unfit or fold(text) in chosen:
                 state = "" if text in unfit else UNKNOWN_VALUE if code == UNKNOWN else variable.states[code]
+                # Once one code is shown to differ from the model's, the rest cannot be taken on trust.
+                if _is_recoded(readings) and fold(text) not in chosen and as_number(text, ".") is not None:
+                    state = ""
                 # A measurement that was read as a state would lose its number, on which its risk rests.
-                keeps_number = _is_number(text, variable) and (is_measurement or text in unfit)
-                states = () if keeps_number and state not in variable.states else variable.states
+                keeps_number = _is_number(text, variable) and is_measurement
+                states = () if keeps_number else variable.states
                 offered = tuple(dict.fromkeys((*states, UNKNOWN_VALUE)))
                 values.append(Value(text, count, state, offered, fold(text) in chosen))
         return tuple(sorted(values, key=lambda value: (len(value.text) if value.text.isdigit() else 99, value.text)))
+
+
+def _is_recoded(readings: Mapping[str, str]) -> bool:
+    return any(as_number(value, ".") is not None and state != UNKNOWN_VALUE for value, state in readings.items())
 
 
 def _is_number(text: str, variable: Variable) -> bool:

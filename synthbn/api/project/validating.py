@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
-from synthbn.api.loading import Loaded, open_model
+from synthbn.api.loading import Loaded, open_model, open_models
 from synthbn.api.predicting import predict
 from synthbn.api.project.cohorts import Choices
 from synthbn.api.project.matching import Source, built_versions
@@ -24,7 +24,7 @@ from synthbn.files.table.writing import csv_bytes
 from synthbn.inference.horizon import at_horizon
 from synthbn.methods.updating.cross_validation import CrossValidation
 from synthbn.model.network import Network
-from synthbn.model.problems import Log
+from synthbn.model.problems import Log, Problem
 from synthbn.model.timeline import Duration, parse_horizon
 from synthbn.validation.summary import Assessment, Validation
 
@@ -76,13 +76,20 @@ def _made_from(loaded: Sequence[Loaded], source: Source, keywords: Choices) -> s
     return sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()
 
 
+def _of_the_cohort(remarks: Sequence[Problem], loaded: Sequence[Loaded]) -> list[Problem]:
+    """What is said of the models themselves belongs to other steps, unless it is that they are simulated."""
+    of_models = Log()
+    open_models(loaded, of_models)
+    return [remark for remark in remarks if remark not in of_models.problems or remark.code == "simulated"]
+
+
 def validated(models: Sequence[Path], source: Source, keywords: Choices, is_simulated: bool, log: Log) -> Validated:
     from synthbn.report.figures import svg
     from synthbn.report.validation_plots import validation_figures
 
     loaded = built_versions(models, log)
     result = validate(loaded, source, **keywords)
-    log.extend(result.notes)
+    log.extend(_of_the_cohort(result.notes, loaded))
     timed = result.value.models[0].over_time
     horizon = Duration.parse(timed.horizon) if timed else parse_horizon(keywords.get("horizon"))
     networks = [at_horizon(each.network, horizon, Log()) for each in loaded]
@@ -126,9 +133,11 @@ def updated(models: Sequence[Path], source: Source, keywords: Choices, log: Log)
     """As `update`, but nothing is written."""
     from synthbn.methods.updating.update import update_on
 
-    network = open_model(built_versions(models, log)[0], log).network
-    cohort = read_cohort(source, [network], CohortOptions.from_keywords(keywords), log)
-    result = update_on(network, cohort, 0, log)
+    said = Log()
+    loaded = open_model(built_versions(models, log)[0], said)
+    cohort = read_cohort(source, [loaded.network], CohortOptions.from_keywords(keywords), said)
+    result = update_on(loaded.network, cohort, 0, said)
+    log.extend(_of_the_cohort(said.problems, [loaded]))
     return Updated(result.performance, sha256(network_text(result.network).encode(errors="replace")).hexdigest())
 
 
@@ -144,7 +153,7 @@ def update_written(model: Path, shown: Updated) -> Written:
 def risk_summary(models: Sequence[Path], source: Source, keywords: Choices, log: Log) -> dict[str, float]:
     loaded = built_versions(models, log)[0]
     result = predict(loaded, source, **keywords)
-    log.extend(result.notes)
+    log.extend(_of_the_cohort(result.notes, [loaded]))
     risks = result.value["risk"]
     spread = {"lowest": risks.min(), "median": risks.median(), "highest": risks.max()}
     return result.rows[0] | spread | {"calibrated": loaded.network.calibrated}
