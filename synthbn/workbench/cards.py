@@ -36,6 +36,8 @@ class Button:
     blanks: tuple[str, ...] = ()
     option: str = ""
     """The keyword that it sets, if it is no edit to the model file."""
+    factor: str = ""
+    """The one whose section it edits."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,8 @@ def _button(answer: Answer) -> Button:
     if isinstance(answer, Edit) and answer.meaning and (answer.section[:1] == ("corrections",) or "skip_rows" in keys):
         detail = ""  # its card already names the rows
     label = _capital(answer.meaning or detail)
-    return Button(label, detail if answer.meaning else "", json.dumps(sent), tuple(_blanks(keys, "")), option)
+    factor = answer.section[-1] if isinstance(answer, Edit) and answer.section[:-1] == ("variables",) else ""
+    return Button(label, detail if answer.meaning else "", json.dumps(sent), tuple(_blanks(keys, "")), option, factor)
 
 
 def _described(key: str, value: object) -> str:

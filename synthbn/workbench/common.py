@@ -6,6 +6,7 @@ import click
 from flask import Blueprint, abort, g, redirect, render_template, request, send_file, url_for
 from werkzeug import Response
 
+from synthbn.api.project.factors.choosing import with_whole_removals
 from synthbn.api.project.folder import RESULTS, TABLE_ENDINGS, files_in, is_within, stamp, versions
 from synthbn.api.project.version import moved_in_rank, standing
 from synthbn.files.bundled import TEMPLATES
@@ -34,7 +35,7 @@ def revision() -> Response:
 
 @pages.post("/model/<version>/answer")
 def answer() -> Response:
-    return edit(f"Answered: {request.form['label']}", *as_edits(sent_answer()))
+    return edit(f"Answered: {request.form['label']}", *with_whole_removals(model(), as_edits(sent_answer())))
 
 
 @pages.post("/undo")

@@ -87,6 +87,9 @@ def test_patients_are_kept_only_by_agreement_and_then_shape_the_proposals(client
     client.post(f"{PAGE}/add", name="albumin", unit="g/dL")
     assert variables(model)["albumin"]["column"] == "alb"
     assert "FILL IN" not in model.read_text()
+    client.post(f"{PAGE}/cuts", name="albumin", cuts="300")
+    client.get("/model/model/standing")
+    assert "may be in another unit" in client.get(f"{PAGE}/one?name=albumin")
     client.post(f"{PAGE}/patients/use", 404, file="../elsewhere.csv")
     (folder / file[1]).unlink()
     assert "Stop using them" in client.get(PAGE)
@@ -97,6 +100,11 @@ def test_patients_are_kept_only_by_agreement_and_then_shape_the_proposals(client
 def test_a_sheet_with_no_n_and_a_broken_file_still_give_a_page(client, model, folder):
     write(folder / "simulated.csv", re.sub(r",\d00,", ",,", SHEET))
     client.post(f"{PAGE}/add", name="age")
+    write(model, model.read_text().replace('"<60"', '"<90"'))
+    assert "Open age" in client.get(PAGE)
+    assert "overlap" in client.get(f"{PAGE}/one?name=age")
+    client.post(f"{PAGE}/cuts", name="age", cuts="65", rises="yes")
+    assert variables(model)["age"]["states"] == ["<65", ">=65"]
     write(model, "[outcome")
     assert "to settle" in client.get(PAGE)
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 from flask import abort, render_template, request, url_for
 from werkzeug import Response
 
+from synthbn.api.project.cohorts import tables_of_patients
 from synthbn.api.project.factors import choosing, states
 from synthbn.api.project.factors.detail import about, detail
 from synthbn.api.project.factors.survey import Entry, Survey, survey
-from synthbn.api.project.folder import TABLE_ENDINGS, files_in
 from synthbn.api.project.version import standing
 from synthbn.model.answers import Edit
 from synthbn.model.problems import Problem, refusal
@@ -41,8 +41,7 @@ def _factor() -> tuple[str, VariableSpec]:
 
 
 def _tables(overview: Survey) -> list[str]:
-    names = [path.name for path in files_in(bench().folder, *TABLE_ENDINGS)]
-    return [name for name in names if name not in (*overview.sheets, overview.reference)]
+    return [name for name in tables_of_patients(bench().folder) if name != overview.reference]
 
 
 @pages.get("")
@@ -55,6 +54,7 @@ def page() -> str:
         "factors/page.html",
         survey=overview,
         errors=errors,
+        is_own_fault=any(error.place.key.startswith(("variables", "reference")) for error in errors),
         sought=sought,
         listed=matching[start : start + _ON_A_PAGE],
         paging={"start": start, "step": _ON_A_PAGE, "total": len(matching)},
@@ -68,7 +68,6 @@ def one() -> str:
     overview, errors = _surveyed()
     entry = _entry()
     attempt = bench().workers.read(f"Pooling {entry.name}", detail, model(), entry.name)
-    findings = attempt.value.findings if attempt.value else ()
     if entry.is_in_model:
         with suppress(Busy):  # a long build is one that had no question; the bar at the foot waits for it
             errors += bench().workers.build("Building the network", standing, model()).required().questions
@@ -77,8 +76,8 @@ def one() -> str:
         survey=overview,
         entry=entry,
         detail=attempt.value,
-        problems=list(dict.fromkeys([*attempt.problems, *about(entry.name, findings, errors)])),
-        commands=[command("pool", source=model())] if findings and entry.is_in_model else [],
+        problems=list(dict.fromkeys([*attempt.problems, *about(entry.name, attempt.value, errors)])),
+        commands=[command("pool", source=model())] if entry.studies and entry.is_in_model else [],
     )
 
 

@@ -6,6 +6,7 @@ import { showStanding } from "./standing.js";
 import { cancel, refuse, visit, watchFolder } from "./visit.js";
 
 const mostBytes = Number(document.body.dataset.mostBytes);
+const justSent = new WeakSet();
 const savesItself = (field) => field.hasAttribute("data-auto") || field.form?.hasAttribute("data-auto");
 
 addEventListener("click", (event) => {
@@ -23,6 +24,10 @@ addEventListener("submit", async (event) => {
   const method = form.getAttribute("method") ?? "get";
   if (method === "dialog") return;
   event.preventDefault();
+  // Enter in a field that saves itself both changes it and submits its form.
+  if (justSent.has(form)) return;
+  justSent.add(form);
+  setTimeout(() => justSent.delete(form));
   const address = new URL(event.submitter?.getAttribute("formaction") ?? form.getAttribute("action") ?? "", location);
   const fields = new FormData(form, event.submitter);
   const bytes = [...fields.values()].reduce((sum, value) => sum + (value.size ?? 0), 0);

@@ -1,6 +1,6 @@
 """Edits to which factors a model has, what they are called, and whose patients they are counted in."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -65,6 +65,13 @@ def removal(model: Path, name: str) -> list[Edit]:
     # A worked example's risk is no longer to be expected once one of its factors has gone.
     standing = [example for example in examples if name not in example.get("given", {})]
     return [*edits, Edit((), {"examples": standing or None})] if standing != examples else edits
+
+
+def with_whole_removals(model: Path, edits: Iterable[Edit]) -> Iterator[Edit]:
+    """An answer that does without a factor names only its section."""
+    for edit in edits:
+        is_removal = edit.section == ("variables",) and list(edit.keys.values()) == [None]
+        yield from removal(model, *edit.keys) if is_removal else [edit]
 
 
 def _names(keys: Mapping[str, Any], key: str) -> Any:

@@ -23,7 +23,7 @@ from synthbn.model import units
 from synthbn.model.answers import Edit
 from synthbn.model.comparison import sides
 from synthbn.model.finding import Finding
-from synthbn.model.problems import InputError, Log, Problem
+from synthbn.model.problems import InputError, Log, Place, Problem
 from synthbn.model.ranges import parse_ranges
 from synthbn.model.spec import variable_of
 from synthbn.model.text import fold
@@ -57,6 +57,8 @@ class Detail:
     shares: tuple[float, ...]
     """The prevalence that the reference patients give."""
     findings: tuple[Finding, ...]
+    column: Place | None
+    """Where the reference patients have it."""
     pooled: tuple[Any, ...]
     """The forest plots of adjusted results, and then of univariable ones."""
     single: dict[str, Any]
@@ -89,6 +91,7 @@ def detail(model: Path, name: str, log: Log) -> Detail | None:
         unconverted=tuple(u for u in other.values() if not units.factor(u, variable.band_unit, variable.convert)),
         shares=_shares(sources.table, variable, log) if sources.table and entry.spec and entry.column else (),
         findings=tuple(findings),
+        column=sources.table.place(column=entry.column) if sources.table and entry.column else None,
         pooled=pooled,
         single=single,
         unplotted=len(findings) - single["total"] - sum(len(plot["one"].members) for plot in pooled),
@@ -158,14 +161,15 @@ def _forests(findings: Sequence[Finding], variable: Variable, log: Log) -> tuple
     return plots, {"contrasts": shown, "total": len(alone), "axis": forest([one.members[0] for one in shown])}
 
 
-def about(name: str, findings: Sequence[Finding], problems: Iterable[Problem]) -> list[Problem]:
-    """The problems that are in this factor's section or its rows, or that an edit to its section would settle."""
-    rows = {(f.place.file, f.place.sheet, f.place.row) for f in findings}
+def about(name: str, own: Detail | None, problems: Iterable[Problem]) -> list[Problem]:
+    """The problems that are in this factor's section, rows or column, or that an edit to its section would settle."""
+    rows = {(f.place.file, f.place.sheet, f.place.row) for f in own.findings} if own else set()
+    column = (own.column.file, own.column.column) if own and own.column else None
     keys = tuple(f"variables.{spelled}." for spelled in (name, toml_key(name)))
 
     def is_about(problem: Problem) -> bool:
         place, sections = problem.place, [each.section for each in problem.answers if isinstance(each, Edit)]
-        is_in_rows = (place.file, place.sheet, place.row) in rows
-        return is_in_rows or f"{place.key}.".startswith(keys) or ("variables", name) in sections
+        is_in_cells = (place.file, place.sheet, place.row) in rows or (place.file, place.column) == column
+        return is_in_cells or f"{place.key}.".startswith(keys) or ("variables", name) in sections
 
     return list(filter(is_about, dict.fromkeys(problems)))
