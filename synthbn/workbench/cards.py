@@ -8,6 +8,7 @@ from typing import Any
 
 from flask import abort, request
 
+from synthbn.api.project.folder import COHORTS
 from synthbn.model.answers import FILL_IN, Answer, Edit
 from synthbn.model.problems import Place, Problem, refusal
 from synthbn.workbench.controls import Control, control_of, key_path
@@ -60,7 +61,8 @@ def _card(problem: Problem) -> Card:
     is_of_build = request.endpoint in ("network.page", "share.page")
     control = control_of(problem, is_of_build=is_of_build) if problem.level == "error" and not answers else None
     is_spare = problem.code in _OF_A_SPARE_KEY or problem.place.key.startswith("examples")
-    if is_spare and problem.place.key and request.method == "GET" and not (answers or control):
+    is_in_model = problem.place.key and problem.place.file != COHORTS
+    if is_spare and is_in_model and request.method == "GET" and not (answers or control):
         *section, key = key_path(problem.place)
         answers = [Edit(tuple(section), {key: None}, "remove it")]
     fix = _capital(problem.fix.removesuffix(":") if control is None or control.fix is None else control.fix)

@@ -165,7 +165,9 @@ def test_the_choices_are_checked_and_keep_their_comments(client, matched, folder
     assert "# my own note" in path.read_text()
     assert "positive" not in tomllib.loads(path.read_text())[NAME]
     write(path, f"{path.read_text()}folow_up = 'days'\n")
-    assert "did you mean" in client.get(url()).lower()
+    page = client.get(url())
+    assert "did you mean" in page.lower()
+    assert "/model/model/answer" not in page  # which would edit the model file
     write(path, "[broken")
     assert "cohorts</a>" not in client.get(url())
     client.post(url("/clear"), name="")
