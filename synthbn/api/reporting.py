@@ -12,7 +12,7 @@ from synthbn.files.exchange.checking import check_bif_again
 from synthbn.files.network_file import network_text, read_network
 from synthbn.files.table.writing import csv_bytes
 from synthbn.inference.cases import standard_scenarios
-from synthbn.methods.validating import judge_top_variables, was_updated_on
+from synthbn.methods.validating import earlier_use, judge_top_variables
 from synthbn.model.answers import Option
 from synthbn.model.network import Network
 from synthbn.model.problems import Place, Problem, refusal
@@ -38,15 +38,17 @@ def validation_files(
 ) -> dict[Path, Content]:
     scored = tuple(model.network for model in cohort.scored)
     has_file = cohort.paths or cohort.table.dropped_sha256
+    source = cohort_input("cohort", cohort.table, cohort.paths, "" if has_file else cohort.rows_hash)
+    models = zip(assessment.models, scored, strict=True)
     validated = Validated(
         assessment,
         scored,
-        cohort_input("cohort", cohort.table, cohort.paths, "" if has_file else cohort.rows_hash),
+        source,
         cohort.options.outcome,
         notes,
         judge_top_variables(cohort, assessment),
         options=cohort.options,
-        seen=was_updated_on(scored[0], cohort),
+        uses={model.name: use for model, network in models if (use := earlier_use(network, cohort, source.sha256))},
     )
     scenarios = tuple(standard_scenarios(scored[0]))
     bif_check = check_bif_again(networks[0], out / "network.bif")

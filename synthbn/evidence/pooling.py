@@ -23,7 +23,7 @@ from synthbn.model.arrays import Floats
 from synthbn.model.evidence import LEFT_OUT_REASONS, LeftOut
 from synthbn.model.finding import Z95, Finding
 from synthbn.model.outcome_names import outcome_key
-from synthbn.model.pooled import Member, Method, Pooled, Pooling
+from synthbn.model.pooled import Derivation, Member, Method, Pooled, Pooling
 from synthbn.model.problems import NOWHERE, Log, quoted
 from synthbn.model.text import fold, plural
 from synthbn.model.variable import Variable
@@ -233,6 +233,34 @@ def _in_form(effects: Sequence[_Effect], form: Reading) -> tuple[Floats, Floats,
     return scale, scale * [e.log_ratio for e in effects], np.abs(scale) * [e.se for e in effects]
 
 
+def _log_interval(effect: _Effect) -> Floats:
+    f = effect.finding
+    if f.lower and f.upper and f.upper > f.lower:
+        return np.log([f.lower, f.upper])
+    return np.array([effect.log_ratio - Z95 * effect.se, effect.log_ratio + Z95 * effect.se])
+
+
+def _derivation(f: Finding) -> tuple[Derivation, ...]:
+    """In the order of `Finding.standard_error`."""
+    if len(parts_of(f)) > 1:
+        return ("joined",)
+    has_interval = bool(f.lower and f.upper and f.upper > f.lower)
+    is_worked_out = f.estimate is None or not (has_interval or f.se)
+    has_counts = bool(f.counts and f.counts.is_informative)
+    applies: dict[Derivation, bool] = {
+        "counts": has_counts and is_worked_out,
+        "means": bool(f.means),
+        "se": not has_interval and f.se is not None,
+        "p": not has_interval and f.se is None and not has_counts and not f.means,
+        "midpoint": f.estimate is None and not has_counts and not f.means,
+        "log": f.is_typed_as_log,
+        "level": f.typed_level != 95,
+        "opposite": f.is_inverted,
+        "corrected": any(cell.column in ("estimate", "lower", "upper", "se") for cell in f.corrections),
+    }
+    return tuple(how for how, does in applies.items() if does)
+
+
 def _pool(
     effects: Sequence[_Effect], form: Reading, method: Method, hartung_knapp: bool, refit: bool, log: Log
 ) -> Pooled:
@@ -248,6 +276,7 @@ def _pool(
             fix="report the wider interval, which is that without the Hartung-Knapp adjustment.",
         )
     weights = 1 / (v + (summary.tau2 or 0.0))
+    ends = scale[:, None] * np.array([_log_interval(effect) for effect in effects])
     members = tuple(
         Member(
             study=effect.study,
@@ -255,14 +284,15 @@ def _pool(
             typed=effect.finding.comparison,
             measure=effect.finding.ratio_measure,
             estimate=ratio(y[i]),
-            lower=ratio(y[i] - Z95 * se[i]),
-            upper=ratio(y[i] + Z95 * se[i]),
+            lower=ratio(ends[i].min()),
+            upper=ratio(ends[i].max()),
             weight=float(100 * weights[i] / weights.sum()),
             inverted=bool(scale[i] < 0),
             rescaled=not isclose(abs(scale[i]), 1),
             without=summarise(np.delete(y, i), np.delete(v, i), method, hartung_knapp) if refit else None,
             subgroup="" if is_everybody(effect.finding.subgroup) else effect.finding.subgroup,
             rows=tuple(part.place.row for part in parts_of(effect.finding)),
+            derived=_derivation(effect.finding),
         )
         for i, effect in enumerate(effects)
     )

@@ -55,8 +55,9 @@ def opened(path: Path) -> Iterator[BinaryIO]:
 
 
 def lock_file(path: Path) -> Path | None:
-    """What Excel or LibreOffice keeps beside a file while it has it open."""
-    locks = (path.with_name(_EXCEL_LOCK + path.name), path.with_name(f".~lock.{path.name}#"))
+    """What Excel, Word or LibreOffice keeps beside a file while it has it open. Word's takes the first two letters."""
+    name = path.name[2:] if path.suffix == ".docx" else path.name
+    locks = (path.with_name(_EXCEL_LOCK + name), path.with_name(f".~lock.{path.name}#"))
     return next(filter(os.path.isfile, locks), None)
 
 

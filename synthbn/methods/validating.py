@@ -8,6 +8,7 @@ from synthbn.files.cohort.groupings import factor_groupings
 from synthbn.files.cohort.observed import Cohort, Scored
 from synthbn.model.network import Network
 from synthbn.model.problems import Log
+from synthbn.model.provenance import EarlierUse
 from synthbn.validation.summary import Assessment, Prediction, assess
 from synthbn.validation.thresholds import default_threshold
 from synthbn.validation.top_variables import TopVariables, top_variables
@@ -47,6 +48,16 @@ def was_updated_on(network: Network, cohort: Cohort) -> bool:
     return any(update.rows_sha256 == cohort.rows_hash for update in network.updates)
 
 
+def earlier_use(network: Network, cohort: Cohort, sha256: str = "") -> EarlierUse | None:
+    """`sha256` is that of the cohort's file, by which reference patients are known."""
+    if network.learned and network.learned.rows_hash == cohort.rows_hash:
+        return "learned"
+    if was_updated_on(network, cohort):
+        return "updated"
+    is_reference = any(each.role == "reference" and each.sha256 == sha256 for each in network.inputs)
+    return "reference" if sha256 and is_reference else None
+
+
 def _prediction(name: str, model: Scored) -> Prediction:
     network = model.network
     incomplete = model.patients.incomplete(factor.name for factor in network.factors)
@@ -54,12 +65,9 @@ def _prediction(name: str, model: Scored) -> Prediction:
 
 
 def _warn_of_same_patients(name: str, network: Network, cohort: Cohort, log: Log) -> None:
-    if network.learned and network.learned.rows_hash == cohort.rows_hash:
-        how, command = "learned from", "learn"
-    elif was_updated_on(network, cohort):
-        how, command = "updated on", "update"
-    else:
+    if not (use := earlier_use(network, cohort)):
         return
+    how, command = ("learned from", "learn") if use == "learned" else ("updated on", "update")
     message = f'"{name}" was {how} these same patients, so these figures flatter it.'
     fix = f"validate on other patients, or quote the cross-validated figures from synthbn {command}."
     log.warn("same-patients", message, fix=fix)

@@ -167,6 +167,11 @@ class Finding:
     """Whether its report prints only significant results, if the sheet says."""
     left_out_beside: tuple[str, ...] = ()
     """The variables of its study's rows that were filtered or struck out. The study is not silent on them."""
+    is_adjustment_unclear: bool = field(default=False, compare=False)
+    """The sheet says "unclear". It counts as adjusted."""
+    typed_level: float = field(default=95, compare=False)
+    """The confidence level of its interval in the sheet."""
+    is_typed_as_log: bool = field(default=False, compare=False)
 
     @property
     def drafted_from(self) -> DraftedFrom | None:

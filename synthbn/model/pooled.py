@@ -7,6 +7,7 @@ from synthbn.model.evidence import LeftOut
 from synthbn.model.problems import Place
 
 Method = Literal["reml", "dl", "fixed"]
+Derivation = Literal["joined", "counts", "means", "se", "p", "midpoint", "log", "level", "opposite", "corrected"]
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,10 @@ class Slope:
 
 @dataclass(frozen=True)
 class Member:
-    """One line of a forest plot, in the direction and step of the pooled contrast. `weight` is in percent."""
+    """One line of a forest plot, in the direction and step of the pooled contrast. `weight` is in percent.
+
+    The interval is the sheet's own, if it has one, and so need not be symmetric about the estimate.
+    """
 
     study: str
     place: Place
@@ -80,6 +84,8 @@ class Member:
     subgroup: str = ""
     """The study's only subgroup, or those that were joined. Empty for all its patients."""
     rows: tuple[int | None, ...] = ()
+    derived: tuple[Derivation, ...] = ()
+    """Why its numbers are not those in the sheet's row, besides being `inverted` or `rescaled`."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ from synthbn.model.text import plural
 
 RankedFunction = Literal["mean", "min", "max", "mix"]
 InputRole = Literal["model", "sheet", "reference", "cohort", "plan", "literature", "imported", "update"]
+EarlierUse = Literal["learned", "updated", "reference"]
+"""What a validation's own patients had already done for the model."""
 
 SIMULATED_MODEL = Problem(
     "warning", "simulated", "The model was made with simulated data: it is not for real patients."

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from synthbn.model.pooled import Member, Pooled, Summary
 from synthbn.report.figures import COLOURS, GUIDE, house_style
 from synthbn.report.forest import forest, result, title
+from synthbn.report.wording import derivation
 
 _MOST_LINES = 55
 """What fits on a journal's page."""
@@ -47,6 +48,11 @@ def forest_figure(contrasts: Sequence[Pooled], total: int) -> Figure:
         weight = "bold" if bold else "normal"
         axes.text(x, y, text, transform=axes.get_yaxis_transform(), va="center", size=7.5, weight=weight)
 
+    def is_derived(line: Member | Summary | None) -> bool:
+        return isinstance(line, Member) and bool(derivation(line))
+
+    if any(is_derived(line) for _, line, _ in lines):
+        figure.text(0.01, 0.08 / height, "† Converted or derived from the study’s printed result.", size=7.5)
     write(1.06, -1, "Ratio (95% CI)", bold=True)
     for y, (label, line, remark) in enumerate(lines):
         write(-1.26, y, shorten(label, 50, placeholder="…") if line else label[:100], bold=line is None)
@@ -58,6 +64,6 @@ def forest_figure(contrasts: Sequence[Pooled], total: int) -> Figure:
             axes.plot([low, centre, high], [y] * 3, "s-", color=COLOURS[0], markevery=[1], ms=size, lw=1)
         else:
             axes.fill([low, centre, high, centre], [y, y - 0.35, y, y + 0.35], color="black", lw=0.5)
-        write(1.06, y, result(line))
-        write(1.72, y, remark)
+        write(1.06, y, result(line) + " †" * is_derived(line))
+        write(1.76, y, remark)
     return figure

@@ -1,6 +1,7 @@
 """What a report is about."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from synthbn.files.cohort.options import CohortOptions
@@ -8,8 +9,8 @@ from synthbn.inference.horizon import at_last_time
 from synthbn.methods.updating.cross_validation import CrossValidation
 from synthbn.model.bif_check import BifCheck
 from synthbn.model.network import Network
-from synthbn.model.problems import Problem
-from synthbn.model.provenance import Input, named_simulated
+from synthbn.model.problems import Place, Problem
+from synthbn.model.provenance import EarlierUse, Input, named_simulated
 from synthbn.model.scenario import Scenario
 from synthbn.report.wording import SIMULATED
 from synthbn.validation.summary import NOT_FOR_SHARING, Assessment
@@ -27,8 +28,12 @@ class Validated:
     notes: tuple[Problem, ...]
     top_variables: TopVariables | None = None
     options: CohortOptions = field(default=CohortOptions(outcome=""), kw_only=True)
-    seen: bool = field(default=False, kw_only=True)
-    """Whether the first network was updated on these same patients."""
+    uses: Mapping[str, EarlierUse] = field(default_factory=dict, kw_only=True)
+    """What these same patients had already given a model, by its name."""
+
+    @property
+    def use_by_first(self) -> EarlierUse | None:
+        return self.uses.get(self.assessment.models[0].name)
 
     @property
     def simulated(self) -> str:
@@ -57,13 +62,6 @@ class Subject:
         return self.validated.networks[0] if self.validated else at_last_time(self.network)
 
     @property
-    def validated_on_reference(self) -> bool:
-        """Whether the cohort's file also gave the model its mix of patients."""
-        if not self.validated or self.validated.seen or not self.validated.cohort.sha256:
-            return False
-        return any(each.sha256 == self.validated.cohort.sha256 for each in self.network.inputs)
-
-    @property
     def simulations(self) -> list[str]:
         """A sentence for each use of simulated data."""
         sentences = []
@@ -81,7 +79,11 @@ class Subject:
 
     @property
     def notes(self) -> tuple[Problem, ...]:
-        return tuple(dict.fromkeys((*self.network.notes, *(self.validated.notes if self.validated else ()))))
+        """Beside other models, a validation repeats the network's own notes under its name."""
+        passed_on = self.validated.notes if self.validated else ()
+        name = self.validated.assessment.models[0].name if self.validated else ""
+        own = (note for note in self.network.notes if replace(note, place=Place(name)) not in passed_on)
+        return tuple(dict.fromkeys((*own, *passed_on)))
 
 
 def _simulated_uses(network: Network) -> list[str]:

@@ -3,11 +3,24 @@
 from collections.abc import Iterable
 from itertools import groupby
 
+from synthbn.model.pooled import Derivation, Member
 from synthbn.model.problems import Place
 from synthbn.validation.estimate import Estimate
 
 UNDEFINED = "–"
 SIMULATED = "Simulated data: this proves nothing about real patients."
+_DERIVED: dict[Derivation, str] = {
+    "joined": "subgroups joined",
+    "counts": "from a 2x2 table",
+    "means": "from means",
+    "se": "interval from the SE",
+    "p": "interval from the p value",
+    "midpoint": "estimate from the interval",
+    "log": "from a log ratio",
+    "level": "interval converted to 95%",
+    "opposite": "inverted from the opposite outcome",
+    "corrected": "corrected in the model file",
+}
 
 
 def noun(calibrated: bool) -> str:
@@ -50,6 +63,12 @@ def thousands(value: int | None) -> str:
 
 def interval(measure: Estimate) -> str:
     return "no interval" if measure.lower is None else f"{share(measure.lower)} to {share(measure.upper)}"
+
+
+def derivation(member: Member) -> str:
+    """How a study's numbers came from its row of the sheet. Empty if they are as typed."""
+    converted = [f"converted from {member.typed}"] * (member.inverted or member.rescaled)
+    return "; ".join([*converted, *(_DERIVED[how] for how in member.derived)])
 
 
 def sheet_rows(places: Iterable[Place], with_files: bool) -> str:

@@ -161,7 +161,7 @@ def test_a_mapped_ranked_model_keeps_its_order_and_exports(tmp_path, group, back
     assert (result.rows[0]["before"], result.rows[2]["change"]) == (None, 0)
     synthbn.export(result.value, tmp_path / "mapped.bif")
     peer = pyagrum.getPosterior(
-        pyagrum.loadBN(str(tmp_path / "mapped.bif")), target="local_event", evs=frame.iloc[0, :2].to_dict()
+        pyagrum.loadBN(str(tmp_path / "mapped.bif")), target="event", evs=frame.iloc[0, :2].to_dict()
     )
     assert peer[1] == pytest.approx(risk[0], abs=1e-6)
 

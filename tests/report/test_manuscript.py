@@ -43,7 +43,7 @@ def test_an_unvalidated_model_says_so_and_claims_no_method_that_was_not_run(meth
 
 
 def test_a_validation_is_put_in_words_and_cites_the_standard_error_that_was_used():
-    text, answers = read(validated(random_network(1), "hanley-mcneil", seen=True))
+    text, answers = read(validated(random_network(1), "hanley-mcneil", uses={"A": "updated"}))
     for expected in ("75 times in 100", "there were 167", "too low", "Radiology 1982", "cd" * 32, "flatters"):
         assert expected in text
     assert "only 40 patients with the event" in text

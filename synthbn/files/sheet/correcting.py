@@ -135,5 +135,7 @@ def _as_cells(f: Finding, values: Mapping[str, Any]) -> dict[str, Any]:
 
 def _with_values(finding: Finding, values: Mapping[str, Any], leave_out: bool) -> Finding:
     changed = replace(finding, **values, is_left_out=finding.is_left_out or leave_out)
+    if "adjusted" in values:
+        changed = replace(changed, is_adjustment_unclear=False)
     changes = [Corrected(column, cell_of(finding, column), cell_of(changed, column)) for column in values]
     return replace(changed, corrections=(*finding.corrections, *changes))

@@ -38,6 +38,8 @@ class Row:
     is_reference: bool = False
     is_logged: bool = False
     """Whether its estimate is the logarithm of a ratio."""
+    level: float = 95
+    """The confidence level at which its interval was typed."""
     corrected_by: tuple[str, ...] = ()
     """The names of the model file's corrections that are about it."""
 
@@ -122,6 +124,7 @@ def read_finding(row: Row, place: Place, extra: dict[str, str]) -> Finding:
         comparison=comparison,
         direction=row.read("direction", cells.parse_direction) or 0,
         adjusted=row.read("adjusted", cells.parse_adjusted) is not False,
+        is_adjustment_unclear=fold(row.text("adjusted")).startswith("unclear"),
         adjusted_for=row.read("adjusted_for", cells.parse_list) or (),
         extra=extra,
         outcome=row.label("outcome"),
@@ -209,6 +212,8 @@ def _result(row: Row) -> dict[str, Any]:
         "estimate": estimate.value if estimate else None,
         "lower": lower,
         "upper": upper,
+        "typed_level": row.level,
+        "is_typed_as_log": row.is_logged,
         "se": row.number("se", cells.parse_positive),
         "counts": _counts(row),
     }
@@ -276,7 +281,8 @@ def _at_95(row: Row, field: str, ends: Ends) -> Ends:
     """A cell that names its own level was converted as it was parsed."""
     own = cells.level_in(row.text(field)) if "%" in row.text(field) else None
     level = own or _level(row, field, *(["upper"] if field == "lower" else []))
-    if level not in (None, 95):
+    if level and level != 95:
+        row.level = level
         row.log.note("interval-level", f"Intervals at {level:g}% were converted to 95%.", row.table.place())
     return ends if own else cells.at_95(ends, level)
 

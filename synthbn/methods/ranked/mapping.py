@@ -14,6 +14,7 @@ from synthbn.model.equation import Equation, Part, Term
 from synthbn.model.network import Network, Node
 from synthbn.model.patients import Patients
 from synthbn.model.provenance import Described, Updated
+from synthbn.model.text import fold
 from synthbn.model.variable import Variable
 
 # Weak priors: the log odds of a typical patient, and their rise for one SD of the mean rank, or from score 0 to 1.
@@ -23,10 +24,8 @@ _OVER_ALL = 2.0
 
 
 def mapping_learner(network: Network) -> Learner:
-    outcome, name = network.outcome, "event"
-    while any(node.name.casefold() == name for node in network.nodes):
-        name = f"local {name}"
-    event = Variable(name, ("No", "Yes"))
+    outcome = network.outcome
+    event = Variable(outcome.name, ("No", "Yes"))
     flat = all(network[parent].role == "factor" and not network[parent].parents for parent in outcome.parents)
     if flat and outcome.rule and outcome.rule.function == "mean":
         return _by_mean_rank(network, outcome.rule.weights, event)
@@ -67,7 +66,7 @@ def _by_mean_rank(network: Network, weights: tuple[float, ...], event: Variable)
 
 
 def _by_score(network: Network, event: Variable) -> Learner:
-    """risk = low + (high − low) × score: the event is a child of the ranked outcome.
+    """risk = low + (high − low) × score: the event is a child of the ranked outcome, and takes over its name.
 
     A table that also told the lower states apart would not keep the order of the score.
     """
@@ -84,9 +83,13 @@ def _by_score(network: Network, event: Variable) -> Learner:
     def rebuilt(belief: Normal, source: Updated) -> Network:
         ranked = network.outcome
         chance = np.repeat(ends(belief.mean), [len(ranked.states) - 1, 1])
-        nodes = [replace(node, role="group") if node is ranked else node for node in network.nodes]
+        name = f"{ranked.name} score"
+        while any(fold(node.name) == fold(name) for node in network.nodes):
+            name = f"ranked {name}"
+        score = replace(ranked, role="group", variable=replace(ranked.variable, name=name))
+        nodes = [score if node is ranked else node for node in network.nodes]
         source = replace(source, prior=None)  # the ranked node stays, with its own source
-        last = Node(event, "outcome", (ranked.name,), source, np.column_stack([1 - chance, chance]))
+        last = Node(event, "outcome", (name,), source, np.column_stack([1 - chance, chance]))
         return replace(network, calibrated=True, nodes=(*nodes, last))
 
     return Learner([(1.0, _prior(_OVER_ALL))], risk, rebuilt, rising=np.array([0.0, 1.0]))

@@ -12,6 +12,11 @@ from synthbn.report.wording import SIMULATED, decimal, share
 from synthbn.validation.summary import ENOUGH_EVENTS, Validation
 
 _MOST_NAMED = 12
+_EARLIER_USES = {
+    "learned": "{} was trained on these same patients, outcomes included, so the validation flatters it.",
+    "updated": "{} was updated on these same patients, so the validation flatters it.",
+    "reference": "{} took its mix of factors from these same patients, so the test is not wholly independent.",
+}
 
 
 def sections(subject: Subject) -> Iterator[Section]:
@@ -53,9 +58,10 @@ def _performance(subject: Subject) -> Iterator[str]:
         timed = first.over_time
         events = f"{timed.events_by_horizon:,} had the event by {timed.horizon}" if timed else ""
         who = plural(first.n, "simulated patient" if validated.simulated else "patient")
+        own = "its own training data, " * (validated.use_by_first in ("learned", "updated"))
         yield (
-            f"It was tested on {who} ({validated.cohort.name}), of whom {events or f'{first.events:,} had the event'}. "
-            + _discrimination(first)
+            f"It was tested on {own}{who} ({validated.cohort.name}), of whom "
+            f"{events or f'{first.events:,} had the event'}. {_discrimination(first)}"
         )
         if sentence := _calibration(first):
             yield sentence
@@ -117,10 +123,8 @@ def _validation_limits(subject: Subject) -> Iterator[str]:
     timed = first.over_time
     events = timed.events_by_horizon if timed else first.events
     others = first.n - events - validated.assessment.flow.outcomes.get("censored", 0)
-    if validated.seen:
-        yield "It was updated on these same patients, so the validation flatters it."
-    elif subject.validated_on_reference:
-        yield "The same patients gave the model its mix of factors, so the test is not wholly independent."
+    for name, use in validated.uses.items():
+        yield _EARLIER_USES[use].format(f"“{name}”" if len(subject.networks) > 1 else "It")
     if min(events, others) < ENOUGH_EVENTS:
         few = f"{plural(min(events, others), 'patient')} {'with' if events <= others else 'without'} the event"
         yield f"The cohort has only {few}, where {ENOUGH_EVENTS} are advised, so its figures are loose."

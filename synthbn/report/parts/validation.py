@@ -3,17 +3,20 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+import numpy as np
+
 from synthbn.model.disclosure import FEW, FEWEST_PATIENTS
 from synthbn.model.variable import UNKNOWN
 from synthbn.report import tables
 from synthbn.report.section import Section
 from synthbn.report.subject import Subject
 from synthbn.report.validation_plots import validation_figures
-from synthbn.report.wording import share
+from synthbn.report.wording import share, thousands
 from synthbn.validation.patient_flow import count_beside
 from synthbn.validation.roc import SE_NAMES
 from synthbn.validation.summary import NOT_FOR_SHARING, Assessment, Validation
-from synthbn.validation.thresholds import threshold_grid
+from synthbn.validation.thresholds import AtThreshold, TwoByTwo, threshold_grid
+from synthbn.validation.ties import settled
 
 _ROWS_IN_PRINT = 10
 
@@ -125,19 +128,35 @@ def _characteristics(assessment: Assessment) -> Section:
     return Section("characteristics", "Characteristics", values, tables={"characteristics": rows})
 
 
+def _cells(used: TwoByTwo, point: AtThreshold) -> dict[str, int]:
+    """The 2x2 table at another threshold, row by row. Its columns have the totals of the one that was `used`."""
+    events, others = used.tp + used.fn, used.fp + used.tn
+    tp, tn = events * point.sensitivity, others * point.specificity
+    return {"tp": round(tp), "fp": round(others - tn), "fn": round(events - tp), "tn": round(tn)}
+
+
 def _thresholds(assessment: Assessment) -> Section:
     sliders, rows = [], []
     for model in assessment.models:
-        grid = threshold_grid(model.roc, model.rate, model.cuts)
-        shown = [[f"{point.threshold:g}", *map(share, list(vars(point).values())[1:])] for point in grid]
+        grid = threshold_grid(model.roc, model.rate, np.union1d(model.cuts, settled(model.threshold)))
+        counts = [_cells(model.table, point) for point in grid]
+        shown = [
+            [f"{point.threshold:g}", *map(share, list(vars(point).values())[1:]), *map(thousands, cells.values())]
+            for point, cells in zip(grid, counts, strict=True)
+        ]
         start = min((abs(point.threshold - model.threshold), k) for k, point in enumerate(grid))[1]
         step = max(1, len(grid) // _ROWS_IN_PRINT + 1)
         sliders.append({"model": model, "grid": shown, "start": start, "printed": shown[step - 1 :: step]})
-        rows += [{"model": model.name} | vars(point) for point in grid]
+        rows += [{"model": model.name} | vars(point) | cells for point, cells in zip(grid, counts, strict=True)]
     return Section(
         "thresholds",
         "Other thresholds",
-        {"sliders": sliders, "exact": assessment.exact_curves, "smallest": FEWEST_PATIENTS},
+        {
+            "sliders": sliders,
+            "exact": assessment.exact_curves,
+            "smallest": FEWEST_PATIENTS,
+            "timed": assessment.models[0].over_time,
+        },
         tables={"thresholds": _marked(rows, assessment)},
         scripts=("validation/thresholds.js",),
     )

@@ -13,6 +13,7 @@ from synthbn.report.parts.evidence.trail import share_of_rows
 from synthbn.report.pooling import name_cells, summary_row
 from synthbn.report.section import Section
 from synthbn.report.tables import Rows
+from synthbn.report.wording import derivation
 
 _MOST_PLOTS = 30
 
@@ -51,7 +52,7 @@ def _member_rows(contrasts: Sequence[Pooled]) -> Rows:
     return [
         name_cells(one)
         | {"study": m.study, "row": m.place.row, "estimate": m.estimate, "lower": m.lower, "upper": m.upper}
-        | {"weight_percent": m.weight}
+        | {"weight_percent": m.weight, "derived": derivation(m) or None}
         for one in contrasts
         for m in one.members
     ]

@@ -25,6 +25,11 @@ _EXCLUDED: dict[str, str] = {
     Unjudged.TIME: "the follow-up time was unknown",
     Unjudged.FACTOR: "a factor was unknown",
 }
+_EARLIER_USES = {
+    "learned": "These same patients, with their outcomes, had trained {}, so its performance here is optimistic.",
+    "updated": "These same patients, with their outcomes, had updated {}, so its performance here is optimistic.",
+    "reference": "These patients’ factors, but not their outcomes, had also served as the reference patients of {}.",
+}
 _COMPETING = {
     "compete": "Competing events were taken to rule out the event (Aalen-Johansen).",
     "censor": "Competing events were censored.",
@@ -39,8 +44,6 @@ def methods(subject: Subject) -> tuple[list[str], list[str]]:
     parts = [list(_model(network, account)), list(_update(subject, account))]
     if subject.validated:
         parts.append(list(_validation(subject.validated, cite)))
-    if subject.validated_on_reference:
-        parts[-1].append("These patients’ factors, but not their outcomes, had also served as the reference patients.")
     parts.append([*subject.simulations, f"Analyses used synthbn {__version__}."])
     if subject.bif_check:
         parts[-1].append(str(subject.bif_check))
@@ -101,8 +104,9 @@ def _validation(validated: Validated, cite: Citations) -> Iterator[str]:
     first, timed = models[0], models[0].over_time
     events = f"{timed.events_by_horizon:,} events by {timed.horizon}" if timed else plural(first.events, "event")
     yield f"Performance was assessed in {plural(first.n, 'patient')} ({events})."
-    if validated.seen:
-        yield "The model had been updated on these same patients."
+    for use, sentence in _EARLIER_USES.items():
+        if users := [model for model in models if validated.uses.get(model.name) == use]:
+            yield sentence.format(_names(users) if len(models) > 1 else "the model")
     for lost in validated.assessment.flow.excluded:
         patients = plural(lost.count, "patient") if lost.count else f"{FEW} patients"
         yield f"We excluded {patients} for whom {' or '.join(_EXCLUDED[reason] for reason in lost.reasons)}."
