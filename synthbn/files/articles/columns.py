@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from math import log
 from typing import Literal
 
@@ -16,6 +17,8 @@ Shape = Literal["whole", "interval", "number", "other"]
 """What a column's cells hold. A whole result is an estimate with its interval."""
 _COUNTS = re.compile(r"\b(?:n|no|number|total|events?|cases|deaths?|patients|score|points|se|df|wald)\b|%|=")
 _LEVELS = re.compile(r"\b(?:categor(?:y|ies)|levels?|comparisons?|contrasts?|units?|increments?)\b")
+_ASIDE = re.compile(r" ?\([<\d.]+\)$")
+"""An SE or p value after an estimate."""
 _INTERVAL_AT = ((1,), (1, 2), (1, 3), (2,), (2, 3), (3,), (3, 4), (4,), (4, 5), (-1,), (-2, -1), (-1, 1))
 """Counted from the estimate's column, the likeliest first."""
 _LARGEST_LOWER = 5
@@ -30,6 +33,7 @@ class Block:
     interval: tuple[int, ...] = ()
     p: int | None = None
     header: tuple[Cell, ...] = ()
+    has_intervals: bool = True
 
     @property
     def columns(self) -> list[int]:
@@ -40,8 +44,9 @@ class Block:
         return " ".join(cell.text for cell in self.header)
 
     def numbers(self, row: Row) -> Numbers | None:
-        ends = " ".join(row.at(column).strip("()[],;–- ") for column in self.interval).strip()
-        return numbers_in(row.at(self.estimate) + ("" if is_missing(ends) else f" ({ends})"))
+        ends = [end for column in self.interval if not is_missing(end := row.at(column).strip("()[],;–- "))]
+        estimate = row.at(self.estimate)
+        return numbers_in(f"{_ASIDE.sub('', estimate)} ({' to '.join(ends)})" if ends else estimate)
 
 
 def blocks_of(part: Part, caption: str) -> list[Block]:
@@ -53,7 +58,8 @@ def blocks_of(part: Part, caption: str) -> list[Block]:
         taken = {each for block in named + likely for each in block.columns}
         if shape == "whole" or (shape == "number" and column not in taken and not _is_p(part, column)):
             block = Block(column, () if shape == "whole" else _interval_of(part, column, shapes, taken))
-            if _is_named_ratio(part, block, shape):
+            block = replace(block, has_intervals=shape == "whole" or bool(block.interval))
+            if _is_named_ratio(part, block):
                 named.append(block)
             elif _is_likely_ratio(part, block, caption):
                 likely.append(block)
@@ -69,15 +75,17 @@ def _shape(part: Part, column: int) -> Shape:
     whole = sum(bool(each.estimate and each.lower) for each in numbers)
     if whole and 4 * whole >= others:
         return "whole"
+    if headers.names_ratio(part.header(column)) and any(map(_ASIDE.search, part.texts(column))):
+        return "number"
     if len(numbers) <= max(others, 0):
         return "other"
     return "interval" if 3 * sum(not each.estimate for each in numbers) >= len(numbers) else "number"
 
 
-def _is_named_ratio(part: Part, block: Block, shape: Shape) -> bool:
+def _is_named_ratio(part: Part, block: Block) -> bool:
     column = block.estimate or 0
     header, own = part.header(column), " ".join(cell.text for cell in part.above(column)[-2:] if len(cell.columns) == 1)
-    if shape == "number" and not block.interval:
+    if not block.has_intervals:
         return headers.names_ratio(own) and not headers.names_interval(own) and not headers.names_other_number(own)
     if not headers.names_ratio(header):
         return 2 * sum(map(headers.names_ratio, part.texts(column))) > len(part.texts(column))
@@ -152,7 +160,7 @@ def _with_p(part: Part, blocks: list[Block]) -> list[Block]:
         fitting = (column for column in side if len(said | headers.adjustments(part.header(column))) < 2)
         paired.append(replace(block, p=next((column for column in fitting if column in free), None)))
     spare = [column for column in free if all(block.p != column for block in paired)]
-    alone = [Block(None, p=column) for column in spare if headers.adjustments(part.header(column))]
+    alone = [Block(None, p=column, has_intervals=False) for column in spare if headers.adjustments(part.header(column))]
     return sorted(paired + alone, key=lambda block: block.columns)
 
 
@@ -167,7 +175,7 @@ def _over_each(row: Row, blocks: list[Block], *, is_top: bool) -> list[list[Cell
     """A header row's cells for each block. One that does not show its span may stand a little to the block's left."""
     cells = [cell for cell in row.cells if cell.columns.start and not headers.names_p(cell.text)]
     over = [
-        [cell for cell in row.cells if block.estimate in cell.columns]
+        [cell for cell in row.cells if (block.estimate or block.p) in cell.columns]
         or [cell for cell in cells if cell.columns.start <= block.columns[-1] and cell.columns.stop > block.columns[0]]
         for block in blocks
     ]
@@ -185,21 +193,24 @@ def _over_each(row: Row, blocks: list[Block], *, is_top: bool) -> list[list[Cell
 
 
 def label_columns(part: Part, blocks: list[Block]) -> list[int]:
-    """The variables' column, and that of their levels if they have one."""
+    """The variables' column, and those of their levels if they have any."""
     filled = [column for column in range(blocks[0].columns[0]) if part.texts(column)]
     if len(filled) > 1 and _shape(part, filled[1]) == "other":
         serial = [text.rstrip(".") for text in part.texts(filled[0])]
         filled = filled[1:] if serial == [str(number + 1) for number in range(len(serial))] else filled
-    if len(filled) > 1 and _holds_levels(part, filled[0], filled[1]):
-        return filled[:2]
-    return filled[:1]
+    return filled[:1] + list(takewhile(lambda column: _holds_levels(part, filled[0], column), filled[1:3]))
 
 
 def _holds_levels(part: Part, names: int, column: int) -> bool:
     texts, header = part.texts(column), fold(part.header(column))
+    if 2 * sum(bool(re.match(r"[\d.,/ ]+[(±\[%]", text)) for text in texts) > len(texts):
+        return False  # They are counts or means.
     is_of_numbers = _COUNTS.search(header) or headers.names_p(header) or headers.names_other_number(header)
     unnamed = [row for row in part.body if row.at(column) and not row.at(names)]
-    if not is_of_numbers and (_LEVELS.search(header) or 3 * len(unnamed) > len(texts)):
+    is_plain = header and all(re.fullmatch(r"[\d.,]+", text) for text in texts)
+    if _LEVELS.search(header) and not _COUNTS.search(header):
+        return True
+    if not is_of_numbers and not is_plain and 3 * len(unnamed) > len(texts):
         return True
     has_reference = any(says_reference(cell.text) for row in part.body for cell in row.cells)
     if has_reference and len(set(part.texts(names))) == len(part.body):

@@ -62,13 +62,13 @@ class Context:
         return own if is_listed else headers.outcome_in_caption(self.table.caption)
 
     def _adjusted(self) -> str:
-        for text in (*self._nearest, self._footnotes()):
-            if len(said := headers.adjustments(text)) == 1:
-                return min(said)
         own, said = headers.own_words(self.block.title), headers.adjustments(self.table.caption)
         beside = {verdict for block in self.blocks for verdict in headers.adjustments(block.title)}
-        if beside == {"yes"} and not own:
+        if beside == {"yes"} and not own and not headers.adjustments(self.block.title):
             return "no"  # as `OR` beside `adjusted OR`
+        for text in (*self._nearest, self._footnotes()):
+            if len(nearest := headers.adjustments(text)) == 1:
+                return min(nearest)
         if beside == {"no"} and headers.names_model(own):
             return "yes"
         if not said and not beside and not headers.names_model(own):

@@ -51,7 +51,8 @@ def of_table(caption: str, part: Part, labels: int, terms: Sequence[Term]) -> st
         return OF_OTHER_STUDIES
     is_of_factors = _FACTORS.search(caption)
     outcomes = sum(bool(headers.outcome_named(term.level or term.variable)) for term in terms)
-    is_named = _OUTCOMES.search(fold(part.header(0))) or (_OUTCOMES.search(caption) and not is_of_factors)
+    stub = fold(part.header(0))
+    is_named = _OUTCOMES.fullmatch(stub) or (_OUTCOMES.search(f"{caption} {stub}") and not is_of_factors)
     if is_named or 3 * outcomes > len(terms):
         return OF_OUTCOMES
     is_within = _SUBGROUPS.search(f"{caption} {head}") or (_ARMS.search(head) and not is_of_factors)

@@ -11,7 +11,7 @@ from synthbn.model.units import is_unit
 
 _MARKS = re.compile(r"[†‡§¶ᵃᵇᶜᵈᵉᶠ]+|\*+(?=\s*(?:$|[(,]))|(?<!m)[⁰¹³⁴-⁹]+")
 _POWER = re.compile(r"10([⁻⁰¹²³⁴-⁹]+)")
-_VERSUS = re.compile(r"(.*?)[ ,]*(\()?\b(?:vs|versus|v(?= ))\b\.? ?(.+)", re.IGNORECASE)
+_VERSUS = re.compile(r"(.*?)[ ,]*(\()?\b(?:vs|versus|v(?=\.? ))\b\.? ?(.+)", re.IGNORECASE)
 _NAMED_REFERENCE = re.compile(
     r"(?i)(.+?)[ ,]*[(\[](?:ref(?:erence|erent)?\b\.?(?: group| category)? ?[:=]?|vs\.?) ?([^)\]]*)[)\]]"
 )
@@ -47,7 +47,7 @@ _NUMBER_HINT = re.compile(
 )
 _PAIR = re.compile(r"(.+?)(?:[,:] | ?[(\[])([<>≤≥]? ?[\w.+-]+) ?(?:/| or |: ) ?([<>≤≥]? ?[\w.+-]+(?: years)?)[)\]]?")
 _PAIRS = ("m f", "man woman", "y n", "0 1", "1 2", "+ -", "pos neg", "high low", "left right", "ever never")
-_GRADE = re.compile(r"(?:[tnmg]?\d[a-c]?|i{1,3}|iv|v)(?:[-/](?:\d|i{1,3}|iv|v))?")
+_GRADE = re.compile(r"(?:[tnmg]?\d[a-c]?|(?:i{1,3}|iv)[a-c]?|v)(?:[-/](?:\d|i{1,3}|iv|v))?")
 _DEGREE = re.compile(r"^(current|former|ex|past|mild|moderate|severe|low|high|intermediate)[- ]")
 _OPPOSITES = {"male": "Female", "female": "Male", "men": "Women", "women": "Men", "yes": "No", "no": "Yes"}
 _OPPOSITES |= {"present": "Absent", "absent": "Present", "positive": "Negative", "negative": "Positive"}
@@ -81,7 +81,7 @@ def tidy(label: str) -> str:
 
 def split_reference(label: str) -> tuple[str, str | None]:
     """`Stage (ref: I)` is Stage and I; `Never (ref)` is Never and ""; other labels have None."""
-    marked = _NAMED_REFERENCE.fullmatch(label)
+    marked = _NAMED_REFERENCE.fullmatch(label) or re.fullmatch(r"(.+?) ?\((.+?) (?:as|is|=) ref(?:erence)?\)", label)
     return (marked[1], marked[2].strip()) if marked else (label, None)
 
 
@@ -215,8 +215,8 @@ def _per(label: str, name: str, step: str) -> Measurement:
 
 def shared_words(levels: list[str]) -> str:
     """The `smoker` of `Never smoker` and `Current smoker`."""
-    words = [re.findall(r"[^\W\d]{2,}", fold(level)) for level in levels]
-    return " ".join(word for word in words[0] if len(words) > 1 and all(word in each for each in words))
+    first, *others = (re.findall(r"[^\W\d]{2,}", level) for level in levels)
+    return " ".join(word for word in first if others and all(fold(word) in map(fold, each) for each in others))
 
 
 def is_sex(level: str) -> bool:

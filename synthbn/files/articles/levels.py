@@ -114,8 +114,11 @@ def _indented(head: Label, rest: list[Label]) -> list[Label]:
 
 def is_context(heading: str) -> bool:
     """Whether a heading names a model, an outcome or a group of patients."""
-    outcome = headers.outcome_named(heading)
-    return headers.names_model(heading) or headers.names_group(heading) or 2 * len(outcome) > len(heading)
+    return headers.names_model(heading) or headers.names_group(heading) or _is_outcome(heading)
+
+
+def _is_outcome(heading: str) -> bool:
+    return 3 * len(headers.outcome_named(heading)) > 2 * len(heading)
 
 
 def _heads_states(head: Label, rest: list[Label]) -> bool:
@@ -141,7 +144,10 @@ def _heads_levels(head: Label, rest: list[Label], is_indented: bool) -> bool:
 
 def _run(rows: list[Label]) -> list[Label]:
     """With no indents, a variable's levels end where the next row cannot be one of them."""
-    for count in range(1, len(rows)):
+    before_reference = list(takewhile(lambda row: not (row.is_reference or row.is_blank or _stands_alone(row)), rows))
+    sure = len(before_reference) + 1 if any(row.is_reference for row in rows[len(before_reference) :][:1]) else 1
+    is_closed = sure > 1 and not any(row.has_number for row in rows[sure:][:1])
+    for count in range(sure if is_closed else 1, len(rows)):
         has_own = count + 1 < len(rows) and rows[count + 1].indent > rows[count].indent
         if has_own or rows[count].indent < rows[0].indent or not _continues(rows[:count], rows[count]):
             return rows[:count]
@@ -166,7 +172,7 @@ def _continues(levels: list[Label], row: Label) -> bool:
     if all(is_level(split_level(state)[1]) for state in states):
         return is_state and (is_level(row.text) or not labels.measures_number(row.text) or not is_level(states[0]))
     if len(states) > 2 and (shared := labels.shared_words(states)):
-        return is_state or shared in fold(row.text)
+        return is_state or shared == labels.shared_words([*states, row.text])
     return is_state or row.is_reference or not (labels.measures_number(row.text) or all(map(labels.is_state, states)))
 
 
@@ -239,6 +245,8 @@ def _holds_variables(head: Label, rows: list[Label], reference: str) -> bool:
     is_of_models = any(headers.names_model(row.text) for row in rows)
     if len(again) > max(1, len(rows) / 2) and not (reference or head.is_repeated or is_of_models):
         return True  # the same factors, for another outcome or group
+    if _is_outcome(head.text) and not any(fold(row.text) in ("yes", "no") for row in rows):
+        return True
     is_marked = split_reference(head.text)[1] or any(row.is_reference or row.is_null for row in (rows[0], rows[-1]))
     return _is_section(head.text) and not is_marked and not labels.is_state(rows[0].text)
 

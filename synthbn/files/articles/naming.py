@@ -37,6 +37,8 @@ def completed(term: Term, header: str, footnotes: list[str]) -> Term:
 
 def named(row: DraftedRow, term: Term, stub: str) -> DraftedRow:
     name, level, doubt = term.variable, term.level, ""
+    if not level and (name[:1] in "<>≤≥" or labels.is_level(name) or fold(name) in ("yes", "no")):
+        name, level = "", name
     if not name and level and not is_general(stub):
         name = stub
     elif not name:

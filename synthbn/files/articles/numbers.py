@@ -80,5 +80,7 @@ def is_value(text: str) -> bool:
     """Whether a cell is of a table's body by its look: numbers, or what stands in for them."""
     if says_reference(text) or is_not_significant(text) or (text and is_missing(text) and not text.isalpha()):
         return True
+    if re.match(r"[pP] ?[<=>]", text):
+        return bool(p_in(text))
     is_numeric = re.fullmatch(r"[\W\d]*\d[\W\d]*", re.sub(r"(?<=\d) ?(?:to|vs\.?|e)(?= ?-?\d)", " ", fold(text)))
     return bool(is_numeric or numbers_in(text)) and not re.fullmatch(r"\(?9[059](\.0)? ?%\)?|(2|97)\.50? ?%", text)

@@ -41,8 +41,19 @@ class Part:
         return [numbers for text in self.texts(column) if (numbers := numbers_in(text))]
 
 
-def parts_of(rows: Sequence[Row]) -> Iterator[Part]:
-    """Headers may come again further down, for another outcome or on another page."""
+def parts_of(rows: Sequence[Row]) -> list[Part]:
+    """Headers may come again further down: for another outcome, or only because the page has ended."""
+    parts: list[Part] = []
+    for part in _under_each_header(rows):
+        is_next_page = parts and part.head and parts[-1].head and part.head[0].page != parts[-1].head[0].page
+        if is_next_page and [row.cells for row in part.head] == [row.cells for row in parts[-1].head]:
+            parts[-1] = Part(part.head, [*parts[-1].body, *part.body])
+        else:
+            parts.append(part)
+    return parts
+
+
+def _under_each_header(rows: Sequence[Row]) -> Iterator[Part]:
     head: list[Row] = []
     body: list[Row] = []
     for row in (row for row in rows if row.cells):

@@ -8,7 +8,7 @@ from itertools import pairwise
 from synthbn.files.articles.numbers import is_value, numbers_in
 from synthbn.files.articles.page import Line, Page, Text, lines_of
 from synthbn.files.articles.parts import names_numbers
-from synthbn.files.articles.pdf_rows import rows_of
+from synthbn.files.articles.pdf_rows import may_end_row, rows_of
 from synthbn.files.articles.printed import TABLE_LABEL, PrintedTable, plain, split_caption
 
 _WIDEST_GAP = 4.2
@@ -36,11 +36,13 @@ def _goes_on(earlier: PrintedTable, table: PrintedTable) -> bool:
     pages = (table.rows[0].page or 0) - (earlier.rows[-1].page or 0)
     if earlier.label and table.label:
         return earlier.label == table.label and pages in (0, 1)
+    if pages != 1:
+        return False
+    if sorted(str(earlier.rows[0]).split()) == sorted(str(table.rows[0]).split()) and not table.label:
+        return True
     widths = {max(cell.columns.stop for row in each.rows for cell in row.cells) for each in (earlier, table)}
     is_cut = max(earlier.rows[-1].box or (0,)) > 0.8 and min((table.rows[0].box or (1,))[:2]) < 0.2
-    return (
-        len(widths) == 1 and pages == 1 and is_cut and (not table.label or str(earlier.rows[0]) == str(table.rows[0]))
-    )
+    return is_cut and len(widths) == 1 and (not table.label or str(earlier.rows[0]) == str(table.rows[0]))
 
 
 def _on_page(page: Page) -> Iterator[PrintedTable]:
@@ -56,14 +58,15 @@ def _on_page(page: Page) -> Iterator[PrintedTable]:
         start, stop = _reach(lines, at, -1, seed), _reach(lines, at, 1, seed) + 1
         if not any(_is_data(line, seed) for line in lines[start:stop]):
             continue
-        if stop < len(lines) and re.fullmatch(r"[a-z(][^.:]{0,30}", _words(lines[stop])):
-            stop += 1  # the end of the last label
+        while stop < len(lines) and may_end_row(lines[stop - 1], lines[stop]):
+            stop += 1
         above = _caption_above(page, lines, start)
         start = above.stop if above else _top(lines, start)
         caption = [phrase for k in above for phrase in lines[k]]
         caption = caption or _caption_elsewhere(page, lines[start:], stop - start)
         free -= {*caption, *(phrase for line in lines[start:stop] for phrase in line)}
-        notes = " ".join(map(_words, _paragraph(lines[stop - 1 :], 2.8)[1:]))
+        end = max([stop - 1, *(k for k in range(stop, len(lines)) if lines[k][0] in caption)])
+        notes = " ".join(map(_words, _paragraph(lines[end:], 2.8)[1:]))
         if rows := rows_of(page, lines[start:stop]):
             yield PrintedTable(*split_caption(_unbroken(_words(caption))), rows, _unbroken(notes))
 
@@ -98,7 +101,7 @@ def _is_data(line: Line, seed: Text) -> bool:
     if abs(line[-1].size - seed.size) > 0.15 * seed.size or _is_caption(line[0]):
         return False
     if len(texts) == 1:
-        return bool((numbers := numbers_in(texts[0])) and numbers.lower)
+        return bool((numbers := numbers_in(texts[0])) and (numbers.lower or "." in numbers.estimate))
     values = sum(map(is_value, texts[1:]))
     return values > 0 and 3 * values >= len(texts) - 1 and not re.search(r"doi|©| et al", _words(line))
 

@@ -12,6 +12,7 @@ RAISED, LOWERED = "\ue000", "\ue001"
 _SUPERSCRIPT = re.compile(f"{RAISED}([^{LOWERED}]*){LOWERED}")
 _POWER = re.compile(rf"(?:(?<![a-z])[cm]?m|(?<![\d.])10){RAISED}([-−–]?\d+){LOWERED}")
 _AS_POWER = str.maketrans("0123456789-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻")
+_PLAIN = str.maketrans({"\u200b": "", "\xad": "", "‐": "-", "‑": "-", "⩽": "≤", "⩾": "≥"})
 _MARK = re.compile(r"[a-zA-Z]|\d{1,2}|[^\w\s+−-]+")
 _SIGNS = re.compile(r"[†‡§¶‖]+|[*∗⁎#]+(?=\s*(?:$|[(,]))")
 
@@ -74,7 +75,7 @@ def cell(text: str, columns: range) -> Cell:
     text = _POWER.sub(lambda power: power[0].partition(RAISED)[0] + power[1].translate(_AS_POWER), text)
     text = _SUPERSCRIPT.sub(lowered, text).replace(RAISED, "").replace(LOWERED, "")
     marks += _SIGNS.findall(text)
-    return Cell(" ".join(_SIGNS.sub("", text).replace("\u200b", "").split()), columns, tuple(marks))
+    return Cell(" ".join(_SIGNS.sub("", text).translate(_PLAIN).split()), columns, tuple(marks))
 
 
 def plain(text: str) -> str:

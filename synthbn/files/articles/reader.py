@@ -24,8 +24,10 @@ _SUMMARY = re.compile(
     r"|n ?= ?[\d,]+)[)\]]?"
 )
 """What a label says of the counts or means beside it."""
-_INTERCEPT = re.compile(r"\(?(constant|intercept|_cons)\)?")
+_INTERCEPT = re.compile(r"\(?(constant|intercept|_cons)( term)?\)?")
 _STATISTIC = re.compile(r"p\b.*(trend|value|interaction).*|.*\btrend|(auc|c[- ]index|c[- ]statistic|hosmer|r2)\b.*")
+_SECOND_COLUMN = 500
+"""The indent of a variable that stands between its heading's column and that of its levels."""
 _FASTEST_RATIO = 5
 """In a row headed HR or RR, numbers above this are heart or breathing rates."""
 
@@ -63,7 +65,7 @@ def _read_part(table: PrintedTable, part: Part) -> Iterator[Headed]:
         yield from ((drafted, "") for row in transposed for drafted in _across(table, part, row))
         return
     stub = part.header(columns[0])
-    terms = arrange([_label(index, row, columns, blocks) for index, row in enumerate(part.body)])
+    terms = arrange([_label(index, row, part, columns, blocks) for index, row in enumerate(part.body)])
     of_table = doubts.of_table(table.caption, part, columns[-1], terms)
     has_intercept = any(_INTERCEPT.fullmatch(fold(term.level or term.variable)) for term in terms)
     for block, term in ((block, term) for block in blocks for term in terms):
@@ -82,8 +84,7 @@ def _read_part(table: PrintedTable, part: Part) -> Iterator[Headed]:
         yield drafted, next(iter(headings), "" if naming.is_general(stub) else stub)
 
 
-def _label(index: int, row: Row, columns: list[int], blocks: tuple[Block, ...]) -> Label:
-    text, level = (_SUMMARY.sub("", row.at(column)) for column in (*columns, None)[:2])
+def _label(index: int, row: Row, part: Part, columns: list[int], blocks: tuple[Block, ...]) -> Label:
     others = [cell.text for cell in row.cells if cell.columns.start not in columns]
     if len(others) == 1 and headers.names_model(others[0]) and not numbers_in(others[0]):
         return Label(index, others[0], indent=row.indent, is_blank=True)  # a model's name, over its own columns
@@ -91,16 +92,25 @@ def _label(index: int, row: Row, columns: list[int], blocks: tuple[Block, ...]) 
     results = [result for block in blocks if (result := block.numbers(row))]
     has_number = any(each.lower or not is_one(each.estimate) for each in results)
     has_number = has_number or any(map(is_not_significant, estimates))
-    return Label(
-        index=index,
-        text=text,
-        level=level if re.search(r"\w|\+", level) else "",
-        indent=row.indent,
+    lacks_interval = any(map(is_one, estimates)) and any(block.has_intervals for block in blocks)
+    label = _words(Label(index, "", indent=row.indent), row, part, columns)
+    return replace(
+        label,
         has_number=has_number,
-        is_reference=not has_number and any(map(says_reference, others)),
+        is_reference=not has_number and (lacks_interval or any(map(says_reference, others))),
         is_null=not has_number and any(is_one(estimate) or is_missing(estimate) for estimate in estimates),
-        is_blank=not others and not level,
+        is_blank=not others and not label.level,
     )
+
+
+def _words(label: Label, row: Row, part: Part, columns: list[int]) -> Label:
+    """Of three columns, the first may be of headings, or the last of references."""
+    texts = [_SUMMARY.sub("", row.at(column)) for column in columns]
+    if len(texts) == 3 and re.search(r"\b(reference|comparator)\b", fold(part.header(columns[2]))):
+        texts[1:] = [" vs ".join(filter(None, texts[1:]))]
+    elif len(texts) == 3 and not texts[0] and texts[1]:
+        label, texts = replace(label, indent=_SECOND_COLUMN), texts[1:]
+    return replace(label, text=texts[0], level=" ".join(filter(None, texts[1:])))
 
 
 def _result(row: Row, block: Block) -> DraftedRow | None:
