@@ -18,7 +18,7 @@ _P_FIRST = re.compile(rf"(?:p ?=? ?)?({_NUMBER}) (.+[(\[].+)")
 _INTERVAL = re.compile(rf"[(\[]? ?{_ENDS} ?[)\]]?[a-f]?")
 _LONE = re.compile(rf"[(\[]?(-?{_NUMBER})[,;)\]]?[a-f]?")
 _NULL = re.compile(r"1(?:\.0+)?(?: ?[(\[][- ,]*[)\]])?")
-_REFERENCE = re.compile(r"(?:1(?:\.0+)? ?)?\(?(?:ref|referen[ct]e?|baseline)\b.{0,12}|ref\w* \(1(?:\.0+)?\)")
+_REFERENCE = re.compile(r"(?:1(?:\.0+)? ?)?\(?(?:ref|referen[ct]e?)\b.{0,12}|ref\w* \(1(?:\.0+)?\)")
 _LONGEST = 80
 
 

@@ -23,6 +23,7 @@ _TIGHT = 0.88
 
 
 def rows_of(page: Page, lines: list[Line]) -> tuple[Row, ...]:
+    lines = [line for line in lines if any(plain(phrase.text) for phrase in line)]  # without stray footnote marks
     lines = list(_with_centred_cells_joined(lines))
     data = [line for line in lines if _has_values(line)]
     if not data:
@@ -72,7 +73,7 @@ def _with_centred_cells_joined(lines: list[Line]) -> Iterator[Line]:
             else:
                 stacks.append([phrase])
         line = list(map(_stacked, stacks))
-        is_one_row = len(band) < 8 and sum(len(stack) > 2 for stack in stacks) < 3
+        is_one_row = len(band) < 8 and sum(_has_values(each) and each[0] in stacks[0] for each in band) < 2
         yield from [line] if is_one_row and _has_values(line) else band
 
 
