@@ -76,7 +76,7 @@ def spelt(clock, cpu):
 def report_edits(name, workers, folder, client, version, method, repeats):
     costs = [cost(workers, edit, client, version, method, turn) for turn in range(repeats)]
     clock, cpu = map(median, zip(*costs, strict=True))
-    peer = command("scenario", f"{version}.toml", cwd=folder)
+    peer = command("scenario", f"{version}.toml", *(["--horizon", 5] if version == "over_time" else []), cwd=folder)
     print(f"{name}: an edit shows in {spelt(clock, cpu)}, {clock / peer:.2f} times the command", flush=True)
 
 
