@@ -1,4 +1,4 @@
-"""Every figure of speed, each beside its peer in the same run. All data are simulated.
+"""Every figure of speed, each beside its peer in the same run. Data are simulated, or bundled examples.
 
     python benchmarks/run.py [NAME ...] [--scale 0.1]
 

@@ -50,12 +50,13 @@ def _of_the_network(code: str, section: str, key: str, fix: str | None) -> Contr
         return Control("Group the factors", "network.page", {"_anchor": "net"}, "tick related factors, and group them.")
     if code == "example-differs":
         return Control("Check the baseline survival", "network.method", {"_anchor": "level"})
+    of_a_node = "type the weights in the panel beside the drawing." if code == "missing-key" else fix
     if section == "groups" and key and code != "bad-key":
-        return Control(f"Open {key}", "network.page", {"node": key, "_anchor": "net"}, fix)
+        return Control(f"Open {key}", "network.page", {"node": key, "_anchor": "net"}, of_a_node)
     if section != "outcome":
         return None
     if key in _OF_A_NODE or code == "zero-weight":
-        return Control("Open the outcome’s weights", "network.page", {"_anchor": "net"}, fix)
+        return Control("Open the outcome’s weights", "network.page", {"_anchor": "net"}, of_a_node)
     if key == "assume_adjusted":
         return Control("Choose them again", "network.page", {"_anchor": "net-adjusted"}, fix)
     if key in _OF_THE_LEVEL:

@@ -134,9 +134,15 @@ def test_any_regrouping_is_written_as_it_was_meant(typed):
 
 
 def test_function_and_variance(client, model):
-    for function in ("mix", "max", "mean"):
-        client.post(f"{PAGE}/function", node="", function=function)
-        assert synthbn.load(model).outcome.rule.function == function
+    client.post(f"{PAGE}/function", node="", function="mix")
+    assert "Type the weights" in client.get(PAGE)
+    client.post(f"{PAGE}/numbers", node="", min_weight="1", max_weight="3")
+    assert synthbn.load(model).outcome.rule.weights == (1, 3)
+    client.post(f"{PAGE}/function", node="", function="max")
+    assert "Type the weights" in client.get(PAGE)
+    client.post(f"{PAGE}/weights", node="", parent=list(keys(model)["variables"]), weight=["5", "2", "2", "2"])
+    assert synthbn.load(model).outcome.rule.function == "max"
+    client.post(f"{PAGE}/function", node="", function="mean")
     client.post(f"{PAGE}/weights", node="")
     client.post(f"{PAGE}/numbers", node="", variance="0.1")
     client.post(f"{PAGE}/numbers", 422, node="", variance="0")
@@ -207,6 +213,14 @@ def test_a_pasted_cox_table_becomes_a_version(client, folder):
     assert figure(client.get(f"{address}?{patient}")) == f"{1 - 0.99 ** (1.2**5 * 1.5 * 1.04):.1%}"
     assert figure(client.get(f"{address}?{patient}&time=1")) == f"{1 - 0.999 ** (1.2**5 * 1.5 * 1.04):.1%}"
     assert "FILL IN" not in (folder / "Cox.toml").read_text()
+
+
+def test_a_table_copied_from_a_pdf_is_put_in_columns(client):
+    made_up = "Variable HR (95% CI) P value\nAge, per 10 years 1.35 (1.20–1.52) <0.001\n"
+    made_up += "Grade\n1 Ref\n2 1.8 (1.2 to 2.7)\n"
+    page = client.get(client.post("/cox/table", pasted=made_up))
+    assert re.search(r"per 10 years</td>.*>1\.35<", page) and re.search(r"2 vs 1</td>.*>1\.8<", page)
+    assert "row 6" in client.post("/cox/table", 422, pasted=f"{made_up}Diabetes 1.4")
 
 
 @pytest.mark.parametrize(

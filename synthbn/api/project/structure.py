@@ -154,13 +154,10 @@ def weighted(structure: Structure, name: str, weights: dict[str, float]) -> list
 
 
 def with_function(structure: Structure, name: str, function: str) -> list[Edit]:
-    """A function that cannot take the sheet's weights starts with equal ones."""
-    junction, mixing = structure.junctions[name], 1 if function == "mix" else None
-    weights = {} if mixing else junction.weights
-    if function in ("min", "max") and not weights:
-        weights = dict.fromkeys(junction.parents, 1.0)
-    keys = {"function": function, "min_weight": mixing, "max_weight": mixing}
-    return [Edit(section_of(name), keys), *weighted(structure, name, weights)]
+    """Only a mean can take the sheet's weights. Those of the others are left to be asked for."""
+    if function == "mix":
+        return [*weighted(structure, name, {}), Edit(section_of(name), {"function": function})]
+    return [Edit(section_of(name), {"function": function, "min_weight": None, "max_weight": None})]
 
 
 def section_of(name: str) -> tuple[str, ...]:

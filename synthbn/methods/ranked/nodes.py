@@ -77,7 +77,7 @@ def _reversal(model: Model, name: str, evidence: Evidence) -> Edit:
     }
     if not spec.plus and any(finding.variable == name and finding.direction for finding in evidence.findings):
         keys["plus"] = spec.states[-1]
-    return Edit(("variables", name), keys)
+    return Edit(("variables", name), keys, "reverse the states")
 
 
 def _node(

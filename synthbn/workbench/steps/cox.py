@@ -10,6 +10,7 @@ from synthbn.api.project import cox_table
 from synthbn.api.project.folder import free_path
 from synthbn.api.project.keeping import version_path
 from synthbn.api.project.method import bands
+from synthbn.api.project.pasting import in_columns
 from synthbn.files.source import Dropped
 from synthbn.model.answers import Edit
 from synthbn.model.problems import refusal
@@ -48,8 +49,10 @@ def page() -> str:
 
 @pages.post("/table")
 def table() -> Response:
-    is_pasted = "pasted" in request.form
-    bench().cox_table = Dropped(_PASTED, request.form["pasted"].encode()) if is_pasted else dropped_files()[0]
+    if "pasted" in request.form:
+        bench().cox_table = Dropped(_PASTED, in_columns(request.form["pasted"], _PASTED).encode())
+    else:
+        bench().cox_table, *_ = dropped_files()
     return redirect(url_for(".page"), 303)
 
 
