@@ -24,6 +24,7 @@ _BETWEEN = (0.15, 2.0, 8.0)
 _DIFFERENCE = (0.4, 3.0, 3.0)  # of a related outcome: half as large as an effect, until the sheet shows otherwise
 _MOST_PASSES, _ROUNDS, _SETTLED = 30, 12, 0.003
 _FREE_PASSES = 7
+_LEAST_STRIDE = 0.125  # a swing that outlasts this comes from the scales, and a shorter stride would only stall
 _QUORUM = 3  # it takes this many cohorts before one of them can be outvoted
 _MINORITY = 0.36  # if more of a variable's rows than this look wild, the studies simply differ
 
@@ -103,7 +104,7 @@ class FullModel:
             if number > 2 and not split.any() and largest < _SETTLED:
                 break
             if move @ last < -0.25 * (last @ last):  # it overshot
-                stride /= 2
+                stride = max(stride / 2, _LEAST_STRIDE)
             elif move @ last > 0.6 * (last @ last):  # it creeps
                 stride = min(1.5 * stride, 1.0)
             self._point, last = self._point + stride * move, move

@@ -17,7 +17,8 @@ from synthbn.methods.effects.terms import Step
 from synthbn.model.arrays import Floats
 from synthbn.model.variable import Variable
 
-_BEND = {"monotone": 0.2, "free": 0.5}  # a user who frees a curve expects it to turn
+_BEND = {"monotone": 0.1, "free": 0.5}  # a user who frees a curve expects it to turn
+_TAIL = 1.5  # a skewed number may act as itself, as its logarithm, or more steeply than either
 _STEP = 0.2
 _UNEVEN = 0.5
 _LEAST_SPREAD = 0.45  # that of a state which one patient in twenty has
@@ -77,7 +78,8 @@ def _curves(variable: Variable, steps: Sequence[Step], population: Population) -
     trend = _halved(raw + skew * rank if follows_the_number(variable) else codes.astype(np.float64), weights)
     bend = _BEND[variable.shape]
     waves = np.arange(2, 2 + _WAVES)
-    return np.asarray(np.c_[trend, (raw - rank) / 2, bend * np.cos(np.pi * np.outer(ranks[index], waves)) * 2 / waves])
+    bends = bend * np.cos(np.pi * np.outer(ranks[index], waves)) * 2 / waves
+    return np.asarray(np.c_[trend, _TAIL * (raw - rank), bends])
 
 
 def _sd(values: Floats, weights: Floats) -> float:
