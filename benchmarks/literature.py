@@ -8,13 +8,14 @@ import argparse
 import json
 import resource
 import tempfile
+import time
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from make_review import STYLES, expit, grade, make_review
-from timing import command, timed
+from timing import command
 
 import synthbn
 
@@ -70,7 +71,7 @@ def score(style, seeds, inverted):
 
 
 def large_review(studies, variables, style):
-    """Simulated patients too. The time is the whole command's, report included."""
+    """Simulated patients too. The time is the whole command's CPU time, report included."""
     rng = np.random.default_rng(1)
     values = (rng.normal(size=(8000, variables)) + 0.5 * rng.normal(size=(8000, 1))) * 10 + 50
     patients = pd.DataFrame(values.round(1), columns=[f"x{i}" for i in range(variables)])
@@ -81,15 +82,23 @@ def large_review(studies, variables, style):
         patients.to_csv(population, index=False)
         population.with_suffix(".toml").write_text("".join(f"x{i} = {{ cuts = [45, 58] }}\n" for i in range(variables)))
         make_review(population, Path(name), 1, style, studies=studies)
-        seconds = command("build", "model.toml", "-o", "built", cwd=name)
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        command("build", "model.toml", "-o", "built", cwd=name)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        command("scenario", "built/network.json", "--set", "x0=60", cwd=name)
+    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    peak = after.ru_maxrss / 1000
     print(f"{studies} studies on {variables} variables ({style}): {seconds:.1f} s, at most {peak:.0f} MB", flush=True)
 
 
 def sizes():
-    print(f"the breast example: {min(timed(synthbn.load, BREAST)[0] for _ in range(2)):.2f} s", flush=True)
+    synthbn.load(BREAST)  # which imports what the fit needs
+    start = time.process_time()
+    synthbn.load(BREAST)
+    print(f"the breast example: {time.process_time() - start:.2f} s", flush=True)
     large_review(500, 30, "mixed")
-    large_review(40, 200, "tables")
+    large_review(10, 100, "tables")
+    large_review(10, 200, "tables")
 
 
 if __name__ == "__main__":
@@ -99,7 +108,7 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, nargs=2, default=(1, 10), metavar=("FIRST", "LAST"))
     parser.add_argument("--quick", action="store_true", help="seeds 101 and 102 alone, for a look during a change")
     parser.add_argument("--inverted", action="store_true", help="with one row in twenty typed upside down")
-    parser.add_argument("--sizes", action="store_true", help="the time and memory of large fits, in place of scores")
+    parser.add_argument("--sizes", action="store_true", help="the CPU time and memory of large fits, in place of scores")
     options = parser.parse_args()
     first, last = (101, 102) if options.quick else options.seeds
     if unknown := set(options.styles) - set(every_style):
