@@ -97,8 +97,8 @@ def sizes():
     synthbn.load(BREAST)
     print(f"the breast example: {time.process_time() - start:.2f} s", flush=True)
     large_review(500, 30, "mixed")
-    large_review(10, 100, "tables")
-    large_review(10, 200, "tables")
+    large_review(5, 100, "tables")
+    large_review(5, 200, "tables")
 
 
 if __name__ == "__main__":
@@ -108,7 +108,7 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, nargs=2, default=(1, 10), metavar=("FIRST", "LAST"))
     parser.add_argument("--quick", action="store_true", help="seeds 101 and 102 alone, for a look during a change")
     parser.add_argument("--inverted", action="store_true", help="with one row in twenty typed upside down")
-    parser.add_argument("--sizes", action="store_true", help="the CPU time and memory of large fits, in place of scores")
+    parser.add_argument("--sizes", action="store_true", help="the CPU time and memory of large fits, and no scores")
     options = parser.parse_args()
     first, last = (101, 102) if options.quick else options.seeds
     if unknown := set(options.styles) - set(every_style):
