@@ -10,6 +10,7 @@ from werkzeug import Response
 from synthbn.api.project import structure as shaping
 from synthbn.api.project.beliefs import Beliefs, beliefs
 from synthbn.api.project.structure import OUTCOME, Structure, read_structure
+from synthbn.methods.ranked.keys import RankedSpec
 from synthbn.model.answers import Edit
 from synthbn.model.problems import quoted, refusal
 from synthbn.model.provenance import RankedFunction
@@ -49,7 +50,8 @@ def _bars(structure: Structure, known: Beliefs | None) -> dict[str, dict[str, fl
     """Until the network builds, its nodes are drawn with empty bars."""
     if known:
         return {OUTCOME if name == structure.outcome.strip() else name: bars for name, bars in known.bars.items()}
-    states = structure.factors | {name: junction.states for name, junction in structure.junctions.items()}
+    usual = RankedSpec().states if structure.method == "ranked" else ()
+    states = structure.factors | {name: junction.states or usual for name, junction in structure.junctions.items()}
     return {name: dict.fromkeys(each) for name, each in states.items()}
 
 
