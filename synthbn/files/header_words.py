@@ -34,8 +34,8 @@ _NAMING = r"(?:name|names|label|cat|category|type|group|of interest|studied|asse
 _LABELS = {
     "study": r"studlab|slab|(?:(?:study|trial|paper|article|publication|first|lead|author|authors|s|year|name|label|id"
     r"|and|ref|reference|citation) )*(?:study|trial|paper|article|authors?)(?: (?:s|and|year|name|label|id|ref))*",
-    "year": r"(?:pub|publ|study) ?year|year (?:published|pub|of study)",
-    "n": r"ni|total|(?:total |study )?(?:n|no|number|sample|sample size)(?: of)?"
+    "year": r"(?:pub|publ|publication|study) ?y(?:ea)?r|yr|year (?:published|pub|of study)",
+    "n": r"ni|total|sample|(?:total |study )?(?:n|no|number|sample|sample size)(?: of)?"
     r"(?: (?:total|patients|participants|subjects|analy[sz]ed|n))+|total sample(?: size)?",
     "variable": r"(?:(?:risk|prognostic|candidate|main) )?(?:exposure|predictor|factor|variable|covariate"
     rf"|(?:bio)?marker|determinant)(?: (?:variable|factor))?(?: {_NAMING})?",

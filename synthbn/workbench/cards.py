@@ -92,7 +92,7 @@ def _button(answer: Answer) -> Button:
     detail = "; ".join(_described(key, value) for key, value in keys.items())
     if isinstance(answer, Edit) and answer.meaning and (answer.section[:1] == ("corrections",) or "skip_rows" in keys):
         detail = ""  # its card already names the rows
-    label = _capital(answer.meaning or detail)
+    label = _capital(answer.meaning.removeprefix("to ") or detail)
     factor = answer.section[-1] if isinstance(answer, Edit) and answer.section[:-1] == ("variables",) else ""
     return Button(label, detail if answer.meaning else "", json.dumps(sent), tuple(_blanks(keys, "")), option, factor)
 
