@@ -68,3 +68,16 @@ def test_links_between_pages_lead_somewhere():
 def test_the_readme_leads_to_every_page():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     assert not [page.name for page in DOCS if f"(docs/{page.name})" not in readme]
+
+
+def test_the_notice_credits_each_real_cohort():
+    cohorts = [
+        *ROOT.glob("literature/*/*.csv"),
+        *ROOT.glob("benchmarks/populations/*.csv"),
+        *ROOT.glob("tests/data/*.csv"),
+    ]
+    ours = re.compile("studies|published_pooled|simulated|baseline")
+    notice = (ROOT / "NOTICE.md").read_text(encoding="utf-8")
+    assert not [
+        path for path in cohorts if not ours.search(path.stem) and path.relative_to(ROOT).as_posix() not in notice
+    ]
