@@ -16,7 +16,7 @@ from synthbn.files.source import file_input
 from synthbn.methods.learned.from_cohort import learn_network
 from synthbn.methods.learned.plan import MOST_RUNS
 from synthbn.methods.learned.reading.cohort import read_study
-from synthbn.methods.learned.reading.plan import check_plan, matched, named_columns, read_plan, with_options
+from synthbn.methods.learned.reading.plan import check_plan, matched, named_columns, read_plan, with_names, with_options
 from synthbn.methods.learned.workers import workers
 from synthbn.model.learned import Learned
 from synthbn.model.network import Network
@@ -57,7 +57,7 @@ def learn(
     ids = [ids] if isinstance(ids, str) else ids
     asked, at = read_plan(path, log)
     table, paths = open_cohort(cohort, [], log, sheet, also=[*outcomes, *dict(named_columns(asked))])
-    table = without_set_aside(table, skip_rows, log)
+    table = with_names(without_set_aside(table, skip_rows, log), asked, at, log)
     asked = with_options(matched(asked, at, table, log), outcomes, ids, bootstrap, table, log)
     check_plan(asked, at, log)
     check_ids(table, ids, log)

@@ -265,3 +265,17 @@ def test_a_value_that_the_plan_lacks_is_not_answered_with_a_model_files_line(tmp
         synthbn.learn(DATA / "rossi.csv", plan=plan)
     (problem,) = (problem for problem in raised.value.problems if problem.level == "error")
     assert (problem.code, problem.answers) == ("bad-cell", ())
+
+
+def test_a_plan_names_a_column_and_gives_its_unit_and_the_period(learn):
+    plan = 'period = "a year"\ncolumns = ["fin", "age"]\noutcomes.arrest = {}\n'
+    plan += 'variables.age = { name = "%s", unit = "years" }'
+    network = learn(DATA / "rossi.csv", plan % "age at release").value
+    assert (network["age at release"].variable.unit, network.period) == ("years", "a year")
+    assert (
+        synthbn.scenario(network, given={"age": "240 months"}).value
+        == synthbn.scenario(network, given={"age at release": 20}).value
+    )
+    assert len(synthbn.predict(network, DATA / "rossi.csv").value) == 432
+    with pytest.raises(synthbn.InputError, match="already the name of another column"):
+        learn(DATA / "rossi.csv", plan % "prio")

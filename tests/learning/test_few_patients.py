@@ -132,8 +132,11 @@ def test_the_bundled_example_shows_no_small_count(tmp_path):
     network = learned(tmp_path, pbc / "pbc.csv", (pbc / "layered.toml").read_text()).value
     analyses = network.learned.analyses
     assert min(line.used or 5 for line in rows.table_lines(network, analyses.counts[0])) >= 5
-    assert (network.learned.missing["protime"], network.learned.missing["stage"]) == (None, 6)  # 2 and 6 are blank
-    assert {row.unadjusted.patients for row in analyses.odds_ratios if row.variable == "protime"} == {None}
+    assert (network.learned.missing["prothrombin time"], network.learned.missing["biopsy stage"]) == (
+        None,
+        6,
+    )  # 2 and 6 are blank
+    assert {row.unadjusted.patients for row in analyses.odds_ratios if row.variable == "prothrombin time"} == {None}
     assert "imputed" not in {note.code for note in network.notes}
 
 

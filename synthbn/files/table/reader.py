@@ -82,6 +82,15 @@ class Table:
         frame = self.frame.iloc[rows].reset_index(drop=True)
         return replace(self, frame=frame, rows=self.rows[rows], uncomputed=moved, origins=origins)
 
+    def renamed(self, names: Mapping[str, str]) -> "Table":
+        """With other names for some columns. They keep their addresses, and are still found by their headers."""
+        by_column = ("headers", "letters", "uncomputed", "origins", "codes")
+        moved: dict[str, Any] = {
+            each: {names.get(column, column): entry for column, entry in getattr(self, each).items()}
+            for each in by_column
+        }
+        return replace(self, frame=self.frame.rename(columns=names), **moved)
+
     def reshaped(
         self,
         cells: Mapping[str, Sequence[str]],

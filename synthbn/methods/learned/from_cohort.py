@@ -126,7 +126,7 @@ class _Method:
                 tables[k] if tables else self.prior.table(columns[k].counts),
             )
             nodes.append(node)
-        return Network(self.plan.title, "learned", True, tuple(nodes))
+        return Network(self.plan.title, "learned", True, tuple(nodes), period=self.plan.period)
 
     def in_a_fold(self, sample: Sample) -> Network:
         search, starts = self.search(sample), min(self.plan.starts, _STARTS_IN_A_FOLD)

@@ -30,6 +30,9 @@ Bins = Annotated[int, Field(strict=True, ge=2, le=20)]
 class ColumnPlan(Section):
     """At most one of `bins`, `cuts`, `labels` (code to state) and `states`."""
 
+    name: Label | None = None
+    """What to call it, in place of its column's header."""
+    unit: Label | None = None
     bins: Bins | None = None
     cuts: Annotated[tuple[Number, ...], Field(min_length=1, max_length=19)] | None = None
     labels: Annotated[dict[Label, Label], Field(min_length=2, max_length=100)] | None = None
@@ -51,6 +54,8 @@ class Sweep(Section):
 
 class Plan(Section):
     title: str = ""
+    period: str = ""
+    """What the outcomes cover, in the user's own words."""
     method: Annotated[Literal["layered", "em"], AnyCase] | None = None
     score: Annotated[ScoreName, AnyCase] | None = None
     imputation: Annotated[Literal["draw", "mode"], AnyCase] = "draw"

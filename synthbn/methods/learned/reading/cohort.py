@@ -8,6 +8,7 @@ from statistics import median_low
 import numpy as np
 
 from synthbn.files.cohort.column import Column
+from synthbn.files.cohort.header import unit_in_header
 from synthbn.files.cohort.open_bands import Expected, expected_by
 from synthbn.files.cohort.origin import SIMULATED_COLUMN, rows_hash, warn_if_simulated
 from synthbn.files.cohort.time_columns import NO_FOLLOW_UP, behaves_as_follow_up, is_headed_as_follow_up, speaks_of_time
@@ -29,6 +30,7 @@ from synthbn.methods.learned.reading.plan import At, Questions, named_columns, r
 from synthbn.methods.learned.reading.rare_states import without_rare_states
 from synthbn.methods.learned.sample import Sample
 from synthbn.methods.shared.rare_states import state_counts
+from synthbn.model import units
 from synthbn.model.answers import Option
 from synthbn.model.arrays import Codes
 from synthbn.model.disclosure import FEWEST_PATIENTS, too_few
@@ -203,7 +205,20 @@ def _read_columns(
             left_out[name] = reason
         elif reading := read_column(column, own, plan.bins, at, log):
             readings[name] = reading
+    for name in plan.variables.keys() & readings.keys():
+        readings[name] = _described(readings[name], table.headers[name], plan.variables[name], at, log)
     return readings, left_out
+
+
+def _described(reading: Reading, header: str, asked: ColumnPlan, at: At, log: Log) -> Reading:
+    """With the plan's unit. A variable that the plan names is still found by its header, in another cohort."""
+    variable = reading.variable
+    own_unit = variable.band_unit or unit_in_header(header)
+    if asked.unit and own_unit and units.factor(own_unit, asked.unit) != 1:
+        message = f'The numbers of "{header}" are in {own_unit}, not {asked.unit}.'
+        log.error("unit-conflict", message, at("variables", variable.name, "unit"), "give the column's own unit.")
+    aliases = (*variable.aliases, header) if asked.name else variable.aliases
+    return replace(reading, variable=replace(variable, aliases=aliases, unit=asked.unit or variable.unit))
 
 
 def _expected(literature: Literature, as_typed: Sequence[str]) -> Expected:

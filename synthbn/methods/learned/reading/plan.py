@@ -10,6 +10,7 @@ from synthbn.files.table.reader import Table
 from synthbn.methods.learned.plan import OutcomePlan, Plan
 from synthbn.methods.learned.structure.graph import descends
 from synthbn.model.problems import Log, Place, quoted, suggest
+from synthbn.model.text import fold
 from synthbn.model.variable import Variable
 
 T = TypeVar("T")
@@ -58,6 +59,20 @@ class _Names:
                 self.log.error("given-twice", message, self.at(*key, name), "keep one of the two.")
             by_column[column] = entry
         return by_column
+
+
+def with_names(table: Table, plan: Plan, at: At, log: Log) -> Table:
+    """The table, with its columns called what the plan calls them."""
+    names: dict[str, str] = {}
+    for header, asked in plan.variables.items():
+        if not asked.name or not (column := table.find(header)):
+            continue
+        if table.find(asked.name) not in (None, column) or fold(asked.name) in map(fold, names.values()):
+            message = f'"{asked.name}" is already the name of another column.'
+            log.error("name-taken", message, at("variables", header, "name"), "choose another name.")
+        else:
+            names[column] = asked.name
+    return table.renamed(names)
 
 
 def matched(plan: Plan, at: At, table: Table, log: Log) -> Plan:
