@@ -1,5 +1,6 @@
 """Paths and helpers that many tests use."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,13 @@ def shared(name):
     if not path.exists():
         pytest.skip(f"needs ../shared/{name}")
     return path
+
+
+def rotterdam_with_reference(folder):
+    """The Cox model of the breast example, with GBSG's mix of patients."""
+    breast = ROOT / "literature" / "breast"
+    reference = f"reference = {json.dumps(str(breast / 'gbsg.csv'))}\n"
+    return write(folder / "rotterdam.toml", reference + (breast / "rotterdam.toml").read_text(encoding="utf-8"))
 
 
 def write(path, text):

@@ -5,12 +5,17 @@ from collections.abc import Mapping
 from synthbn.api.loading import ModelSource, for_risks, open_model
 from synthbn.api.result import Result
 from synthbn.files.cohort.given import GIVEN, with_given
+from synthbn.inference.cases import scored
 from synthbn.inference.explain import NOBODY, drivers
 from synthbn.inference.horizon import for_scoring
+from synthbn.inference.lacking import needs_prevalence
 from synthbn.inference.score import ImpossibleEvidence
-from synthbn.model.problems import Log, refusal
+from synthbn.model.network import Network
+from synthbn.model.patients import Patients
+from synthbn.model.problems import InputError, Log, quoted, refusal
 from synthbn.model.timeline import Horizon
 from synthbn.report.explanation import Explanation, check_table, explain_tables, explanation, note_meaning
+from synthbn.report.wording import percent
 
 
 def explain(
@@ -30,6 +35,8 @@ def explain(
     patient = with_given(NOBODY, given or {}, network, log)
     check_table(table, log)
     log.stop_on_errors()
+    if network.must_be_entered:
+        raise _without_prevalences(network, patient)
     try:
         explained = explanation(network, patient, drivers(network))
     except ImpossibleEvidence as error:
@@ -38,3 +45,13 @@ def explain(
     rows, details = explain_tables(explained, table)
     note_meaning(network, explained, table, log)
     return Result(explained, rows, log.problems, details=details)
+
+
+def _without_prevalences(network: Network, patient: Patients) -> InputError:
+    """Every figure of an explanation is measured from the risk with nothing known. This says what is left."""
+    (case,) = scored(network, ["patient"], patient)
+    who = "This patient's risk" if case.given else "A patient's risk"
+    risk = " to ".join(map(percent, case.risk_range or [case.risk or 0.0]))
+    until = f", until you enter {quoted(case.to_enter)}" if case.to_enter else ""
+    consequence = f"So it has no overall risk from which to measure what a factor adds. {who} is {risk}{until}."
+    return needs_prevalence(network.must_be_entered, consequence)

@@ -86,11 +86,13 @@ def scenario(model: Path, file: Path | None, style: str, **choices: Any) -> None
     """Give the risk of hypothetical patients.
 
     They come from FILE, a row for each, or from --set. With neither, they are the best, middle and worst case.
-    A factor with no value is unknown, and is averaged over.
+    A factor with no value is unknown, and is averaged over. If a Cox model has no prevalence for it, you get the
+    range of risks over the unknown states instead.
     """
     result = synthbn.scenario(model, file, **choices)
     # With two states, their probabilities only repeat the risk.
     repeats = {f"P({state})" for case in result.value if len(case.probabilities) == 2 for state in case.probabilities}
+    repeats.add("to_enter")  # a note names those
     columns = [name for row in result.rows[:1] for name in row if name not in repeats]
     show(result, style, data=[vars(case) for case in result.value], columns=columns)
 

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from synthbn.inference.horizon import at_last_time
+from synthbn.inference.lacking import lacking, risk_range
 from synthbn.inference.risk import risks
 from synthbn.inference.score import ImpossibleEvidence
 from synthbn.model.arrays import Codes, Floats
@@ -81,7 +83,7 @@ def scored(network: Network, names: Sequence[str], patients: Patients) -> list[S
     terms = network.equation.terms if network.equation else ()
     measured = {part.variable for term in terms for part in term if part.state is None}
     numbers = {name: column for name, column in patients.numbers.items() if name in measured}
-    return [
+    scenarios = [
         Scenario(
             name,
             float(scores.risk[i]),
@@ -93,6 +95,13 @@ def scored(network: Network, names: Sequence[str], patients: Patients) -> list[S
         )
         for i, name in enumerate(names)
     ]
+    lacked = lacking(network, patients)
+    for i, case in enumerate(scenarios):
+        if to_enter := tuple(name for name, who in lacked.items() if who[i]):
+            span = risk_range(network, patients.take(slice(i, i + 1)))
+            no_risk = replace(case, risk=None, probabilities={}, risk_lower=None, risk_upper=None)
+            scenarios[i] = replace(no_risk, risk_range=span, to_enter=to_enter)
+    return scenarios
 
 
 def extreme_cases(network: Network) -> tuple[dict[str, int], dict[str, int]]:

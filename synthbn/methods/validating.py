@@ -61,7 +61,9 @@ def earlier_use(network: Network, cohort: Cohort, sha256: str = "") -> EarlierUs
 def _prediction(name: str, model: Scored) -> Prediction:
     network = model.network
     incomplete = model.patients.incomplete(factor.name for factor in network.factors)
-    return Prediction(name, model.risk, network.calibrated, default_threshold(network), incomplete)
+    # With no prevalences of its own, a model's overall risk is its mean in these patients.
+    threshold = float(model.risk.mean()) if network.must_be_entered else default_threshold(network)
+    return Prediction(name, model.risk, network.calibrated, threshold, incomplete)
 
 
 def _warn_of_same_patients(name: str, network: Network, cohort: Cohort, log: Log) -> None:

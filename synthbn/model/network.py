@@ -13,7 +13,17 @@ from synthbn.model.evidence import Evidence
 from synthbn.model.finding import Measure
 from synthbn.model.learned import Learned
 from synthbn.model.problems import Problem, check_shareable
-from synthbn.model.provenance import Input, Prevalence, Ranked, RankedFunction, Source, Updated, named_simulated
+from synthbn.model.provenance import (
+    Coefficients,
+    Imported,
+    Input,
+    Prevalence,
+    Ranked,
+    RankedFunction,
+    Source,
+    Updated,
+    named_simulated,
+)
 from synthbn.model.timeline import Duration, Timeline
 from synthbn.model.variable import Variable
 
@@ -55,11 +65,17 @@ class Node:
         return self.variable.states
 
     @property
-    def has_typed_weights(self) -> bool:
-        """Whether its parents were weighted in the model file, and not by studies. An update keeps their ratios."""
+    def first_source(self) -> Source | None:
+        """Where its table came from before any update."""
         source: Source | None = self.source
         while isinstance(source, Updated):
             source = source.prior
+        return source
+
+    @property
+    def has_typed_weights(self) -> bool:
+        """Whether its parents were weighted in the model file, and not by studies. An update keeps their ratios."""
+        source = self.first_source
         return isinstance(source, Ranked) and source.origin == "typed"
 
     @property
@@ -131,6 +147,16 @@ class Network:
     def factors(self) -> tuple[Variable, ...]:
         """What can be known of a patient."""
         return tuple(node.variable for node in self.nodes if node.role == "factor")
+
+    @property
+    def must_be_entered(self) -> tuple[str, ...]:
+        """The factors of a ready-made equation that have no prevalence. Averaging over one would invent it."""
+        source = self.outcome.first_source
+        if not self.equation or not (source == Coefficients("typed") or isinstance(source, Imported)):
+            return ()
+        used = {part.variable for term in self.equation.terms for part in term}
+        used.update(self.timeline.strata if self.timeline else ())
+        return tuple(node.name for node in self.nodes if node.lacks_prevalence and node.name in used)
 
     @property
     def has_tables(self) -> bool:

@@ -34,6 +34,7 @@ _SIZES = {
 _UNITS = {
     name: (kind, size) for kind, sizes in _SIZES.items() for names, size in sizes.items() for name in names.split()
 }
+SPELLINGS = tuple(_UNITS)
 _TIMES = re.compile(r"^(?:[x×*]|times(?:the)?)(?=10|[ul]ln)|^cells(?=/)")
 _MEASURE = re.compile(
     r"[/%°\d]|^[kdcmμunpf]?(?:g|l|mol|eq|iu|u|s|sec|gy|hz|cal|j|v)$|^(?:stones?|oz|ft|feet|minutes?)$"

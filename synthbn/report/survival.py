@@ -51,6 +51,7 @@ def survival_view(network: Network, scenarios: Sequence[Scenario]) -> SurvivalVi
     for codes in np.ndindex(survival.shape[:-1]):
         states = (f"{name} = {network[name].states[code]}" for name, code in zip(timeline.strata, codes, strict=True))
         baselines[", ".join(states)] = survival[codes].tolist()
+    scenarios = [case for case in scenarios if case.risk is not None]
     patients = from_profiles([{n: network[n].states.index(s) for n, s in case.given.items()} for case in scenarios])
     free = np.array([1 - risks(at_horizon(network, Duration(t), Log()), patients).risk for t in timeline.shown])
     curves = {scenario.name: curve for scenario, curve in zip(scenarios, free.T.tolist(), strict=True)}

@@ -159,15 +159,25 @@ def change_rows(performance: "CrossValidation") -> Rows:
 
 
 def scenario_rows(scenarios: Sequence[Scenario]) -> Rows:
+    """Every row has the same columns."""
     has_numbers = any(case.numbers for case in scenarios)
+    has_ranges = any(case.risk_range for case in scenarios)
+    has_intervals = any(case.risk_lower is not None for case in scenarios)
+    states = dict.fromkeys(state for case in scenarios for state in case.probabilities)
     return [
         {"name": case.name, "risk": case.risk}
-        | ({} if case.risk_lower is None else {"risk_lower": case.risk_lower, "risk_upper": case.risk_upper})
-        | {f"P({state})": probability for state, probability in case.probabilities.items()}
+        | ({"risk_lower": case.risk_lower, "risk_upper": case.risk_upper} if has_intervals else {})
+        | (_range_cells(case) if has_ranges else {})
+        | {f"P({state})": case.probabilities.get(state) for state in states}
         | {"given": "; ".join(f"{name} = {state}" for name, state in case.given.items())}
         | ({"numbers": "; ".join(f"{name} = {x:g}" for name, x in case.numbers.items())} if has_numbers else {})
         for case in scenarios
     ]
+
+
+def _range_cells(case: Scenario) -> dict[str, object]:
+    least, greatest = case.risk_range or (None, None)
+    return {"least_risk": least, "greatest_risk": greatest, "to_enter": "; ".join(case.to_enter)}
 
 
 def probability_rows(network: Network) -> Rows:

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from synthbn.model.text import plural
 from synthbn.report.figures import COLOURS, DASHES, GUIDE, MARKERS, house_style
-from synthbn.report.wording import SIMULATED, decimal, interval, noun, share
+from synthbn.report.wording import SIMULATED, decimal, interval, noun, risk_text, share
 from synthbn.validation.risk_curves import axis_times
 from synthbn.validation.summary import NOT_FOR_SHARING, Assessment, Validation
 from synthbn.validation.thresholds import net_benefit
@@ -68,6 +69,11 @@ def _with(look: dict[str, Any], **changes: Any) -> dict[str, Any]:
     return look | changes
 
 
+def _in_percent(*scales: Axis) -> None:
+    for scale in scales:
+        scale.set_major_formatter(lambda value, _: f"{100 * value:z.4g}%")
+
+
 def _name(model: Validation) -> str:
     return textwrap.fill(model.name, 48)
 
@@ -98,6 +104,7 @@ def _calibration(axes: Axes, series: Series) -> Keys:
     limits = (-0.02 * top, 1.04 * top)
     axes.plot([0, 1], [0, 1], **GUIDE)
     axes.set(xlim=limits, ylim=limits, xlabel="Predicted risk", ylabel="Share with the event")
+    _in_percent(axes.xaxis, axes.yaxis)
     return keys
 
 
@@ -118,6 +125,7 @@ def _decision(axes: Axes, series: Series) -> Keys:
     axes.axhline(0, **nobody)
     reach = min(1.0, 1.1 * max(2 * rate, *(model.shown_roc.thresholds[1] for model, _, _ in curves)))
     axes.set(xlim=(0, reach), ylim=(-0.25 * rate, 1.08 * rate), xlabel="Threshold risk", ylabel="Net benefit")
+    _in_percent(axes.xaxis)
     return [*((_name(m), look) for m, _, look in curves), ("Act on everyone", everyone), ("Act on nobody", nobody)]
 
 
@@ -146,9 +154,12 @@ def _curves(axes: Axes, series: Series) -> Keys:
         for time in times.tolist():
             count = at_risk.get(time)
             beneath("*" if count is None else f"{count:,}", time, number, color=colour, ha="center")
-        keys.append((f"Group {number}: mean {noun(model.calibrated)} {share(curve.predicted)}", look))
+        keys.append(
+            (f"Group {number}: mean {noun(model.calibrated)} {risk_text(curve.predicted, model.calibrated)}", look)
+        )
     axes.set_box_aspect(None)
     axes.set_xticks(times, [f"{time:.5g}" if time < 1000 else f"{time:.0f}" for time in times])
     axes.set(xlim=(0, times[-1]), xlabel=f"Time ({timed.unit})" if timed.unit else "Time")
     axes.set_ylabel("Cumulative incidence" if timed.competing else "Free of the event")
+    _in_percent(axes.yaxis)
     return keys

@@ -1,6 +1,6 @@
 """How a report spells numbers and names."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from synthbn.model.pooled import Derivation, Member
@@ -46,6 +46,22 @@ def percent(value: float) -> str:
     if 0 < value < 0.0005:
         return "<0.1%"
     return ">99.9%" if 0.9995 <= value < 1 else f"{value:.1%}"
+
+
+def risk_text(value: float, calibrated: bool) -> str:
+    """The one form of a risk on a page. A score is never a percentage."""
+    return percent(value) if calibrated else share(value)
+
+
+def cut_point(value: float, calibrated: bool, figures: int = 4) -> str:
+    """A threshold, in the form of the risks that it divides, but with the digits that it needs."""
+    return f"{100 * value:.{figures}g}%" if calibrated else f"{value:.{figures}g}"
+
+
+def some_of(names: Sequence[str]) -> str:
+    """The first few, and how many more."""
+    shown = [*names[:3], f"{len(names) - 3} more"] if len(names) > 4 else list(names)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
 
 
 def ratio(value: float) -> str:

@@ -66,7 +66,7 @@ def top_variables(
 
     None for a single factor, or where the model cannot be computed with so much unknown.
     """
-    if len(network.factors) < 2:
+    if len(network.factors) < 2 or network.must_be_entered:
         return None
     kept = np.flatnonzero(~np.isin(rows, [row for exclusion in judged.exclusions for row in exclusion.rows]))
     most = MOST_PATIENTS if len(network.factors) <= _LARGE_MODEL else MOST_PATIENTS_OF_A_LARGE_MODEL

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from networks import flat_network, network_of, node, random_patients
-from support import BARRETTS, ROOT, write
+from support import BARRETTS, ROOT, rotterdam_with_reference, write
 
 import synthbn
 from synthbn.api import reporting
@@ -116,8 +116,8 @@ def test_each_variance_gives_the_scores_of_a_model_built_with_it(run_json, model
         assert (row["best"], row["worst"], row["patient"]) == pytest.approx((best, worst, patient), rel=1e-9)
 
 
-def test_a_cox_patients_contributions_reach_the_risk_of_their_own_numbers(run, run_json):
-    words = [ROOT / "literature/breast/rotterdam.toml", "--horizon", "5 years", "--set", "age=43", "--set", "nodes=7"]
+def test_a_cox_patients_contributions_reach_the_risk_of_their_own_numbers(run_json, tmp_path):
+    words = [rotterdam_with_reference(tmp_path), "--horizon", "5 years", "--set", "age=43", "--set", "nodes=7"]
     found, risk = run_json("explain", *words), run_json("scenario", *words)[0]["risk"]
     assert found["overall_risk"] + sum(it["contribution"] for it in found["contributions"]) == pytest.approx(risk)
     assert all(it["lowest_risk"] <= risk <= it["highest_risk"] for it in found["measure_next"])
@@ -147,8 +147,8 @@ def test_the_curve_follows_the_weights_and_ends_at_the_validations_auc(validated
     assert "flatters" in make_report(subject, parts=["firmness"]).html
 
 
-def test_under_censoring_each_step_is_validate_with_the_rest_unknown(validated):
-    files = (ROOT / "literature/breast/rotterdam.toml", ROOT / "literature/breast/gbsg.csv")
+def test_under_censoring_each_step_is_validate_with_the_rest_unknown(validated, tmp_path):
+    files = (rotterdam_with_reference(tmp_path), ROOT / "literature/breast/gbsg.csv")
     options = {"outcome": "status", "follow_up": "rfstime", "follow_up_unit": "days", "horizon": "5 years"}
     steps = validated(*files, **options).validated.top_variables.steps
     area = synthbn.validate(*files, unknown=[step.added for step in steps[2:]], **options).value.models[0].auc
@@ -173,6 +173,6 @@ def test_the_report_keeps_labels_as_text_and_calls_a_score_a_score(model):
     network = replace(network_of(node(label, [0.5, 0.5], states=[label, "b"]), y), period=label)
     html = make_report(Subject((network,)), parts=["firmness"]).html
     assert "<script>" not in html
-    assert "0.450" in html
+    assert "45.0%" in html
     assert "about a score" not in html
     assert "about a score" in make_report(Subject((synthbn.load(model),)), parts=["firmness"]).html

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import ROOT, write
+from support import ROOT, rotterdam_with_reference, write
 
 import synthbn
 from synthbn.api import reporting
@@ -37,7 +37,7 @@ def contents(path):
 def test_remarks_on_a_cohorts_cells_stay_on_the_screen(run, monkeypatch, command):
     monkeypatch.setattr(reporting, "png", lambda figure: b"picture")
     options = {"outcome": "status", "positive": "relapse", "start": "first", "end": "last", "horizon": "5 years"}
-    result = command(BREAST / "rotterdam.toml", cohort(), out="out", competing="censor", **options)
+    result = command(rotterdam_with_reference(Path()), cohort(), out="out", competing="censor", **options)
     written = b"".join(map(contents, result.files)).decode(errors="replace")
     assert "Any competing event counts as censoring." in written
     for secret in SECRETS:

@@ -1,6 +1,7 @@
 """What earlier releases wrote must still open, whole. The expected risks are those that the release itself gave."""
 
 import json
+from dataclasses import replace
 from math import exp
 
 import pytest
@@ -9,7 +10,7 @@ from support import DATA, write
 import synthbn
 from synthbn.files.network_file import FORMAT_VERSION, network_text
 from synthbn.model.evidence import Vote
-from synthbn.model.provenance import Described
+from synthbn.model.provenance import Described, Prevalence
 from synthbn.report.parts.manuscript import input_hashes
 
 STORED = DATA / "stored"
@@ -44,6 +45,22 @@ def with_sentences(network):
     return now
 
 
+def scored(network, case):
+    """A Cox model with no prevalences gives a range now. It gives the old risk once even shares are typed."""
+    (found,) = synthbn.scenario(network, given=case["given"], horizon=case["horizon"]).value
+    if not found.to_enter:
+        return found
+    assert found.risk is None and found.risk_range[0] < case["risk"] < found.risk_range[1]
+    typed = (replace(node, source=Prevalence("typed")) if node.lacks_prevalence else node for node in network.nodes)
+    return scored(replace(network, nodes=tuple(typed)), case)
+
+
+def test_a_stored_cox_model_keeps_the_risk_of_a_patient_whose_factors_are_known():
+    given = {"age": 74, "sex": "Male", "stage": "III"}
+    (patient,) = synthbn.scenario(STORED / "1" / "cox.json", given=given, horizon=5).value
+    assert patient.risk == pytest.approx(1 - 0.85 ** exp(0.3 * 1.4 + 0.9))  # by hand, from cox.toml
+
+
 def test_each_earlier_format_has_examples_of_every_kind():
     for version in range(1, FORMAT_VERSION):
         paths = (STORED / str(version)).glob("*.json")
@@ -58,7 +75,7 @@ def test_a_stored_network_opens_whole_and_gives_the_same_risks(path, cases):
     now = with_sentences(network) if stored["format_version"] == 1 else json.loads(network_text(network))
     assert set(lost(stored, now)) <= {".synthbn_version", ".format_version"}
     for case in cases:
-        (found,) = synthbn.scenario(network, given=case["given"], horizon=case["horizon"]).value
+        found = scored(network, case)
         assert (found.risk, found.risk_lower) == pytest.approx((case["risk"], case["risk_lower"]), abs=1e-12)
 
 
@@ -67,8 +84,7 @@ def test_a_stored_model_file_and_its_sheet_still_build(path, cases):
     network = synthbn.load(path.with_suffix(".toml"))
     margin = 0.03 if network.method == "effects" else 1e-9  # the joint fit may improve
     for case in cases:
-        (found,) = synthbn.scenario(network, given=case["given"], horizon=case["horizon"]).value
-        assert found.risk == pytest.approx(case["risk"], abs=margin)
+        assert scored(network, case).risk == pytest.approx(case["risk"], abs=margin)
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*/plan.toml")), ids=lambda path: path.parent.name)

@@ -39,8 +39,8 @@ def test_its_network_is_stored_whole_and_orders_the_standard_cases(network, tmp_
     path = tmp_path / "network.json"
     path.write_text(network_text(network), encoding="utf-8")
     assert network_text(read_network(path)) == network_text(network)
-    best, middle, worst = (case.risk for case in synthbn.scenario(path, horizon=_last_time(network)).value)
-    assert 0 <= best <= middle <= worst <= 1
+    best, middle, worst = synthbn.scenario(path, horizon=_last_time(network)).value
+    assert all(0 <= best.risk <= risk <= worst.risk <= 1 for risk in middle.risk_range or [middle.risk])
 
 
 def _last_time(network):

@@ -1,23 +1,30 @@
 """The calculator in a real browser. Expected values are the Python engine's, which its own tests hold to peers."""
 
+import re
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
+from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from equations import equation_network, random_equation, random_factors
 from networks import chain_network, network_of, node, patients_of, random_network, random_patients
+from playwright.sync_api import expect
 from support import ROOT, write
 
+import synthbn
 from synthbn.api.loading import open_model
-from synthbn.inference.horizon import at_horizon
+from synthbn.inference.cases import scored, standard_scenarios
+from synthbn.inference.horizon import at_horizon, at_last_time
 from synthbn.inference.risk import risks
 from synthbn.inference.score import posterior
 from synthbn.methods.shared.equation_nodes import timed_nodes
 from synthbn.model.equation import Part
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log
-from synthbn.model.provenance import Described, Input
+from synthbn.model.provenance import Described, Input, Prevalence
 from synthbn.model.timeline import Duration, Timeline
 from synthbn.report.calculator_data import calculator_data, node_places
 from synthbn.report.page import calculator_page, make_report
@@ -65,8 +72,14 @@ def show(tab, tmp_path):
         yield show
 
 
+@cache
 def built(name):
     return open_model(ROOT / "literature" / f"{name}.toml", Log()).network
+
+
+def with_even_shares(network):
+    typed = (replace(each, source=Prevalence("typed")) if each.lacks_prevalence else each for each in network.nodes)
+    return replace(network, nodes=tuple(typed))
 
 
 def effects(link, sizes, more=()):
@@ -96,8 +109,8 @@ MODELS = {
     "30 factors": lambda: effects("logit", [2, 3, 3] * 10),
     "risk ratios": lambda: effects("log", [3, 2, 4, 3, 3]),
     "curves": lambda: built("breast/effects"),
-    "Cox with logarithms": lambda: built("framingham/model"),
-    "Cox with interactions": lambda: built("score2/model"),
+    "Cox with logarithms": lambda: with_even_shares(built("framingham/model")),
+    "Cox with interactions": lambda: with_even_shares(built("score2/model")),
     "Cox with strata and times": stratified,
     "any graph": two_outcomes,
     "helpers": lambda: chain_network(1, factors=8, helper_states=6),
@@ -215,7 +228,7 @@ def test_impossible_factors_get_a_message_but_a_state_that_nobody_had_gets_a_ris
     page = show(calculator_page(small(), ()))
     page.select_option("#calc-state-0-0", "0")
     page.select_option("#calc-state-0-1", "1")
-    assert "no chance to these factors together" in page.inner_text("#calc-result-0")
+    assert "no chance to a = s0 and b = s1 together" in page.inner_text("#calc-result-0")
     assert "%" not in page.inner_text("#calc-root") + page.text_content("#calc-graph")
     page.select_option("#calc-state-0-0", "2")
     assert page.inner_text("#calc-result-0 output") == f"{risks(small(), patients_of(a=[2], b=[1])).risk[0]:.1%}"
@@ -241,8 +254,191 @@ def test_a_number_picks_its_band_and_is_refused_outside_them(show):
     page.select_option(f"#calc-state-0-{age}", "4")
     assert page.input_value(f"#calc-number-0-{age}") == ""
     page.click(".calc-start.side-A >> text=worst")
-    worst = float(page.inner_text("#scenarios article:last-child .figure").split()[0])
-    assert page.inner_text("#calc-result-0 output") == f"{worst:.1%}"
+    worst = page.inner_text("#scenarios article:last-child .figure").split()[0]
+    assert page.inner_text("#calc-result-0 output") == worst
+
+
+def describe(page, network, side=0, **values):
+    """A state by its label, and anything else in the box for a number."""
+    for name, value in values.items():
+        place = node_places(network)[name]
+        if value in network[name].states:
+            page.select_option(f"#calc-state-{side}-{place}", label=value)
+        else:
+            page.fill(f"#calc-number-{side}-{place}", value)
+
+
+MAN = {"region": "low", "sex": "Male", "age": "50", "smoker": "Yes", "systolic": "140", "cholesterol": "5.5"}
+
+
+def test_reveal_with_three_factors_unknown_gives_a_range_and_says_what_to_enter(show):
+    network = built("reveal/model")
+    page = show(calculator_page(network))
+    unknown = ("pericardial effusion", "right atrial pressure", "pulmonary resistance")
+    neutral = {"functional class": "II", "walk": "165 to <440", "BNP": "50-180", "DLCO": ">32 to <80"}
+    known = {factor.name: factor.states[0] for factor in network.factors if factor.name not in unknown} | neutral
+    describe(page, network, **known)
+    # By hand, from the model file: none of the three, and all of them.
+    least, greatest = 1 - 0.9698, 1 - 0.9698 ** np.exp(0.3014 + 0.5816 + 1.4062)
+    assert page.inner_text("#calc-result-0 output") == f"{least:.1%} to {greatest:.1%}"
+    assert page.inner_text("#calc-result-0 .calc-enter") == "For one risk, enter {}, {} and {}.".format(*unknown)
+    assert page.locator("[aria-required=true]").count() == 3
+    assert "50.0%" not in page.locator("#calc-graph .value, #calc-numbers td").all_text_contents()
+    assert not page.is_visible("#calc-people-0")
+    assert re.fullmatch(r"[\d.]+% to >?[\d.]+%", page.inner_text("#scenarios article:nth-child(2) .figure"))
+    describe(page, network, **{name: network[name].states[0] for name in unknown})
+    assert page.inner_text("#calc-result-0 output") == "3.0%"
+
+
+@pytest.mark.parametrize("model", ["reveal/model", "score2/model"])
+def test_the_calculators_range_equals_the_engines(show, model):
+    network, count = built(model), 12
+    patients = with_numbers(network, random_patients(network, count, seed=2, missing=np.linspace(0, 1, count)))
+    page, names = show(calculator_page(network, ())), list(node_places(network))
+    for row, case in enumerate(scored(at_last_time(network), [""] * count, patients)):
+        found = enter(page, network, patients, row, 0)
+        assert tuple(names[place] for place in found.get("toEnter", ())) == tuple(
+            sorted(case.to_enter, key=names.index)
+        )
+        assert found.get("range", found.get("risk")) == pytest.approx(case.risk_range or case.risk, **EXACT)
+
+
+def test_compare_keeps_b_and_marks_the_number_that_differs(show):
+    network = built("score2/model")
+    page, systolic = show(calculator_page(network, ())), node_places(network)["systolic"]
+    describe(page, network, **MAN, HDL="1.3")
+    page.check("#calc-compare")
+    describe(page, network, side=1, systolic="155")
+    page.uncheck("#calc-compare")
+    page.check("#calc-compare")
+    box = page.locator(f"#calc-number-1-{systolic}")
+    expect(box).to_have_value("155")
+    expect(box).to_have_accessible_description("Differs from A: 155, not 140")
+    assert [each.get_attribute("id") for each in page.locator(".differs").all()] == [box.get_attribute("id")]
+    assert page.inner_text("#calc-result-0 output") == "5.9%"  # the abstract of Eur Heart J 2021;42:2439
+    page.click("text=same as A")
+    assert page.inner_text("#calc-difference") == "A and B are the same."
+
+
+def test_a_number_in_another_unit_is_converted_as_the_engine_converts_it(show):
+    network = built("score2/model")
+    page, place = show(calculator_page(network, ())), node_places(network)["cholesterol"]
+    describe(page, network, **MAN, HDL="1.3")
+    for typed in ("2.43 g/L", "6,3 MMOL / l", "6300µmol/L", "243 mg/dL"):
+        describe(page, network, cholesterol=typed)
+        (case,) = synthbn.scenario(network, given=MAN | {"HDL": 1.3, "cholesterol": typed.replace(" / ", "/")}).value
+        assert page.evaluate("Calculator.answers()[0].risk") == pytest.approx(case.risk, **EXACT)
+    assert page.inner_text(f"#calc-remark-0-{place}") == "= 6.284 mmol/L"  # 243 x 0.02586
+    for typed, problem in ("243", "If it is in mg/dL"), ("6 kg", "not a number in mmol/L or mg/dL"):
+        describe(page, network, cholesterol=typed)
+        assert problem in page.inner_text(f"#calc-note-0-{place}")
+
+
+def test_a_state_that_no_study_or_no_patient_had_says_so_beside_the_risk(show):
+    for model, name, state, sentence in [
+        ("barretts/effects", "dysplasia", "HGD", "No study gave a result for dysplasia = HGD"),
+        ("breast/effects", "nodes", "0", "No reference patient had nodes = 0"),
+    ]:
+        network = built(model)
+        page = show(calculator_page(network, ()))
+        describe(page, network, **{name: state})
+        assert sentence in page.inner_text("#calc-result-0") and "%" in page.inner_text("#calc-result-0 output")
+        assert sentence in "".join(map(str, synthbn.scenario(network, given={name: state}).notes))
+        describe(page, network, **{name: network[name].states[1]})
+        assert not page.inner_text("#calc-result-0 .calc-caution")
+
+
+def test_impossible_evidence_names_only_the_factors_at_fault(show):
+    page = show(calculator_page(network_of(node("c", [0.5, 0.5]), *small().nodes), ()))
+    for place, state in enumerate("001"):
+        page.select_option(f"#calc-state-0-{place}", state)
+    assert "no chance to a = s0 and b = s1 together" in page.inner_text("#calc-result-0")
+    assert page.locator("select[aria-invalid=true]").count() == 2
+
+
+# Each of these measures a page at a width. An A4 page within its margins is 658 px wide.
+CUT_LISTS = """[...document.querySelectorAll('.calc-field select')].filter((list) => {
+    const whole = document.body.appendChild(list.cloneNode(true));
+    whole.style.cssText = `font: ${getComputedStyle(list).font}; padding: 0`;
+    const needs = whole.offsetWidth;
+    whole.remove();
+    return list.offsetWidth && list.offsetWidth < needs;
+}).map((list) => list.id)"""
+TYPE_SIZE = """() => {
+    const drawing = document.getElementById('calc-graph');
+    return drawing.getScreenCTM().a * parseFloat(getComputedStyle(drawing).fontSize);
+}"""
+SCROLLS = "(selector) => { const box = document.querySelector(selector); return box.scrollWidth > box.clientWidth; }"
+
+
+@contextmanager
+def at_width(page, width, media="screen"):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.emulate_media(media=media)
+    yield
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.emulate_media(media="screen")
+
+
+@pytest.mark.parametrize("model", ["score2/model", "reveal/model"])
+def test_every_label_is_whole_on_a_phone_and_in_compare(show, model):
+    page = show(calculator_page(built(model), ()))
+    for compare, width in product((False, True), (375, 1280)):
+        page.set_checked("#calc-compare", compare)
+        with at_width(page, width):
+            assert not page.evaluate(CUT_LISTS)
+            assert not page.evaluate(SCROLLS, "html")
+
+
+@pytest.fixture(scope="module")
+def pbc():
+    folder = ROOT / "literature" / "pbc"
+    return synthbn.learn(folder / "pbc.csv", plan=folder / "layered.toml", bootstrap=5).value
+
+
+def test_the_pbc_network_is_readable_on_a_phone_whole_on_a_desktop_and_legible_in_print(show, pbc):
+    page = show(calculator_page(pbc, ()))
+    for width, media, least in (
+        (375, "screen", 12),
+        (1280, "screen", 12.9),
+        (1920, "screen", 12.9),
+        (658, "print", 9.33),
+    ):
+        with at_width(page, width, media):
+            assert page.is_visible("#calc-graph")
+            assert page.evaluate(TYPE_SIZE) >= least  # 9.33 px is 7 points
+            assert page.evaluate(SCROLLS, ".calc-canvas") == (width == 375)
+            assert not page.evaluate(SCROLLS, "html")
+
+
+def test_a_network_too_large_for_a_page_is_printed_as_a_table(show):
+    page = show(calculator_page(MODELS["30 factors"](), ()))
+    assert not page.is_visible(".calc-arcs")
+    with at_width(page, 658, "print"):
+        assert (page.is_visible("#calc-graph"), page.locator(".calc-arcs th[scope=row]:visible").count()) == (False, 31)
+
+
+def test_the_pbc_example_has_units_words_and_a_period_and_says_where_a_risk_is_borrowed(show, pbc):
+    page = show(calculator_page(pbc, ()))
+    assert {"bilirubin (mg/dL)", "enlarged liver"} <= set(page.locator("label.calc-name").all_inner_texts())
+    assert page.inner_text(".calc-title").endswith("over a median follow-up of 4.7 years")
+    assert pd.read_csv(ROOT / "literature/pbc/pbc.csv").time.median() / 365.25 == pytest.approx(4.7, abs=0.05)
+    parents = [pbc[name] for name in pbc.outcome.parents]
+    for row, states in enumerate(product(*(parent.states for parent in parents))):
+        describe(page, pbc, **dict(zip(pbc.outcome.parents, states, strict=True)))
+        is_borrowed = row in pbc.learned.analyses.counts[0].borrowed
+        assert ("Under 5 patients, or none" in page.inner_text("#calc-result-0")) == is_borrowed
+    assert pbc.learned.analyses.counts[0].borrowed
+
+
+def test_a_page_shows_each_risk_as_a_percentage(show):
+    network = built("breast/effects")
+    cases = tuple(standard_scenarios(network))
+    page = show(make_report(Subject((network,), cases), parts=["calculator", "firmness"]).html)
+    assert page.locator("#scenarios .figure").all_inner_texts() == [f"{case.risk:.1%} risk" for case in cases]
+    assert page.locator("#tornado b").first.inner_text() == page.inner_text("#calc-result-0 output")
+    text = re.sub(r"[\d.]+ bits", "", " ".join(page.locator("#scenarios, #tornado, #breakdown").all_inner_texts()))
+    assert not re.search(r"\b0\.\d{2,}", text)
 
 
 def test_labels_stay_text_in_the_report_and_in_the_page_saved_from_it(show, tmp_path):
@@ -293,10 +489,11 @@ def test_the_threshold_slider_moves_by_keyboard_and_shows_the_counted_shares(sho
     cuts = []
     for key in ("Tab", "ArrowRight", "PageUp", "ArrowLeft"):
         page.press("#threshold-1", key)
-        cut, *shown = map(float, page.locator(".threshold-slider output").all_inner_texts())
+        spelt, *rates = page.locator(".threshold-slider output").all_inner_texts()
+        cut, shown = float(spelt.removesuffix("%")) / 100, list(map(float, rates))
         called = risk >= cut
         counted = [called, called[event], ~called[~event], event[called], ~event[~called]]
         assert shown == pytest.approx([it.mean() for it in counted], abs=0.00051)
-        assert float(page.get_attribute("#threshold-1", "aria-valuetext")) == cut
+        assert page.get_attribute("#threshold-1", "aria-valuetext") == spelt
         cuts.append(cut)
     assert 0.3 == cuts[0] < cuts[1] < cuts[3] < cuts[2]

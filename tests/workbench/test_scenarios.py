@@ -1,7 +1,9 @@
 """Patients described in the workbench are a table that `scenario` scores alike."""
 
+from math import exp
+
 import pytest
-from support import write
+from support import DATA, write
 
 import synthbn
 
@@ -48,3 +50,12 @@ def test_a_table_with_more_than_patients_in_it_is_copied_and_not_rewritten(clien
     page = client.post(f"{PAGE}/add", case="worst")
     assert people.read_bytes() == before
     assert client.get(page).count('class="figure"') == 3
+
+
+def test_a_cox_model_with_no_prevalences_shows_a_range_on_every_page(client, folder):
+    (folder / "model.toml").write_bytes((DATA / "stored" / "1" / "cox.toml").read_bytes())
+    client.post("/model/model/scenarios/add", case="middle")
+    span = " to ".join(f"{1 - baseline ** exp(0.3 * 0.5 + 0.4):.1%}" for baseline in (0.9, 0.85))  # by hand
+    for page in ("scenarios", "network?is.age=60+to+<70&is.stage=II"):
+        html = client.get(f"/model/model/{page}")
+        assert span in html and "enter sex" in html

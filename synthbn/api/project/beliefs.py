@@ -17,7 +17,7 @@ from synthbn.model.timeline import Duration
 @dataclass(frozen=True)
 class Beliefs:
     bars: dict[str, dict[str, float | None]]
-    """The probability of each state of each node that is shown. None where the patient is impossible."""
+    """The probability of each state of each node that is shown. None if the network gives none."""
     patient: Scenario | None
     given: dict[str, str]
     calibrated: bool
@@ -53,10 +53,10 @@ def beliefs(model: Path, given: dict[str, str], time: float | None, log: Log) ->
         patient = None
     for node in shown if patient else ():
         if patient and node is network.outcome:
-            bars[node.name] = dict(patient.probabilities)
+            bars[node.name] |= patient.probabilities
         elif node.name in given:
             bars[node.name] = {state: float(state == given[node.name]) for state in node.states}
-        else:
+        elif node.name not in network.must_be_entered:
             bars[node.name] = dict(zip(node.states, posterior(network, patients, node.name)[0].tolist(), strict=True))
     return Beliefs(
         bars=bars,

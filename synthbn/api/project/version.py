@@ -105,8 +105,8 @@ class Standing:
     """What a change can move."""
 
     ranks: dict[str, int]
-    risks: dict[str, float]
-    """Of the best, middle and worst case. Empty while the network cannot be built."""
+    risks: dict[str, float | tuple[float, float] | None]
+    """Of the best, middle and worst case: a risk, or else its range. Empty while the network cannot be built."""
     calibrated: bool
     questions: tuple[Problem, ...]
 
@@ -115,7 +115,7 @@ def standing(model: Path, _log: Log) -> Standing:
     weights: tuple[Weight, ...] = ()
     try:
         network = built(model, Log()).network
-        risks = {case.name: case.risk for case in standard_scenarios(network)}
+        risks = {case.name: case.risk_range or case.risk for case in standard_scenarios(network)}
     except InputError as error:
         with suppress(InputError):
             weights = ranking_of(open_review(model, Log()))

@@ -20,7 +20,7 @@ from synthbn.files.cohort.header import find_column
 from synthbn.files.cohort.ids import check_ids, is_id_header
 from synthbn.files.cohort.open_bands import expected_by
 from synthbn.files.cohort.options import CohortOptions
-from synthbn.files.cohort.origin import CohortSource, impossible, named_factors, open_cohort, rows_hash
+from synthbn.files.cohort.origin import CohortSource, Lacking, impossible, named_factors, open_cohort, rows_hash
 from synthbn.files.cohort.reader import read_outcome, read_patients
 from synthbn.files.cohort.set_aside import without_set_aside
 from synthbn.files.cohort.time_columns import (
@@ -138,6 +138,9 @@ def _check_event(table: Table, options: CohortOptions, networks: Sequence[Networ
 
 
 def _scored(network: Network, patients: Patients, table: Table) -> Scored:
+    lacking = Lacking(network)
+    lacking.add(patients, table)
+    lacking.refuse(table)
     try:
         return Scored(network, patients, risks(network, patients).risk)
     except ImpossibleEvidence as error:

@@ -7,15 +7,20 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from synthbn.files.source import Dropped, fingerprint
 from synthbn.files.table.parts import Parts, one_part, read_parts
 from synthbn.files.table.reader import Table, read_table, table_from_frame
+from synthbn.inference.lacking import lacking, needs_prevalence
 from synthbn.model.network import Network
+from synthbn.model.patients import Patients
 from synthbn.model.problems import InputError, Log, Place, refusal, suggest
 from synthbn.model.provenance import Input, InputRole, named_simulated
-from synthbn.model.text import fold
+from synthbn.model.text import fold, plural
+
+_MOST_ROWS = 20
 
 CohortSource = str | PathLike[str] | pd.DataFrame | Dropped
 SIMULATED_COLUMN = "simulated"
@@ -98,6 +103,32 @@ def impossible(rows: Sequence[int], table: Table) -> InputError:
     message = f"The network gives no chance to the combination of states in rows {', '.join(map(str, rows[:20]))}."
     fix = "check those rows, or leave one of their factors blank."
     return refusal("impossible-patient", message, Place(table.name), fix)
+
+
+class Lacking:
+    """Gathers, part by part, the patients who lack a factor that cannot be averaged over."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._names: dict[str, None] = {}
+        self._first_rows: list[int] = []
+        self.count = 0
+
+    def add(self, patients: Patients, table: Table) -> None:
+        if lacked := lacking(self._network, patients):
+            rows = table.rows[np.any(list(lacked.values()), axis=0)]
+            self._names |= dict.fromkeys(lacked)
+            self._first_rows = [*self._first_rows, *rows[:_MOST_ROWS].tolist()][:_MOST_ROWS]
+            self.count += len(rows)
+
+    def refuse(self, table: Table) -> None:
+        if self.count:
+            rows = ", ".join(map(str, self._first_rows)) + " and more" * (self.count > _MOST_ROWS)
+            consequence = (
+                f'So "{self._network.title}" gives no risk for {plural(self.count, "patient")} with such a value '
+                f"unknown: {'rows' if self.count > 1 else 'row'} {rows}."
+            )
+            raise needs_prevalence(list(self._names), consequence, Place(table.name), "fill in those values, or ")
 
 
 def is_simulated(table: Table) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from synthbn.files.cohort.ids import IdCheck
-from synthbn.files.cohort.origin import impossible
+from synthbn.files.cohort.origin import Lacking, impossible
 from synthbn.files.cohort.reader import PatientReader
 from synthbn.files.output import Writer
 from synthbn.files.table.parts import Part, Parts, part_rows
@@ -38,6 +38,7 @@ class Scoring:
         self._log, self._progress = log, progress
         self._ids = IdCheck(parts.like, parts.size, ids, log)
         self._impossible: list[int] = []
+        self._lacking = Lacking(network)
         self.incomplete = 0
 
     def __iter__(self) -> Iterator[tuple[Part, dict[str, Floats]]]:
@@ -46,7 +47,9 @@ class Scoring:
             self._ids.add(part.table)
             patients = self._reader.read(part.table)
             self.incomplete += int(patients.incomplete(v.name for v in self._network.factors).sum())
-            if not self._reader.has_failed and (added := self._risks(patients, part.table)):
+            self._lacking.add(patients, part.table)
+            has_failed = self._reader.has_failed or self._lacking.count
+            if not has_failed and (added := self._risks(patients, part.table)):
                 renamed = _new_names(part.table.headers, added)
                 yield part, added
             done += patients.size
@@ -54,6 +57,7 @@ class Scoring:
         self._ids.report(self._parts.tables, counted=False)
         self._reader.report(self._log)
         self._log.stop_on_errors()
+        self._lacking.refuse(self._parts.like)
         if self._impossible:
             raise impossible(self._impossible, self._parts.like)
         for column, kept in renamed.items():

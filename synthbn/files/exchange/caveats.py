@@ -25,6 +25,9 @@ def caveats(network: Network) -> list[Problem]:
             problems.append(Problem("warning", "approximate", message))
         if equation.covariance is not None:
             problems.append(Problem("note", "no-interval", "The tables give each risk without its interval."))
+    if needed := network.must_be_entered:
+        message = f"In another program, always set {quoted(needed)}: even shares stand in for their prevalences."
+        problems.append(Problem("warning", "no-prevalence", message))
     for node in network.nodes:
         if node.role == "time":
             message = f'In another program, always set "{node.name}": an average over times means nothing.'

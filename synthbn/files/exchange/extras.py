@@ -30,12 +30,13 @@ class About:
 
 @dataclass(frozen=True)
 class Extras:
-    """All but `variable` are on the outcome."""
+    """All but `variable` and `must_be_entered` are on the outcome."""
 
     variable: Variable | None = None
     about: About | None = None
     simulated: bool = False
     stands_in: bool = False
+    must_be_entered: bool = False
 
 
 _EXTRAS = TypeAdapter(Extras)
@@ -45,7 +46,7 @@ _PIECE = 8_000  # pyAgrum cannot read a property of over 16,000 letters
 def packed(network: Network, node: Node) -> dict[str, str]:
     """Properties that hold JSON in base 32, since readers trip over signs and keywords even between quotes."""
     plain = node.role == "helper" or node.variable == Variable(node.name, node.states)
-    extras = Extras(None if plain else node.variable)
+    extras = Extras(None if plain else node.variable, must_be_entered=node.name in network.must_be_entered)
     if node is network.outcome:
         extras = replace(
             extras, about=_about(network), simulated=network.simulated, stands_in=is_outcome_unnamed(network)

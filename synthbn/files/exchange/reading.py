@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import get_args
 from urllib.parse import unquote
 
+import numpy as np
+
 from synthbn.files.exchange.extras import About, digest, unpacked
 from synthbn.files.exchange.parsed import MEND, Declared
 from synthbn.files.exchange.read_words import parse_bif, parse_net
@@ -17,7 +19,7 @@ from synthbn.files.source import file_input, read_source
 from synthbn.model.answers import Option
 from synthbn.model.network import Network, Node, Role
 from synthbn.model.problems import Log, Place, quoted, refusal
-from synthbn.model.provenance import UNNAMED_OUTCOME, Imported
+from synthbn.model.provenance import UNNAMED_OUTCOME, Imported, Prevalence
 from synthbn.model.text import fold
 from synthbn.model.variable import Variable
 
@@ -43,7 +45,8 @@ def import_network(path: Path, target: str | None = None) -> Network:
             variables[each.name],
             next((role for role in get_args(Role) if role == each.properties.get("role")), "factor"),
             tuple(variables[parent].name for parent in parents),
-            Imported(path.name),
+            # Unless the even shares that stood in for a prevalence have since been replaced.
+            Prevalence("uniform") if extras[each.name].must_be_entered and np.ptp(table) == 0 else Imported(path.name),
             table,
         )
         for each, parents, table in checked

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from synthbn.inference.lacking import needs_prevalence
 from synthbn.methods.account import Account, Citations
 from synthbn.methods.cox.checks import check_level, report_banding
 from synthbn.methods.cox.equation import cox_equation
@@ -36,8 +37,11 @@ class Cox(FileMethod):
     def build(self, model: Model, findings: Sequence[Finding], reference: Patients | None, log: Log) -> Network:
         outcome = model.spec_as(CoxKeys).outcome
         equation, strata, survival = cox_equation(model, outcome, log)
-        factors = dependent_factors(model, list(model.variables), reference, log)
+        factors = dependent_factors(model, list(model.variables), reference, log, ranges=True)
         network = timed_network(model, outcome, equation, factors, Coefficients("typed"), log, strata, survival)
+        if outcome.baseline == "overall" and network.must_be_entered:
+            consequence = "Without that, the whole population's survival does not give any one patient's."
+            raise needs_prevalence(network.must_be_entered, consequence, model.at("outcome", "baseline"))
         check_level(model, network, log)
         report_banding(network, log)
         return network

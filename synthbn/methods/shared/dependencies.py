@@ -34,12 +34,14 @@ class _Arc:
     gain: float
 
 
-def dependent_factors(model: Model, names: Sequence[str], reference: Patients | None, log: Log) -> list[Node]:
+def dependent_factors(
+    model: Model, names: Sequence[str], reference: Patients | None, log: Log, *, ranges: bool = False
+) -> list[Node]:
     """A node for each variable, parents first, with the prevalences of `independent_factors`.
 
     The forest is that of Chow and Liu (IEEE Trans Inf Theory 1968;14:462), with only the arcs that raise the BIC.
     """
-    alone = {node.name: node for node in independent_factors(model, names, reference, log)}
+    alone = {node.name: node for node in independent_factors(model, names, reference, log, ranges=ranges)}
     if reference is None:
         return list(alone.values())
     if reference.size < MIN_PATIENTS and len(names) > 1:

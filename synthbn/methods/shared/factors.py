@@ -15,8 +15,10 @@ from synthbn.model.spec import Model
 from synthbn.model.variable import UNKNOWN, Variable
 
 
-def independent_factors(model: Model, names: Sequence[str], reference: Patients | None, log: Log) -> list[Node]:
-    """A node with no parents for each variable."""
+def independent_factors(
+    model: Model, names: Sequence[str], reference: Patients | None, log: Log, *, ranges: bool = False
+) -> list[Node]:
+    """A node with no parents for each variable. With `ranges`, one with no prevalence will not be averaged over."""
     nodes, uniform, raised = [], [], []
     for name in names:
         variable, typed = model.variables[name], model.spec.variables[name].prevalence
@@ -34,7 +36,8 @@ def independent_factors(model: Model, names: Sequence[str], reference: Patients 
             uniform.append(name)
         nodes.append(Node(variable, "factor", (), source, counts / counts.sum()))
     if uniform:
-        message = f"No prevalence is known for {quoted(uniform)}, so an unknown value is spread evenly (uniform)."
+        effect = "leaves only a range of risks" if ranges else "is spread evenly (uniform)"
+        message = f"No prevalence is known for {quoted(uniform)}, so an unknown value {effect}."
         patients = f"{FEWEST_PATIENTS} reference patients for each state" if reference else "reference patients"
         log.note("no-prevalence", message, fix=f"type a prevalence for each, or name {patients}.")
     if raised:

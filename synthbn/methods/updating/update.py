@@ -141,6 +141,8 @@ def _describe(network: Network, updated: Network, who: str, log: Log) -> None:
 
 
 def _check_mix(updated: Network, patients: Patients, log: Log) -> None:
+    if updated.must_be_entered:
+        return
     overall, local = overall_risk(updated), float(risks(updated, patients).risk.mean())
     if abs(overall - local) > 0.15 * local:
         log.note(

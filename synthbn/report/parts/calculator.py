@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from math import isclose
 
+from synthbn.inference.support import unsupported_states
 from synthbn.report import tables
 from synthbn.report.calculator_data import calculator_data, node_places
 from synthbn.report.graph import draw, shown_parents
@@ -21,6 +22,7 @@ def sections(subject: Subject) -> Iterator[Section]:
     yield Section("graph", "Network", drawn)
     if scenarios:
         values = {"scenarios": scenarios, "scored": subject.scored, "factors": [v.name for v in network.factors]}
+        values["cautions"] = unsupported_states(network)
         yield Section("scenarios", "Scenarios", values, tables={"scenarios": tables.scenario_rows(scenarios)})
     warnings = [note for note in network.notes if note.level == "warning"]
     yield Section("before-use", "Before you use it", {"warnings": warnings})

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from math import ceil
 
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from synthbn.evidence.stability import RESAMPLES, SEED
 from synthbn.inference.explain import Driver, drivers, example_patient
@@ -26,6 +26,9 @@ _MOST_LETTERS = 44
 def sections(subject: Subject) -> Iterator[Section]:
     network = subject.scored
     if not network.factors:
+        return
+    if network.must_be_entered:
+        yield Section("no-prevalence", "")
         return
     try:
         factors = drivers(network)
@@ -101,6 +104,8 @@ def tornado_figure(network: Network, by_swing: Sequence[Driver], overall: float)
     axes.set_yticks(places, labels, fontsize=9)
     axes.set(ylim=(len(shown) - 0.4, -0.6), axisbelow=True)
     axes.grid(axis="y", visible=False)
+    if network.calibrated:
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
     risk = f"Risk over {_short(network.period)}" if network.period else "Risk"
     axes.set_xlabel(f"{risk if network.calibrated else 'Score (not a probability)'}, with one factor known")
     if len(shown) < len(by_swing):

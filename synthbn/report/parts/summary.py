@@ -112,7 +112,9 @@ def _calibration(model: Validation) -> str:
 def _model_limits(network: Network, account: Account) -> Iterator[str]:
     yield "It shows associations. Changing a factor in a patient need not change that patient’s risk."
     yield from account.limits
-    if guessed := sum(node.lacks_prevalence for node in network.nodes):
+    if needed := len(network.must_be_entered):
+        yield f"No prevalence was given for {plural(needed, 'factor')}. While one is unknown, it gives only a range."
+    elif guessed := sum(node.lacks_prevalence for node in network.nodes):
         yield f"No prevalence was given for {plural(guessed, 'factor')}, so an unknown value is only a rough guess."
 
 

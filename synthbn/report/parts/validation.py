@@ -11,7 +11,7 @@ from synthbn.report import tables
 from synthbn.report.section import Section
 from synthbn.report.subject import Subject
 from synthbn.report.validation_plots import validation_figures
-from synthbn.report.wording import share, thousands
+from synthbn.report.wording import cut_point, share, thousands
 from synthbn.validation.patient_flow import count_beside
 from synthbn.validation.roc import SE_NAMES
 from synthbn.validation.summary import NOT_FOR_SHARING, Assessment, Validation
@@ -141,7 +141,11 @@ def _thresholds(assessment: Assessment) -> Section:
         grid = threshold_grid(model.roc, model.rate, np.union1d(model.cuts, settled(model.threshold)))
         counts = [_cells(model.table, point) for point in grid]
         shown = [
-            [f"{point.threshold:g}", *map(share, list(vars(point).values())[1:]), *map(thousands, cells.values())]
+            [
+                cut_point(point.threshold, model.calibrated, 6),
+                *map(share, list(vars(point).values())[1:]),
+                *map(thousands, cells.values()),
+            ]
             for point, cells in zip(grid, counts, strict=True)
         ]
         start = min((abs(point.threshold - model.threshold), k) for k, point in enumerate(grid))[1]

@@ -3,6 +3,8 @@
 
 const Equation = (() => {
   const MAX_COMPLETIONS = 65536, FEW_COMPLETIONS = 32, Z95 = 1.959963984540054;
+  const TOO_MANY = "The factors interact in too many ways to compute with so much unknown. Give more factors.";
+  const ways = (nodes, open) => open.reduce((count, k) => count * nodes[k].size, 1);
   const dot = (a, b) => a.reduce((total, value, k) => total + value * b[k], 0);
 
   function along({ low, high, by_state }, number, code) {
@@ -84,13 +86,12 @@ const Equation = (() => {
 
   /** Which nodes to fill in one by one, and what to add for each way. A series is not exact for a log link. */
   function method({ nodes, equation }, codes) {
-    const ways = (open) => open.reduce((count, k) => count * nodes[k].size, 1);
     const [all, few] = [equation.factors, equation.modifiers].map((each) => each.filter((k) => codes[k] < 0));
     const forest = equation.factors.every((k) => nodes[k].parents.length < 2);
-    const most = forest && equation.link !== "log" ? FEW_COMPLETIONS * ways(few) : MAX_COMPLETIONS;
-    if (ways(all) <= Math.min(most, MAX_COMPLETIONS)) return [all, addListed];
-    if (forest && ways(few) <= MAX_COMPLETIONS) return [few, addSeries];
-    throw new NoAnswer("The factors interact in too many ways to compute with so much unknown. Give more factors.");
+    const most = forest && equation.link !== "log" ? FEW_COMPLETIONS * ways(nodes, few) : MAX_COMPLETIONS;
+    if (ways(nodes, all) <= Math.min(most, MAX_COMPLETIONS)) return [all, addListed];
+    if (forest && ways(nodes, few) <= MAX_COMPLETIONS) return [few, addSeries];
+    throw new NoAnswer(TOO_MANY);
   }
 
   /** By the delta method, and symmetric on the link's scale. */
@@ -111,5 +112,29 @@ const Equation = (() => {
     return { curve, interval: equation.covariance && interval(equation, curve[time], gradient) };
   }
 
-  return { score };
+  /** The unknown factors that have no prevalence and could move the risk, as inference/lacking.py has them. */
+  function lacking({ equation }, codes) {
+    const counts = (term) => term.every(({ node, state }) => state === null || codes[node] < 0 || codes[node] === state);
+    const live = new Set([...equation.strata, ...equation.terms.filter(counts).flat().map((part) => part.node)]);
+    return equation.must_be_entered.filter((k) => codes[k] < 0 && live.has(k));
+  }
+
+  /** The least and greatest risk over all the unknown states. Given the modifiers, each factor has its own extremes. */
+  function range(model, patient, time) {
+    const { nodes, equation } = model, listed = equation.modifiers.filter((k) => patient.codes[k] < 0);
+    if (ways(nodes, listed) > MAX_COMPLETIONS) throw new NoAnswer(TOO_MANY);
+    const predictor = (codes) =>
+      predictors(model, equation.terms.map((term) => termValue(nodes, term, codes, patient.numbers)), codes)[time];
+    let least = Infinity, greatest = -Infinity;
+    complete(nodes, listed, patient.codes, (codes) => {
+      const first = codes.map((code) => Math.max(code, 0)), start = predictor(first);
+      const changes = equation.factors.filter((k) => codes[k] < 0).map((k) =>
+        Array.from({ length: nodes[k].size }, (_, state) => predictor(first.with(k, state)) - start));
+      least = Math.min(least, start + Tables.sum(changes.map((each) => Math.min(...each))));
+      greatest = Math.max(greatest, start + Tables.sum(changes.map((each) => Math.max(...each))));
+    });
+    return [least, greatest].map((end) => Links[equation.link].risk(end));
+  }
+
+  return { score, lacking, range };
 })();

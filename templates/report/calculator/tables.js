@@ -3,6 +3,8 @@
 
 /** Why a patient has no result, in words for the user. */
 class NoAnswer extends Error {}
+/** The network gives no chance to the known states. */
+class Impossible extends Error {}
 
 const Tables = (() => {
   const MAX_CELLS = 2 ** 24;
@@ -63,9 +65,7 @@ const Tables = (() => {
       }
     }
     const total = sum(cells);
-    if (!(total > 0)) {
-      throw new NoAnswer("The network gives no chance to these factors together. Change one, or leave it unknown.");
-    }
+    if (!(total > 0)) throw new Impossible();
     for (let k = 0; k < cells.length; k++) cells[k] /= total;
     return result;
   }
@@ -89,14 +89,30 @@ const Tables = (() => {
 
   const certain = (size, code) => Array.from({ length: size }, (_, state) => +(state === code));
 
+  function isPossible(nodes, codes) {
+    try {
+      return Boolean(eliminate(nodes, codes, -1));
+    } catch (error) {
+      if (error instanceof Impossible) return false;
+      throw error;
+    }
+  }
+
+  /** Known nodes that are impossible together, and of which none can be spared. Empty if the states are possible. */
+  function conflict(nodes, codes) {
+    if (isPossible(nodes, codes)) return [];
+    const kept = [...codes];
+    for (const k of codes.keys()) if (kept[k] >= 0 && !isPossible(nodes, kept.with(k, -1))) kept[k] = -1;
+    return [...kept.keys()].filter((k) => kept[k] >= 0);
+  }
+
   /** The states' probabilities for each shown node with a table. A code is a node's state, or -1 for unknown. */
   function posteriors(nodes, codes) {
-    eliminate(nodes, codes, -1); // refuses impossible evidence, even if nothing is left to ask
     return nodes.map((node, k) => {
       if (!node.table || node.role === "helper") return null;
       return codes[k] < 0 ? eliminate(nodes, codes, k) : certain(node.size, codes[k]);
     });
   }
 
-  return { sum, decode, certain, posteriors };
+  return { sum, decode, certain, conflict, posteriors };
 })();
