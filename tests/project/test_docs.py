@@ -35,7 +35,7 @@ def test_each_command_has_an_example_and_a_place_in_the_manual(run, name):
 
 
 def test_ci_runs_the_readmes_test_command():
-    assert blocks("README.md", "sh")[0].splitlines()[1] in (ROOT / ".ci" / "run").read_text().splitlines()
+    assert blocks("README.md", "sh")[-1].splitlines()[-1] in (ROOT / ".ci" / "run").read_text().splitlines()
 
 
 def typed_commands():

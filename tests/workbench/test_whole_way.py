@@ -81,6 +81,6 @@ def test_the_whole_way(workbench, folder, run, monkeypatch, method):
 
     (worst,) = same_from_terminal(scenario_command)
     assert shown_risk == (f"{worst['risk']:.1%}" if method == "effects" else f"{worst['risk']:.3f}")
-    assert f"{same_from_terminal(validate_command)['c_index']['value']:.3f}" in results
+    assert f"{same_from_terminal(validate_command)['c_index']['estimate']:.3f}" in results
     run("export", "model.toml", "-o", "model.bif")
     assert download.value.path().read_bytes() == (folder / "model.bif").read_bytes()
