@@ -42,6 +42,9 @@ def measure(scale=1.0):
         registry = simulated_registry(size, np.random.default_rng(1))
         registry.to_csv(folder / "simulated.csv", index=False)
         registry[: size // 2].to_csv(folder / "simulated_half.csv", index=False)
+        registry[:1000].to_csv(folder / "simulated_reference.csv", index=False)  # for the patients with a blank
+        model = folder / "model.toml"
+        model.write_text('reference = "simulated_reference.csv"\n' + model.read_text())
         peer = timed(bare_auc, folder / "simulated.csv")[0]
         jobs = {"DeLong's interval": ["event"], "C and time-dependent AUC": ["status", "--follow-up", "years"]}
         for job, options in jobs.items():

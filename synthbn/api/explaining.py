@@ -52,6 +52,6 @@ def _without_prevalences(network: Network, patient: Patients) -> InputError:
     (case,) = scored(network, ["patient"], patient)
     who = "This patient's risk" if case.given else "A patient's risk"
     risk = " to ".join(map(percent, case.risk_range or [case.risk or 0.0]))
-    until = f", until you enter {quoted(case.to_enter)}" if case.to_enter else ""
+    until = f", until you enter {quoted(case.to_enter, 4)}" if case.to_enter else ""
     consequence = f"So it has no overall risk from which to measure what a factor adds. {who} is {risk}{until}."
     return needs_prevalence(network.must_be_entered, consequence)

@@ -83,13 +83,15 @@ def scored(network: Network, names: Sequence[str], patients: Patients) -> list[S
     terms = network.equation.terms if network.equation else ()
     measured = {part.variable for term in terms for part in term if part.state is None}
     numbers = {name: column for name, column in patients.numbers.items() if name in measured}
+    # An equation reaches 1 only by rounding, and a page would show that as a certainty.
+    probabilities = np.minimum(scores.probabilities, math.nextafter(1, 0) if network.equation else np.inf)
     scenarios = [
         Scenario(
             name,
-            float(scores.risk[i]),
-            dict(zip(network.outcome.states, scores.probabilities[i].tolist(), strict=True)),
+            float(probabilities[i, -1]),
+            dict(zip(network.outcome.states, probabilities[i].tolist(), strict=True)),
             {v.name: v.states[column[i]] for v, column in codes if column[i] != UNKNOWN},
-            None if scores.lower is None else float(scores.lower[i]),
+            None if scores.lower is None else float(min(scores.lower[i], probabilities[i, -1])),
             None if scores.upper is None else float(scores.upper[i]),
             {factor: float(column[i]) for factor, column in numbers.items() if not np.isnan(column[i])},
         )

@@ -231,8 +231,10 @@ def _dot(
 ) -> str:
     """Left to right, unless the boxes have their `places`. Then Graphviz only leads the arrows round them."""
     in_places = f'splines=true; esep="+8"; inputscale={_POINTS_IN_AN_INCH};'
+    has_two_columns = not {tail for tail, _ in arcs} & {head for _, head in arcs}
+    across = f"rankdir=LR; nodesep=0.16; ranksep={0.9 if has_two_columns else 0.5}; edge [tailport=e];"
     lines = [
-        in_places if places else "rankdir=LR; nodesep=0.16; ranksep=0.5; edge [tailport=e];",
+        in_places if places else across,
         'node [shape=box, fixedsize=true, label=""];',
         *(
             f"{i} [width={width / _POINTS_IN_AN_INCH}, height={label.height / _POINTS_IN_AN_INCH}];"

@@ -59,6 +59,10 @@ def test_the_range_is_that_of_every_way_to_fill_in_the_patient(model):
         assert risk_range(network, patients.take(slice(row, row + 1))) == pytest.approx((filled.min(), filled.max()))
 
 
+def test_the_worst_case_is_not_a_certainty(reveal):
+    assert 0.9999 < synthbn.scenario(reveal).value[-1].risk < 1
+
+
 def test_a_factor_that_cannot_move_this_patients_risk_is_not_asked_for(reveal):
     """In REVEAL, age counts only in men."""
     known = {factor.name: factor.states[0] for factor in reveal.factors if factor.name != "age"}

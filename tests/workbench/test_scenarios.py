@@ -59,3 +59,11 @@ def test_a_cox_model_with_no_prevalences_shows_a_range_on_every_page(client, fol
     for page in ("scenarios", "network?is.age=60+to+<70&is.stage=II"):
         html = client.get(f"/model/model/{page}")
         assert span in html and "enter sex" in html
+
+
+def test_a_state_that_nobody_has_is_said_beside_its_risk(client, folder):
+    stages = 'states = ["I", "II", "III"]'
+    model = (DATA / "stored" / "1" / "cox.toml").read_text().replace(stages, f"{stages}\nprevalence = [0.5, 0.5, 0]")
+    write(folder / "model.toml", model)
+    assert "expects nobody" not in client.get(client.post(f"{PAGE}/add", case="best"))
+    assert "expects nobody with stage = III" in client.get(client.post(f"{PAGE}/add", case="worst"))

@@ -58,13 +58,14 @@ def beliefs(model: Path, given: dict[str, str], time: float | None, log: Log) ->
             bars[node.name] = {state: float(state == given[node.name]) for state in node.states}
         elif node.name not in network.must_be_entered:
             bars[node.name] = dict(zip(node.states, posterior(network, patients, node.name)[0].tolist(), strict=True))
+    averaged = [name for name in factors if name not in given and name not in network.must_be_entered]
     return Beliefs(
         bars=bars,
         patient=patient,
         given=given,
         calibrated=network.calibrated,
         simulated=network.simulated,
-        evenly_spread=tuple(name for name in factors if network[name].lacks_prevalence and name not in given),
+        evenly_spread=tuple(name for name in averaged if network[name].lacks_prevalence),
         meaning=network.risk_meaning,
         period=network.period,
         times=times,

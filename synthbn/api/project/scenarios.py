@@ -17,6 +17,7 @@ from synthbn.files.table.writing import csv_bytes
 from synthbn.inference.cases import standard_scenarios
 from synthbn.inference.explain import NOBODY
 from synthbn.inference.horizon import for_scoring
+from synthbn.inference.support import unsupported_states
 from synthbn.model.network import Network
 from synthbn.model.problems import InputError, Log, refusal
 from synthbn.model.scenario import Scenario
@@ -44,6 +45,7 @@ class Patients:
     horizon: str | None
     described: tuple[Described, ...]
     not_shown: int
+    cautions: dict[tuple[str, str], str]
 
 
 def scenario_sets(folder: Path) -> dict[str, Path]:
@@ -65,7 +67,8 @@ def patients_in(model: Path, file: Path, horizon: str | None, log: Log) -> Patie
     described = _described(network, file, horizon, log) if file.is_file() else []
     meaning = for_scoring(network, horizon, log).risk_meaning
     shown = tuple(described[:MOST_SHOWN])
-    return Patients(network.factors, network.calibrated, meaning, horizons, horizon, shown, len(described) - len(shown))
+    not_shown, cautions = len(described) - len(shown), unsupported_states(network)
+    return Patients(network.factors, network.calibrated, meaning, horizons, horizon, shown, not_shown, cautions)
 
 
 def _described(network: Network, file: Path, horizon: str | None, log: Log) -> list[Described]:
