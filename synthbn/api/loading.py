@@ -8,7 +8,7 @@ from synthbn.api.result import File
 from synthbn.files.exchange.target import find_target, is_outcome_unnamed, outcome_question, retargeted
 from synthbn.model.answers import Option
 from synthbn.model.network import Network
-from synthbn.model.problems import NOWHERE, Log, Place, refusal
+from synthbn.model.problems import Log, Place, refusal
 from synthbn.model.provenance import SIMULATED_MODEL
 from synthbn.report.notes import pass_on_briefly
 
@@ -57,11 +57,10 @@ def open_models(
         if target is not None and (len(sources) == 1 or find_target(loaded.network.nodes, target)):
             loaded = replace(loaded, network=retargeted(loaded.network, target))
         whose = Place(loaded.name if len(sources) > 1 else "")
-        notes = tuple(note if note.place != NOWHERE else replace(note, place=whose) for note in loaded.network.notes)
         if every_note:
-            log.extend(notes)
+            log.extend(loaded.network.notes)
         else:
-            pass_on_briefly(notes, bool(loaded.network.evidence), log)
+            pass_on_briefly(loaded.network, log, whose)
         if loaded.network.simulated and not any(problem.code == "simulated" for problem in log.problems[before:]):
             log.extend([replace(SIMULATED_MODEL, place=whose)])
         opened.append(loaded)

@@ -19,6 +19,7 @@ from synthbn.model.problems import Place, Problem, refusal
 from synthbn.report.figures import png
 from synthbn.report.page import make_report
 from synthbn.report.subject import Subject, Validated
+from synthbn.report.word.manuscript import manuscript_docx
 from synthbn.report.workbook import tables_workbook
 from synthbn.validation.summary import Assessment
 
@@ -26,8 +27,10 @@ from synthbn.validation.summary import Assessment
 def report_files(subject: Subject, out: Path) -> dict[Path, Content]:
     report = make_report(subject)
     made = {"report.html": report.html.encode()}
-    for name, (figure, svg) in report.figures.items():
-        made |= {f"figures/{name}.svg": svg.encode(), f"figures/{name}.png": png(figure)}
+    pictures = {name: png(figure) for name, (figure, _) in report.figures.items()}
+    made["manuscript.docx"] = manuscript_docx(subject, report, pictures)
+    for name, (_, svg) in report.figures.items():
+        made |= {f"figures/{name}.svg": svg.encode(), f"figures/{name}.png": pictures[name]}
     made |= {f"tables/{name}.csv": csv_bytes(pd.DataFrame(rows, dtype=object)) for name, rows in report.tables.items()}
     made["tables.xlsx"] = tables_workbook(report.tables, [*subject.not_for_sharing, *subject.simulations])
     return {out / name: content for name, content in made.items()}

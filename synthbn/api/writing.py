@@ -21,7 +21,7 @@ from synthbn.model.network import Network
 
 Content = str | bytes | Callable[[Path], None]
 
-_REPORT = ("report.html", "tables.xlsx", "tables/tripod_ai.csv")
+_REPORT = ("report.html", "manuscript.docx", "tables.xlsx", "tables/tripod_ai.csv")
 _BUILT = (*_REPORT, "calculator.html", NETWORK, "network.bif")
 ALWAYS_WRITTEN = {"validate": _REPORT, "build": _BUILT, "update": _BUILT, "learn": (*_BUILT, "arcs.csv")}
 

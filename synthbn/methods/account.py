@@ -16,6 +16,8 @@ class Account:
     """Ends "A Bayesian network was ..."."""
     update: str = ""
     """For the manuscript: what the updates did to it, if it has had any."""
+    to_add: str = ""
+    """For the manuscript: what only the authors can say of how it was made."""
 
 
 @dataclass

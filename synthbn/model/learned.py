@@ -212,6 +212,8 @@ class Learned:
     analyses: Analyses | None = None
     fewest_patients: int = 0
     """The fewest that a state or a table's column was let rest on."""
+    imputation: Literal["", "draws", "mode"] = ""
+    """How the layered method filled any gaps. Older files do not say."""
 
     @property
     def has_gaps(self) -> bool:

@@ -39,16 +39,20 @@ def house_style() -> Iterator[None]:
 
 
 def svg(figure: Figure) -> str:
-    return _saved(figure, "svg", {"Date": None, "Creator": None}).decode()
+    return _saved(figure, "svg", metadata={"Date": None, "Creator": None}).decode()
 
 
 def png(figure: Figure) -> bytes:
     """At 300 dpi, as journals ask."""
-    return _saved(figure, "png", {"Software": None})
+    return _saved(figure, "png", metadata={"Software": None}, pil_kwargs={"compress_level": 1})
 
 
 @house_style()
-def _saved(figure: Figure, kind: str, metadata: dict[str, None]) -> bytes:
+def _saved(figure: Figure, kind: str, **options: Any) -> bytes:
+    if layout := figure.get_layout_engine():
+        # Laid out once: each further pass takes as long as drawing, and would nudge the axes and so change the bytes.
+        layout.execute(figure)
+        figure.set_layout_engine(None)
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=kind, dpi=300, metadata=metadata)
+    figure.savefig(buffer, format=kind, dpi=300, **options)
     return buffer.getvalue()

@@ -1,7 +1,6 @@
 """Forest plots as one figure, for a manuscript."""
 
 from collections.abc import Sequence
-from textwrap import shorten
 
 from matplotlib.figure import Figure
 
@@ -28,13 +27,17 @@ def _lines(contrasts: Sequence[Pooled]) -> list[_Line]:
     return lines
 
 
+def _cut(text: str, letters: int) -> str:
+    return text if len(text) <= letters else text[: letters - 1] + "…"
+
+
 @house_style()
 def forest_figure(contrasts: Sequence[Pooled], total: int) -> Figure:
     """`total` is the number of pooled contrasts, of which these may be only some."""
     lines = _lines(contrasts)
-    axis, height = forest([line for _, line, _ in lines if line]), 0.19 * (len(lines) + 1) + 0.7
-    figure = Figure(figsize=(8, height))
-    axes = figure.add_axes((0.35, 0.6 / height, 0.27, 1 - 0.7 / height))
+    axis, height = forest([line for _, line, _ in lines if line]), 0.135 * (len(lines) + 1) + 0.7
+    figure = Figure(figsize=(6.6, height))
+    axes = figure.add_axes((0.355, 0.6 / height, 0.225, 1 - 0.7 / height))
     axes.set(xscale="log", xlim=(axis.ticks[0], axis.ticks[-1]), ylim=(len(lines) - 0.3, -1.3), yticks=[])
     axes.set_xticks(axis.ticks, [axis.label(tick) for tick in axis.ticks], fontsize=8)
     some = f". The {len(contrasts)} of {total} contrasts with most studies" * (total > len(contrasts))
@@ -55,15 +58,15 @@ def forest_figure(contrasts: Sequence[Pooled], total: int) -> Figure:
         figure.text(0.01, 0.08 / height, "† Converted or derived from the study’s printed result.", size=7.5)
     write(1.06, -1, "Ratio (95% CI)", bold=True)
     for y, (label, line, remark) in enumerate(lines):
-        write(-1.26, y, shorten(label, 50, placeholder="…") if line else label[:100], bold=line is None)
+        write(-1.56, y, _cut(label, 38 if line else 90), bold=line is None)
         if line is None:
             continue
         low, centre, high = map(axis.clip, (line.lower, line.estimate, line.upper))
         if isinstance(line, Member):
-            size = 2 + 0.5 * line.weight**0.5
+            size = 2 + 0.4 * line.weight**0.5
             axes.plot([low, centre, high], [y] * 3, "s-", color=COLOURS[0], markevery=[1], ms=size, lw=1)
         else:
             axes.fill([low, centre, high, centre], [y, y - 0.35, y, y + 0.35], color="black", lw=0.5)
         write(1.06, y, result(line) + " †" * is_derived(line))
-        write(1.76, y, remark)
+        write(2.08, y, remark)
     return figure

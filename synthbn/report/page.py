@@ -20,8 +20,9 @@ from synthbn.model.scenario import Scenario
 from synthbn.model.text import plural
 from synthbn.model.version import __version__
 from synthbn.report import wording
+from synthbn.report.draft import Draft
 from synthbn.report.figures import svg
-from synthbn.report.section import Section
+from synthbn.report.parts.manuscript import draft
 from synthbn.report.subject import Subject
 from synthbn.report.tables import Rows
 
@@ -39,11 +40,13 @@ PARTS = {
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """Each figure comes with its SVG."""
+    """Each figure comes with its SVG. `sections` holds each one's HTML, by its name."""
 
     html: str
     figures: dict[str, tuple[Figure, str]]
     tables: dict[str, Rows]
+    sections: dict[str, Markup]
+    draft: Draft
 
 
 def make_report(subject: Subject, parts: Sequence[str] = tuple(PARTS)) -> Report:
@@ -59,10 +62,17 @@ def make_report(subject: Subject, parts: Sequence[str] = tuple(PARTS)) -> Report
     places = [f.place for f in evidence.findings] + [row.place for row in evidence.left_out] if evidence else []
     with_files = has_several_files(places)
 
-    def html(part: str, section: Section) -> Markup:
-        values = {"subject": subject, "network": network, "plots": plots, "sections": sections, **section.values}
-        return Markup(environment.get_template(f"{part}/{section.name}.html").render(values, with_files=with_files))
-
+    text = draft(subject, sections) if "manuscript" in parts else Draft((), (), ())
+    shared = {"subject": subject, "network": network, "plots": plots, "sections": sections, "draft": text}
+    html = {
+        section.name: Markup(
+            environment.get_template(f"{part}/{section.name}.html").render(
+                {**shared, **section.values}, with_files=with_files
+            )
+        )
+        for part, each in by_part.items()
+        for section in each
+    }
     scripts = dict.fromkeys(name for section in sections for name in section.scripts)
     page = environment.get_template("page.html").render(
         version=__version__,
@@ -72,7 +82,8 @@ def make_report(subject: Subject, parts: Sequence[str] = tuple(PARTS)) -> Report
         html=html,
         scripts=[(TEMPLATES / "report" / name).read_text(encoding="utf-8") for name in scripts],
     )
-    return Report(page, figures, {name: rows for section in sections for name, rows in section.tables.items() if rows})
+    tables = {name: rows for section in sections for name, rows in section.tables.items() if rows}
+    return Report(page, figures, tables, html, text)
 
 
 def _sha256(text: str) -> str:

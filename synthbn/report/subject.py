@@ -78,6 +78,17 @@ class Subject:
         return [NOT_FOR_SHARING] if self.validated and self.validated.assessment.exact_curves else []
 
     @property
+    def simulated(self) -> str:
+        """The warning, if any data are."""
+        if self.validated and self.validated.simulated:
+            return SIMULATED
+        return "Simulated data were used." if self.simulations else ""
+
+    @property
+    def alerts(self) -> list[str]:
+        return [*self.not_for_sharing, *filter(None, [self.simulated])]
+
+    @property
     def notes(self) -> tuple[Problem, ...]:
         """Beside other models, a validation repeats the network's own notes under its name."""
         passed_on = self.validated.notes if self.validated else ()

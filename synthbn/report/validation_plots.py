@@ -59,9 +59,6 @@ def _figure(plot: Callable[[Axes, Series], Keys], series: Series, alerts: list[s
     legend = figure.legend(lines, ["model"] * len(keys), loc="outside lower center", handlelength=4)
     for text, (label, _) in zip(legend.get_texts(), keys, strict=True):
         text.set_text(label)
-    # Laid out once: each further pass would nudge the axes, and so change the bytes.
-    figure.draw_without_rendering()
-    figure.set_layout_engine("none")
     return figure
 
 

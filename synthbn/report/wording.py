@@ -61,12 +61,18 @@ def cut_point(value: float, calibrated: bool, figures: int = 4) -> str:
 def some_of(names: Sequence[str]) -> str:
     """The first few, and how many more."""
     shown = [*names[:3], f"{len(names) - 3} more"] if len(names) > 4 else list(names)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return in_a_list(shown)
 
 
 def ratio(value: float) -> str:
     """Two decimals, or two figures where that would print 0.00."""
     return f"{value:,.2f}" if value >= 0.1 else f"{value:#.2g}"
+
+
+def in_a_list(items: Iterable[str], last: str = "and") -> str:
+    """Such as "a, b and c"."""
+    names = list(items)
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def p_value(p: float | None) -> str:

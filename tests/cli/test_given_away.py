@@ -9,6 +9,7 @@ import zipfile
 from itertools import combinations
 from pathlib import Path
 
+import docx
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,6 +17,7 @@ from support import DATA, ROOT, write
 
 import synthbn
 from synthbn.api import reporting
+from synthbn.report.page import make_report
 
 SIZE = 300
 SECRETS = ("Exampleitis", "Exampleton", "987", "7.7123")
@@ -77,9 +79,9 @@ def shared_files(tmp_path_factory):
 
 
 def text_of(path):
-    if path.suffix == ".xlsx":
-        with zipfile.ZipFile(path) as workbook:
-            return "".join(workbook.read(name).decode() for name in workbook.namelist())
+    if path.suffix in (".xlsx", ".docx"):
+        with zipfile.ZipFile(path) as parts:
+            return "".join(parts.read(name).decode() for name in parts.namelist())
     text = path.read_text(encoding="utf-8")
     pictures = re.compile(r"base64,([\w+/=]+)")
     return pictures.sub(lambda match: base64.b64decode(match[1]).decode(errors="replace"), text)
@@ -96,7 +98,7 @@ def table(folder, name):
 
 def test_no_file_names_a_rare_value_or_counts_a_few_patients(shared_files):
     paths = [path for path in shared_files.rglob("*") if path.is_file()]
-    assert {".csv", ".json", ".xlsx", ".svg", ".html", ".bif", ".toml"} <= {path.suffix for path in paths}
+    assert {".csv", ".json", ".xlsx", ".docx", ".svg", ".html", ".bif", ".toml"} <= {path.suffix for path in paths}
     for path in paths:
         text = text_of(path)
         words = html.unescape(re.sub(r"<[^>]*>", " ", text))
@@ -107,6 +109,30 @@ def test_no_file_names_a_rare_value_or_counts_a_few_patients(shared_files):
             # Elsewhere, "event" is the name of a state.
             for column in (COUNTS | {"event"} if path.stem == "characteristics" else COUNTS).intersection(rows):
                 assert not is_few(pd.to_numeric(rows[column], errors="coerce")).any(), (path, column)
+
+
+@pytest.mark.parametrize("name", ["build", "one", "two", "update", "learn"])
+def test_each_manuscript_says_that_its_patients_are_simulated_and_tables_no_few(shared_files, name):
+    document = docx.Document(shared_files / name / "manuscript.docx")
+    assert "Simulated data" in document.sections[0].header.paragraphs[0].text
+    text = " ".join(paragraph.text for paragraph in document.paragraphs)
+    assert not re.search(rf"(excluded|of whom|for the) [1-4]\b|Of {SIZE} simulated patients", text)
+    assert ("We excluded fewer than 5 because" in text) == (name in ("one", "two"))
+    for grid in document.tables:
+        for column in grid.columns:
+            heading, *cells = (cell.text for cell in column.cells)
+            if re.match("All|Event|No event|Censored|Patients$|Missing", heading):
+                assert not [cell for cell in cells if re.match(r"[1-4]( \(|$)", cell)], heading
+
+
+def test_a_learned_network_validated_on_its_own_cohort_says_that_they_trained_it(shared_files, tmp_path, monkeypatch):
+    monkeypatch.setattr(reporting, "make_report", lambda subject: make_report(subject, ["summary", "manuscript"]))
+    synthbn.validate(shared_files / "learn", shared_files.parent / "simulated.csv", outcome="died", out=tmp_path)
+    summary, methods = text_of(tmp_path / "report.html").split('<section id="methods">')
+    assert "It was tested on its own training data" in summary
+    for text in (summary, methods, text_of(tmp_path / "manuscript.docx")):
+        assert "These same patients, with their outcomes, had trained the model" in text
+        assert "not their outcomes" not in text
 
 
 @pytest.mark.parametrize("name", ["one", "two"])
@@ -170,5 +196,12 @@ def test_the_curves_share_their_cuts_and_the_terminal_stays_exact(score2):
 def test_exact_curves_are_marked_wherever_they_show(score2):
     score2("--exact-curves")
     assert len(table(Path("out"), "roc")) > 190
-    for name in ("report.html", "tables.xlsx", "tables/roc.csv", "tables/thresholds.csv", "figures/roc.svg"):
+    for name in (
+        "report.html",
+        "manuscript.docx",
+        "tables.xlsx",
+        "tables/roc.csv",
+        "tables/thresholds.csv",
+        "figures/roc.svg",
+    ):
         assert "Not fit for sharing" in text_of(Path("out", name)), name

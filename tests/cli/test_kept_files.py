@@ -134,7 +134,8 @@ def test_every_file_at_stake_is_named_before_long_work(say, monkeypatch):
 
 
 def as_first_release_left_it(folder):
-    """It listed only the report's files, with no command."""
+    """It listed only the report's files, with no command. It wrote no manuscript."""
+    (folder / "manuscript.docx").unlink()
     lines = [line.split("  ")[:2] for line in (folder / RECORD).read_text().splitlines()]
     write(folder / RECORD, "".join(f"{a}  {name}\n" for a, name in lines if re.match("report|tables|figures", name)))
     for path in folder.iterdir():

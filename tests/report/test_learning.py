@@ -3,10 +3,11 @@ from dataclasses import replace
 from learned_networks import LAYERS, VARIABLES, literature_network, simulated_fit
 
 from synthbn.methods.learned.literature import match_literature
+from synthbn.model.learned import SeenArc
 from synthbn.model.problems import Log
 from synthbn.report.graph import draw
 from synthbn.report.page import make_report
-from synthbn.report.parts.manuscript.methods import methods
+from synthbn.report.parts.manuscript import draft
 from synthbn.report.subject import Subject
 
 
@@ -32,12 +33,25 @@ def test_the_part_has_every_analysis_and_users_text_stays_text():
     assert "<i>Tests" not in report.html
 
 
+def test_the_other_arcs_include_those_that_the_network_has_the_other_way_round():
+    network = simulated_fit().network
+    arcs = (SeenArc("Stroke", "Smoker", 0.3), SeenArc("Smoker", "Stroke", 0.4), SeenArc("Stroke", "Age", 0.2))
+    report = make_report(Subject((replace(network, learned=replace(network.learned, arcs=arcs)),)), ["learning"])
+    assert "2 other arcs" in report.html
+    assert "Stroke → Smoker<small>the network has it the other way round" in report.html
+
+
+def methods_of(network):
+    text = draft(Subject((network,)), [])
+    return " ".join(sentence.text for passage in text.methods for sentence in passage.sentences), text.references
+
+
 def test_the_methods_paragraph_names_and_cites_only_the_method_that_was_run():
     network = simulated_fit().network
-    (layered, *_), cited = methods(Subject((network,)))
+    layered, cited = methods_of(network)
     assert "3 layers" in layered
-    assert [it.split()[0] for it in cited] == ["Cooper"]
-    (em, *_), cited = methods(Subject((replace(network, learned=replace(network.learned, method="em", score="bic")),)))
+    assert [it.split()[0] for it in cited] == ["Cooper", "Collins"]
+    em, cited = methods_of(replace(network, learned=replace(network.learned, method="em", score="bic")))
     assert "imputed once" in layered
     assert "imputed once" not in em
-    assert [it.split()[0] for it in cited] == ["Friedman", "Schwarz"]
+    assert [it.split()[0] for it in cited] == ["Friedman", "Schwarz", "Collins"]

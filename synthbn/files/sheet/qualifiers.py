@@ -111,7 +111,8 @@ def _with_adjustment(f: Finding, cells: Mapping[str, str], codes: Mapping[str, M
     answers = {column: says[cells[column]] for column, says in codes.items() if cells[column] in says}
     known = set(answers.values()) - {None}
     if len(known) == 1:
-        return replace(f, adjusted=True in known)
+        is_unclear = all(fold(cells[column]) == "unclear" for column in answers)
+        return replace(f, adjusted=True in known, is_adjustment_unclear=is_unclear)
     for column in list(answers)[:1]:
         f = with_doubt(f, "which-analysis", column, cells[column])
     return f

@@ -117,7 +117,8 @@ def _read_rows(
     for i, values in enumerate(zip(*typed, strict=True)):
         cells = dict(zip(table.headers, values, strict=True))
         row = Row(table, i, fields, {field: cells[column] for field, column in fields.items()}, log, parsed)
-        if (says := qualifiers.codes.get(columns.get("adjusted", ""), {})) and row.text("adjusted") in says:
+        says = qualifiers.codes.get(columns.get("adjusted", ""), {})
+        if row.text("adjusted") in says and fold(row.text("adjusted")) != "unclear":
             row.texts["adjusted"] = {True: "yes", False: "no", None: row.text("adjusted")}[says[row.text("adjusted")]]
         ways = how_set_aside(row)
         if is_skipped(ways, skip_rows) or is_marked_excluded(cells, qualifiers):

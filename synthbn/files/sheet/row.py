@@ -124,7 +124,7 @@ def read_finding(row: Row, place: Place, extra: dict[str, str]) -> Finding:
         comparison=comparison,
         direction=row.read("direction", cells.parse_direction) or 0,
         adjusted=row.read("adjusted", cells.parse_adjusted) is not False,
-        is_adjustment_unclear=fold(row.text("adjusted")).startswith("unclear"),
+        is_adjustment_unclear=fold(row.text("adjusted")) == "unclear",
         adjusted_for=row.read("adjusted_for", cells.parse_list) or (),
         extra=extra,
         outcome=row.label("outcome"),

@@ -8,7 +8,10 @@ from synthbn.model.effects import JointFit
 from synthbn.model.network import Network
 from synthbn.model.text import plural
 
-_KUNDU = "Kundu, Tang, Chatterjee. Biometrika 2019;106:567."
+_KUNDU = (
+    "Kundu P, Tang R, Chatterjee N. Generalized meta-analysis for multiple regression models across studies with "
+    "disparate covariate information. Biometrika 2019;106:567-85."
+)
 
 
 def effects_account(network: Network, cite: Citations) -> Account:
@@ -20,6 +23,8 @@ def effects_account(network: Network, cite: Citations) -> Account:
         limits=list(_limits(network, fit)),
         methods=[*_methods(network, fit, cite), *timeline_methods(network, cite)],
         update=update,
+        verb="built from the effects in published studies",
+        to_add="Give the source of the overall level of risk, and of any prevalences or reference patients.",
     )
 
 
@@ -40,6 +45,18 @@ def _limits(network: Network, fit: JointFit) -> Iterator[str]:
         yield f"Only studies of related outcomes give the effect of {'; '.join(indirect)}."
 
 
+def _counting(network: Network, fit: JointFit) -> Iterator[str]:
+    assert network.evidence
+    unclear = {(f.place, f.variable) for f in network.evidence.findings if f.is_adjustment_unclear}
+    if count := sum((f.place, f.variable) in unclear for f in fit.findings):
+        yield f"For {count:,} of the findings it was unclear whether they were adjusted, and they were taken to be."
+    if repeats := sum(row.code == "same-patients" for row in network.evidence.left_out):
+        yield (
+            "Of results on the same patients and variable one counted, a printed estimate before a verdict, which "
+            f"set aside {plural(repeats, 'finding')}."
+        )
+
+
 def _methods(network: Network, fit: JointFit, cite: Citations) -> Iterator[str]:
     yield (
         f"One {'proportional hazards' if network.timeline else 'logistic'} model was fitted jointly to "
@@ -51,6 +68,7 @@ def _methods(network: Network, fit: JointFit, cite: Citations) -> Iterator[str]:
             f"Measurements ({', '.join(curved)}) entered as piecewise linear curves, level beyond their outer knots. "
             "A patient known only by a band was given that band’s average."
         )
+    yield from _counting(network, fit)
     if verdicts := sum(finding.used_as == "verdict" for finding in fit.findings):
         yield f"Of the findings, {verdicts:,} entered as verdicts of significance, which bound an effect."
     if crude := sum(finding.is_univariable for finding in fit.findings):

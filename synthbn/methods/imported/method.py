@@ -10,7 +10,9 @@ class Imported(Method):
         return Account(
             rests_on=["It was imported from another program’s file, which does not say what evidence it rests on."],
             limits=["Its probabilities are taken as they stand in the file."],
-            verb="imported",
+            methods=["Its probabilities were taken as they stood."],
+            verb="imported from another program’s file",
+            to_add="Say who made the network, how, and from what evidence.",
         )
 
 

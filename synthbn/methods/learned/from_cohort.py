@@ -179,6 +179,7 @@ def learn_network(study: Study, seed: int, run_all: Runner, progress: Progress, 
         outcomes=sample.outcomes,
         equivalent_size=plan.equivalent_size,
         max_parents=plan.max_parents,
+        imputation="mode" if plan.imputation == "mode" else "draws",
         fewest_patients=FEWEST_PATIENTS,
         performance=held_out_performance(sample, method.in_a_fold, stream(seed, FOLDS)),
     )

@@ -10,10 +10,21 @@ from synthbn.model.network import Network
 from synthbn.model.problems import Log, refusal
 from synthbn.model.text import plural
 
-_COOPER = "Cooper GF, Herskovits E. Mach Learn 1992;9:309-47."
-_FIRTH = "Firth D. Biometrika 1993;80:27-38."
-_FRIEDMAN = "Friedman N. Proceedings of the 14th International Conference on Machine Learning 1997:125-33."
-_SCHWARZ = "Schwarz G. Ann Stat 1978;6:461-4."
+_COOPER = (
+    "Cooper GF, Herskovits E. A Bayesian method for the induction of probabilistic networks from data. Mach Learn "
+    "1992;9:309-47."
+)
+_FIRTH = "Firth D. Bias reduction of maximum likelihood estimates. Biometrika 1993;80:27-38."
+_FRIEDMAN = (
+    "Friedman N. Learning belief networks in the presence of missing values and hidden variables. Proceedings of the "
+    "14th International Conference on Machine Learning 1997:125-33."
+)
+_SCHWARZ = "Schwarz G. Estimating the dimension of a model. Ann Stat 1978;6:461-4."
+_IMPUTATIONS = {
+    "": "",
+    "draws": ", by draws from chained equations that included the outcomes",
+    "mode": ": a category by its commonest state, and a number by regression on the other factors",
+}
 
 
 class Learning(Method):
@@ -26,8 +37,9 @@ class Learning(Method):
         return Account(
             rests_on=[_rests_on(learned) if learned else "It was learned from patients’ records."],
             limits=["It may have learned chance patterns in its patients, and its arrows are not causes."],
-            methods=list(_methods(learned, cite)) if learned else [],
+            methods=[*_variables(network, learned), *_methods(learned, cite)] if learned else [],
             verb="learned from patients’ records",
+            to_add="Describe the patients’ setting, dates, eligibility and treatment, and each measurement.",
         )
 
 
@@ -40,6 +52,15 @@ def _rests_on(learned: Learned) -> str:
     return f"It was learned from the records of {plural(learned.patients, 'patient')}, {start}."
 
 
+def _variables(network: Network, learned: Learned) -> Iterator[str]:
+    yield f"The cohort had {plural(learned.patients, 'patient')}."
+    if learned.left_out:
+        columns = "; ".join(f"{column} ({reason})" for column, reason in learned.left_out.items())
+        yield f"These columns were not used: {columns}."
+    if any(node.variable.bands for node in network.nodes):
+        yield "Measurements were cut into bands."
+
+
 def _methods(learned: Learned, cite: Citations) -> Iterator[str]:
     yield from _search(learned, cite)
     size = learned.equivalent_size
@@ -47,8 +68,8 @@ def _methods(learned: Learned, cite: Citations) -> Iterator[str]:
     yield f"Tables were posterior means under a Dirichlet prior with {prior}."
     if learned.fewest_patients:
         yield (
-            f"States with fewer than {learned.fewest_patients} patients were merged, and a combination of parents with "
-            "fewer took the probabilities of a coarser one."
+            f"Any state with fewer than {learned.fewest_patients} patients was merged, and any combination of parents "
+            "with fewer took the probabilities of a coarser one."
         )
     if learned.analyses:
         yield from _analyses(learned.analyses, learned, cite)
@@ -63,7 +84,6 @@ def _search(learned: Learned, cite: Citations) -> Iterator[str]:
     score, paper = ("the K2 score", _COOPER) if learned.score == "k2" else ("the BIC", _SCHWARZ)
     limit = f"with at most {plural(learned.max_parents, 'parent')} for a variable"
     has_gaps = learned.has_gaps
-    yield f"The cohort had {plural(learned.patients, 'patient')}."
     if learned.method == "em":
         yield (
             f"Arcs were found by structural EM {cite(_FRIEDMAN)} on {score} {cite(paper)}, {limit}, from "
@@ -73,7 +93,7 @@ def _search(learned: Learned, cite: Citations) -> Iterator[str]:
             yield "Missing values were taken to be missing at random, and averaged over by Gibbs sampling."
     else:
         if has_gaps:
-            yield "Missing values were imputed once, before the search."
+            yield f"Missing values were imputed once, before the search{_IMPUTATIONS[learned.imputation]}."
         yield (
             f"Arcs were found by hill climbing on {score} {cite(paper)}, {limit}, and their frequencies by "
             f"repeating the search on {plural(learned.runs, 'bootstrap sample')}."

@@ -3,21 +3,31 @@
 from collections.abc import Iterator
 
 from synthbn.methods.account import Account, Citations
+from synthbn.model.evidence import Evidence, Ranking
 from synthbn.model.network import Network
 from synthbn.model.text import plural
 
-_BRADLEY = "Bradley et al. PLoS One 2019;14:e0222270."
-_FENTON = "Fenton NE, Neil M, Caballero JG. IEEE Trans Knowl Data Eng 2007;19:1420-32."
+_BRADLEY = (
+    "Bradley A, Van der Meer R, McKay CJ. A prognostic Bayesian network that makes personalized predictions of poor "
+    "prognostic outcome post resection of pancreatic ductal adenocarcinoma. PLoS One 2019;14:e0222270."
+)
+_FENTON = (
+    "Fenton NE, Neil M, Caballero JG. Using ranked nodes to model qualitative judgments in Bayesian networks. IEEE "
+    "Trans Knowl Data Eng 2007;19:1420-32."
+)
 _FUNCTIONS = {"mean": "weighted mean", "min": "weighted minimum", "max": "weighted maximum", "mix": "min-max mixture"}
 
 
 def ranked_account(network: Network, cite: Citations) -> Account:
     cohorts = plural(len(network.updates), "local cohort")
+    curve = "a logistic curve in the weighted mean of the ranks" if network.equation else "a rising straight line"
     return Account(
         rests_on=list(_rests_on(network)),
         limits=list(_limits(network)),
         methods=list(_methods(network, cite)),
-        update=f"The score was mapped to the risk of the event by a rising curve, fitted on {cohorts}.",
+        update=f"The score was mapped to the risk of the event by {curve}, fitted on {cohorts}.",
+        verb="built from a ranking of the evidence" if network.evidence and network.evidence.ranking else "built",
+        to_add="Say why these factors, states and groups were chosen.",
     )
 
 
@@ -42,17 +52,40 @@ def _limits(network: Network) -> Iterator[str]:
         yield "Do not quote the score to a patient as a chance."
 
 
+def _votes(evidence: Evidence, ranking: Ranking) -> Iterator[str]:
+    votes = [(weight.variable, vote) for weight in ranking.weights for vote in weight.votes]
+    counted = [{(row, name) for row in vote.rows} for name, vote in votes if vote.is_counted]
+    unclear = {(f.place, f.variable) for f in evidence.findings if f.is_adjustment_unclear}
+    yield "A study had one vote on a variable, and results marked as univariable did not vote."
+    if doubtful := sum(bool(rows & unclear) for rows in counted):
+        yield (
+            f"For {doubtful:,} of the {plural(len(counted), 'vote')} it was unclear whether the analysis was adjusted, "
+            "and they were counted."
+        )
+    if ranking.alpha:
+        yield f"Significance was judged at p < {ranking.alpha:g} where a p value allowed it, and else by the study."
+    else:
+        yield "Significance was the study’s own verdict, or else p < 0.05, or else a 95% interval that excluded 1."
+    if repeats := sum(bool(vote.same_cohort_as) for _, vote in votes):
+        yield (
+            "Of reports that shared a cohort, the largest to test a variable voted on it, unless another was marked "
+            f"as preferred or contradicted its bare verdict with an estimate. This set aside {plural(repeats, 'vote')}."
+        )
+    else:
+        yield "No two votes on a variable were marked as sharing a cohort."
+    if unsized := sum(not vote.n for _, vote in votes):
+        yield f"We left out {plural(unsized, 'vote')} from studies of unknown size."
+
+
 def _methods(network: Network, cite: Citations) -> Iterator[str]:
     if network.evidence and (ranking := network.evidence.ranking):
         studies = plural(ranking.studies, "independent study", "independent studies")
         yield (
             f"Variables from {studies} ({plural(ranking.patients, 'patient')}) were ranked by two-stage weights "
-            f"{cite(_BRADLEY)}: the share of the studies testing a variable that found it significant in adjusted "
-            "analysis, times the share of all patients who were in the studies testing it."
+            f"{cite(_BRADLEY)}: the share of the studies testing a variable that found it significant, "
+            "times the share of all patients who were in the studies testing it."
         )
-        if ranking.alpha:
-            yield f"Significance was judged at p < {ranking.alpha:g} where a p value allowed it."
-        yield "Reports marked as sharing a cohort counted once."
+        yield from _votes(network.evidence, ranking)
     if rules := [node.rule for node in network.nodes if node.rule]:
         functions = " or ".join(dict.fromkeys(_FUNCTIONS[rule.function] for rule in rules))
         variances = " or ".join(dict.fromkeys(f"{rule.variance:g}" for rule in rules))

@@ -17,7 +17,10 @@ from synthbn.model.timeline import Timeline
 from synthbn.model.variable import Variable
 
 _ALL_SHOWN, _OTHERWISE_SHOWN = 60, 10
-_KRAISANGKA = "Kraisangka, Druzdzel. JMLR Workshop and Conference Proceedings 2016;52:252-63."
+_KRAISANGKA = (
+    "Kraisangka J, Druzdzel MJ. Making large Cox’s proportional hazard models tractable in Bayesian networks. JMLR "
+    "Workshop and Conference Proceedings 2016;52:252-63."
+)
 
 
 def timed_network(

@@ -8,29 +8,34 @@ from synthbn.model.network import Network
 from synthbn.model.text import plural
 from synthbn.report.section import Section
 from synthbn.report.subject import Subject
-from synthbn.report.wording import SIMULATED, decimal, share
+from synthbn.report.wording import decimal, in_a_list, share
 from synthbn.validation.summary import ENOUGH_EVENTS, Validation
 
 _MOST_NAMED = 12
 _EARLIER_USES = {
-    "learned": "{} was trained on these same patients, outcomes included, so the validation flatters it.",
-    "updated": "{} was updated on these same patients, so the validation flatters it.",
-    "reference": "{} took its mix of factors from these same patients, so the test is not wholly independent.",
+    "learned": "These same patients, with their outcomes, had trained {}, which the validation therefore flatters.",
+    "updated": "These same patients had updated {}, which the validation therefore flatters.",
+    "reference": "These same patients gave the mix of factors for {}, so the test is not wholly independent.",
 }
 
 
 def sections(subject: Subject) -> Iterator[Section]:
     account = method_named(subject.network.method).account(subject.network, Citations())
     values = {
-        "warning": SIMULATED if subject.validated and subject.validated.simulated else "Simulated data were used.",
+        "warning": subject.simulated,
         "not_for_sharing": subject.not_for_sharing,
         "predicts": _predicts(subject),
         "evidence": list(_evidence(subject.network, account)),
         "performance": list(_performance(subject)),
-        "limits": [*_model_limits(subject.network, account), *_validation_limits(subject)],
+        "limits": limits(subject),
         "warnings": sum(note.level == "warning" for note in subject.notes),
     }
     yield Section("overview", "", values)
+
+
+def limits(subject: Subject) -> list[str]:
+    account = method_named(subject.network.method).account(subject.network, Citations())
+    return [*_model_limits(subject.network, account), *_validation_limits(subject)]
 
 
 def _predicts(subject: Subject) -> str:
@@ -125,8 +130,9 @@ def _validation_limits(subject: Subject) -> Iterator[str]:
     timed = first.over_time
     events = timed.events_by_horizon if timed else first.events
     others = first.n - events - validated.assessment.flow.outcomes.get("censored", 0)
-    for name, use in validated.uses.items():
-        yield _EARLIER_USES[use].format(f"“{name}”" if len(subject.networks) > 1 else "It")
+    for use, sentence in _EARLIER_USES.items():
+        if names := [f"“{name}”" for name, its in validated.uses.items() if its == use]:
+            yield sentence.format(in_a_list(names) if len(subject.networks) > 1 else "the model")
     if min(events, others) < ENOUGH_EVENTS:
         few = f"{plural(min(events, others), 'patient')} {'with' if events <= others else 'without'} the event"
         yield f"The cohort has only {few}, where {ENOUGH_EVENTS} are advised, so its figures are loose."

@@ -1,6 +1,6 @@
 """The summary of findings, and a forest plot of each contrast that several studies share."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from synthbn.model.evidence import Evidence
 from synthbn.model.pooled import Pooled
@@ -9,6 +9,7 @@ from synthbn.model.variable import Variable
 from synthbn.report import tables
 from synthbn.report.forest import forest_plot, pooled_without_asking, result
 from synthbn.report.forest_figure import forest_figure
+from synthbn.report.parts.evidence.grade import DOMAINS, Facts, grade_facts
 from synthbn.report.parts.evidence.trail import share_of_rows
 from synthbn.report.pooling import name_cells, summary_row
 from synthbn.report.section import Section
@@ -23,9 +24,10 @@ def sections(evidence: Evidence, factors: Sequence[Variable]) -> Iterator[Sectio
     order = {name: i for i, name in enumerate(variables)}
     pooling = pooled_without_asking([f for f in evidence.findings if f.variable in variables], variables, log)
     contrasts = sorted(pooling.contrasts, key=lambda one: order[one.variable])
-    summary = _summary_rows(evidence, list(variables), contrasts)
     fitted = {name: _fitted(evidence, name) for name in variables}
-    values = {"rows": summary, "fitted": fitted, "judged": bool(evidence.appraisal)}
+    facts = {name: grade_facts(evidence, name, _commonest(contrasts, name)) for name in variables}
+    summary = _summary_rows(evidence, facts, contrasts)
+    values = {"rows": summary, "fitted": fitted, "facts": facts, "domains": DOMAINS}
     yield Section("summary-of-findings", "Summary of findings", values, tables={"summary_of_findings": summary})
     shared = [one for one in contrasts if len(one.members) > 1]
     shown = sorted(sorted(shared, key=lambda one: -len(one.members))[:_MOST_PLOTS], key=lambda one: order[one.variable])
@@ -68,17 +70,22 @@ def _fitted(evidence: Evidence, name: str) -> list[str]:
     ]
 
 
-def _summary_rows(evidence: Evidence, factors: Sequence[str], contrasts: Sequence[Pooled]) -> Rows:
+def _commonest(contrasts: Sequence[Pooled], name: str) -> Pooled | None:
+    """Of several contrasts with one study each, none can speak for the factor."""
+    own = [one for one in contrasts if one.variable == name]
+    candidates = [one for one in own if len(one.members) > 1 or len(own) == 1]
+    return max(candidates, key=lambda one: len(one.members), default=None)
+
+
+def _summary_rows(evidence: Evidence, facts: Mapping[str, Facts], contrasts: Sequence[Pooled]) -> Rows:
     """A row for each factor, with the contrast that most studies share. GRADE is a judgement, so it stays empty."""
     weights = {weight.variable: weight for weight in evidence.ranking.weights} if evidence.ranking else {}
     low = evidence.appraisal.low_risk if evidence.appraisal else None
     rows = []
-    for name in factors:
+    for name in facts:
         weight = weights.get(name)
         own = [one for one in contrasts if one.variable == name]
-        # Of several contrasts with one study each, none can speak for the factor.
-        candidates = [one for one in own if len(one.members) > 1 or len(own) == 1]
-        main = max(candidates, key=lambda one: len(one.members), default=None)
+        main = _commonest(contrasts, name)
         counted = [vote.study for vote in weight.votes if vote.is_counted] if weight else []
         rows.append(
             {
@@ -94,6 +101,7 @@ def _summary_rows(evidence: Evidence, factors: Sequence[str], contrasts: Sequenc
                 "i2": main and main.summary.i2,
                 "other_contrasts": len(own) - bool(main),
                 "joint_fit": "; ".join(_fitted(evidence, name)) or None,
+                **{key: " ".join(its) for key, its in facts[name].items()},
                 "certainty_grade": None,
                 "reasons_for_grade": None,
             }

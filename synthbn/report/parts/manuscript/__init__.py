@@ -7,9 +7,12 @@ from platform import python_version
 
 from synthbn.evidence import stability
 from synthbn.inference import explain
+from synthbn.methods.account import Citations
 from synthbn.model.provenance import Input
 from synthbn.model.version import __version__
+from synthbn.report.draft import Draft
 from synthbn.report.parts.manuscript.methods import methods
+from synthbn.report.parts.manuscript.results import results
 from synthbn.report.parts.manuscript.tripod import tripod_rows
 from synthbn.report.section import Section
 from synthbn.report.subject import Subject
@@ -19,14 +22,20 @@ _LIBRARIES = ("numpy", "scipy", "pandas", "matplotlib")
 
 
 def sections(subject: Subject) -> Iterator[Section]:
-    paragraphs, references = methods(subject)
-    yield Section("methods", "Methods paragraph", {"paragraphs": paragraphs, "references": references})
+    yield Section("methods", "Methods")
+    yield Section("results", "Results")
     items = tripod_rows(subject)
     yield Section("tripod", "TRIPOD+AI", {"items": items}, tables={"tripod_ai": items})
     yield Section("files", "Figures and tables")
     record = _record(subject)
     rows = [{"kind": kind, "name": name, "value": text} for kind, each in record.items() for name, text in each.items()]
     yield Section("inputs", "Versions, options and inputs", {"record": record}, tables={"run": rows})
+
+
+def draft(subject: Subject, made: Iterable[Section]) -> Draft:
+    """It speaks only of the sections that were `made`."""
+    by_name, cite = {section.name: section for section in made}, Citations()
+    return Draft(methods(subject, by_name, cite), results(subject, by_name), cite.references)
 
 
 def _record(subject: Subject) -> dict[str, dict[str, str]]:

@@ -1,24 +1,47 @@
 """A methods section that names only what was run."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
-from synthbn.evidence.outcomes import counted, outcomes_of
 from synthbn.methods.account import Account, Citations
 from synthbn.methods.protocol import method_named
 from synthbn.model.disclosure import FEW, FEWEST_PATIENTS
 from synthbn.model.network import Network
+from synthbn.model.provenance import Prevalence
 from synthbn.model.text import plural
 from synthbn.model.version import __version__
+from synthbn.report.draft import Passage, Sentence, passage
+from synthbn.report.parts.manuscript import review_methods
+from synthbn.report.section import Section
 from synthbn.report.subject import Subject, Validated
+from synthbn.report.wording import cut_point, in_a_list, noun
 from synthbn.validation.exclusions import Unjudged
 from synthbn.validation.roc import SE_NAMES
 from synthbn.validation.summary import Validation
 
-_BLANCHE = "Blanche P, Dartigues JF, Jacqmin-Gadda H. Stat Med 2013;32:5381-97."
-_DELONG = "DeLong ER, DeLong DM, Clarke-Pearson DL. Biometrics 1988;44:837-45."
-_HANLEY = "Hanley JA, McNeil BJ. Radiology 1982;143:29-36."
-_HARRELL = "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA. JAMA 1982;247:2543-6."
-_VICKERS = "Vickers AJ, Elkin EB. Med Decis Making 2006;26:565-74."
+_BLANCHE = (
+    "Blanche P, Dartigues JF, Jacqmin-Gadda H. Estimating and comparing time-dependent areas under receiver operating"
+    " characteristic curves for censored event times with competing risks. Stat Med 2013;32:5381-97."
+)
+_DELONG = (
+    "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver operating "
+    "characteristic curves: a nonparametric approach. Biometrics 1988;44:837-45."
+)
+_HANLEY = (
+    "Hanley JA, McNeil BJ. The meaning and use of the area under a receiver operating characteristic (ROC) curve. "
+    "Radiology 1982;143:29-36."
+)
+_HARRELL = (
+    "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA. Evaluating the yield of medical tests. JAMA 1982;247:2543-6."
+)
+_VICKERS = (
+    "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction models. Med Decis Making"
+    " 2006;26:565-74."
+)
+_COLLINS = (
+    "Collins GS, Moons KGM, Dhiman P, et al. TRIPOD+AI statement: updated guidance for reporting clinical prediction "
+    "models that use regression or machine learning methods. BMJ 2024;385:e078378."
+)
 _EXCLUDED: dict[str, str] = {
     Unjudged.OUTCOME: "the outcome was unknown",
     Unjudged.RISK: "no risk could be computed",
@@ -30,6 +53,12 @@ _EARLIER_USES = {
     "updated": "These same patients, with their outcomes, had updated {}, so its performance here is optimistic.",
     "reference": "These patients’ factors, but not their outcomes, had also served as the reference patients of {}.",
 }
+_PREVALENCES = {
+    "typed": "The prevalences of {} were set by the authors.",
+    "reference": "The prevalences of {} were those of the reference patients.",
+    "uniform": "No prevalences were given for {}.",
+}
+_PATIENTS = "Describe the patients’ setting, dates, eligibility and treatment, and how the outcome was assessed."
 _COMPETING = {
     "compete": "Competing events were taken to rule out the event (Aalen-Johansen).",
     "censor": "Competing events were censored.",
@@ -37,59 +66,84 @@ _COMPETING = {
 }
 
 
-def methods(subject: Subject) -> tuple[list[str], list[str]]:
-    """The paragraphs, and the references that they number."""
-    network, cite = subject.network, Citations()
+def methods(subject: Subject, sections: Mapping[str, Section], cite: Citations) -> list[Passage]:
+    """`sections` are the report's, by name."""
+    network, evidence = subject.network, subject.network.evidence
+    passages = []
+    if evidence and evidence.findings:
+        chosen = review_methods.selection(evidence, {factor.name for factor in network.factors}, cite)
+        passages += [
+            passage("The review", chosen, "Describe the search, the eligibility criteria and the extraction."),
+            passage("Meta-analysis", review_methods.pooling(evidence, sections, cite)),
+        ]
     account = method_named(network.method).account(network, cite)
-    parts = [list(_model(network, account)), list(_update(subject, account))]
-    if subject.validated:
-        parts.append(list(_validation(subject.validated, cite)))
-    parts.append([*subject.simulations, f"Analyses used synthbn {__version__}."])
-    if subject.bif_check:
-        parts[-1].append(str(subject.bif_check))
-    paragraphs = [" ".join(sentences) for sentences in parts if sentences]
-    return paragraphs, cite.references
+    passages += [
+        passage("The model", _model(network, account), account.to_add),
+        passage("Predictions", _scoring(subject.scored, sections)),
+        passage("Updating", _update(subject, account), _PATIENTS),
+    ]
+    if validated := subject.validated:
+        passages.append(passage("Validation", _validation(validated, cite), f"{_PATIENTS} Justify their number."))
+    simulations = [Sentence(each.removesuffix("."), is_in_abstract=True) for each in subject.simulations]
+    software = [f"Analyses used synthbn {__version__}.", *([str(subject.bif_check)] if subject.bif_check else [])]
+    passages += [
+        passage("Simulated data", simulations),
+        passage("Software and reporting", [*software, f"The TRIPOD+AI checklist {cite(_COLLINS)} is attached."]),
+    ]
+    return [each for each in passages if each.sentences]
 
 
-def _model(network: Network, account: Account) -> Iterator[str]:
+def _model(network: Network, account: Account) -> Iterator[str | Sentence]:
     factors = plural(len(network.factors), "factor")
-    yield f"A Bayesian network for “{network.outcome.name}”, with {factors}, was {account.verb}."
-    yield from _outcomes(network)
+    outcomes = in_a_list(f"“{node.name}”" for node in network.outcomes)
+    yield Sentence(f"A Bayesian network for {outcomes}, with {factors}, was {account.verb}", is_in_abstract=True)
     yield from account.methods
+    yield from _prevalences(network)
 
 
-def _outcomes(network: Network) -> Iterator[str]:
-    if not (evidence := network.evidence):
-        return
-    factors = {factor.name for factor in network.factors}
-    named = [f for f in evidence.findings if f.outcome and f.variable in factors]
-    if own := outcomes_of(f for f in named if not f.is_inverted and not f.is_related):
-        yield f"Findings were taken for {plural(len(own), 'outcome')}: {counted(own)}."
-    if opposite := outcomes_of(f for f in named if f.is_inverted):
-        yield f"Findings on the opposite outcome were inverted: {counted(opposite)}."
-    if related := outcomes_of(f for f in named if f.is_related):
-        yield f"Findings on related outcomes were indirect evidence: {counted(related)}."
-    if others := sum(row.code == "other-outcome" for row in evidence.left_out):
-        yield f"We left out {plural(others, 'finding')} on other outcomes."
-    if drafted := [f for f in evidence.findings if f.drafted_from and f.variable in factors]:
-        studies = plural(len({f.study for f in drafted}), "study", "studies")
-        yield f"Software drafted {plural(len(drafted), 'finding')} from the tables of {studies}, by fixed rules."
-    if corrected := sum(bool(f.corrections) for f in evidence.findings if f.variable in factors):
-        yield f"The reading of {plural(corrected, 'finding')} was corrected after extraction."
+def _prevalences(network: Network) -> Iterator[str]:
+    names: dict[str, list[str]] = defaultdict(list)
+    for node in network.nodes:
+        if isinstance(node.source, Prevalence):
+            names[node.source.origin].append(node.name)
+    for origin, its in names.items():
+        yield _PREVALENCES[origin].format(in_a_list(its) if len(names) > 1 else "the factors")
+        if origin == "uniform" and not network.must_be_entered:
+            yield "Their states were taken to be equally common."
+    if links := sum(isinstance(node.source, Prevalence) and bool(node.source.dependence) for node in network.nodes):
+        yield (
+            f"The reference patients also gave {plural(links, 'arc')} between factors, as a Chow-Liu forest with only "
+            "the arcs that improved the BIC."
+        )
 
 
-def _scoring(network: Network) -> Iterator[str]:
-    if not network.calibrated:
-        yield "The output is a score that orders patients, not a probability of the event."
-    yield "Unknown factors were averaged over, given the known ones."
-    if network.equation and network.equation.covariance is not None:
+def _scoring(scored: Network, sections: Mapping[str, Section]) -> Iterator[str]:
+    outcome = scored.outcome
+    event = f"“{outcome.name} = {outcome.states[-1]}”"
+    if scored.calibrated:
+        yield f"A patient’s risk was the probability of {event}{f' over {scored.period}' if scored.period else ''}."
+    else:
+        yield f"The probability of {event} served as a score. It orders patients, and is not the risk of the event."
+    yield unknown_factors(scored)
+    if scored.equation and scored.equation.covariance is not None:
         yield "The 95% interval of a risk was found by the delta method."
+    if "tornado" in sections:
+        yield f"Each factor alone was set to each state, to show how far it moved the {noun(scored.calibrated)}."
 
 
-def _update(subject: Subject, account: Account) -> Iterator[str]:
+def unknown_factors(network: Network) -> str:
+    if network.must_be_entered:
+        return (
+            "While a factor with no prevalence was unknown, the model gave no risk, but the range over that factor’s "
+            "states."
+        ) + " Any other unknown factor was averaged over." * (len(network.must_be_entered) < len(network.factors))
+    return "An unknown factor was averaged over, given the known ones."
+
+
+def _update(subject: Subject, account: Account) -> Iterator[str | Sentence]:
     if not (updates := len(subject.network.updates)):
         return
-    yield account.update
+    yield Sentence(account.update.removesuffix("."), is_in_abstract=True)
     if update := subject.update:
         by = f" by {update.horizon}, weighted for censoring" if update.horizon else ""
         patients = f"{plural(update.patients, 'patient')} ({update.events:,} with the event{by})"
@@ -99,11 +153,16 @@ def _update(subject: Subject, account: Account) -> Iterator[str]:
         )
 
 
-def _validation(validated: Validated, cite: Citations) -> Iterator[str]:
+def _validation(validated: Validated, cite: Citations) -> Iterator[str | Sentence]:
     models, options = validated.assessment.models, validated.options
     first, timed = models[0], models[0].over_time
     events = f"{timed.events_by_horizon:,} events by {timed.horizon}" if timed else plural(first.events, "event")
-    yield f"Performance was assessed in {plural(first.n, 'patient')} ({events})."
+    who = plural(first.n, "simulated patient" if validated.simulated else "patient")
+    yield Sentence(f"Performance was assessed in {who} ({events})", is_in_abstract=True)
+    if len(models) > 1:
+        others = zip(models[1:], validated.networks[1:], strict=True)
+        beside = in_a_list(f"“{one.name}” ({its.method}, {plural(len(its.factors), 'factor')})" for one, its in others)
+        yield f"The model, called “{first.name}” here, was compared on the same patients with {beside}."
     for use, sentence in _EARLIER_USES.items():
         if users := [model for model in models if validated.uses.get(model.name) == use]:
             yield sentence.format(_names(users) if len(models) > 1 else "the model")
@@ -138,7 +197,7 @@ def _validation(validated: Validated, cite: Citations) -> Iterator[str]:
             "jackknife, also unadjusted."
         )
     if first.subgroups:
-        by = ", ".join(options.subgroup) or "each factor"
+        by = in_a_list(options.subgroup) or "each factor"
         yield f"Performance was also examined by {by}; counts under {FEWEST_PATIENTS} were withheld."
 
 
@@ -153,7 +212,7 @@ def _threshold(models: Sequence[Validation], *, is_chosen: bool) -> Iterator[str
     common = "common " if len(of_risks or of_scores) > 1 else ""
     yield (
         f"Sensitivity, specificity and predictive values{which} were taken at a {common}threshold of "
-        f"{leading.threshold:.4g}{why}, with Wilson intervals."
+        f"{cut_point(leading.threshold, leading.calibrated)}{why}, with Wilson intervals."
     )
     if of_risks and of_scores:
         yield f"Those of {_names(of_scores)} were taken at a score of {of_scores[0].threshold:.4g}."
@@ -162,4 +221,4 @@ def _threshold(models: Sequence[Validation], *, is_chosen: bool) -> Iterator[str
 
 
 def _names(models: Sequence[Validation]) -> str:
-    return ", ".join(f"“{model.name}”" for model in models)
+    return in_a_list(f"“{model.name}”" for model in models)

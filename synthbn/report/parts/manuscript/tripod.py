@@ -2,10 +2,11 @@
 
 from synthbn.model.disclosure import shown_count
 from synthbn.model.text import plural
+from synthbn.report.parts.manuscript.methods import unknown_factors
 from synthbn.report.parts.validation import incomplete_patients
 from synthbn.report.subject import Subject, Validated
 from synthbn.report.tables import Rows
-from synthbn.report.wording import interval, share
+from synthbn.report.wording import cut_point, in_a_list, interval, share
 
 _TOPICS = {
     "1": "Title", "2": "Abstract", "3a": "Clinical background", "3b": "Who and what it is for",
@@ -30,7 +31,7 @@ def tripod_rows(subject: Subject) -> Rows:
     answers = _of_model(subject) | (_of_validation(subject.validated) if subject.validated else {})
     if update := subject.update:
         answers["21"] = f"Update: {plural(update.patients, 'patient')}, {plural(update.events, 'event')}."
-        answers["24"] = "See “Before and after the update”."
+        answers["24"] = "See Results: The update."
     return [{"item": item, "topic": topic, "answer": answers.get(item, "")} for item, topic in _TOPICS.items()]
 
 
@@ -38,8 +39,9 @@ def _of_model(subject: Subject) -> dict[str, str]:
     network, period = subject.network, subject.scored.period
     answers = {
         "8a": f"“{network.outcome.name}”{f', over {period}' if period else ''}. Add how it was assessed.",
-        "11": "An unknown factor is averaged over, given the known ones.",
+        "11": unknown_factors(network),
         "12b": "; ".join(f"{factor.name}: {', '.join(factor.states)}" for factor in network.factors) + ".",
+        "12c": "See Methods: The model.",
         "12g": "By synthbn, " + ("from the model’s equation." if network.equation else "by exact inference."),
         "15": subject.scored.risk_meaning,
         "22": "network.json, as written by synthbn, holds the whole model. Say where readers can get it.",
@@ -48,11 +50,15 @@ def _of_model(subject: Subject) -> dict[str, str]:
     if network.equation and any(part.state is None for term in network.equation.terms for part in term):
         answers["12b"] = f"Measurements enter the equation as numbers where it has a term in them. {answers['12b']}"
     if network.evidence and network.evidence.findings:
-        answers["9a"] = "From the variables of the review: see “Evidence”. Add why these were chosen."
-    if network.evidence or network.outcome.rule:
-        answers["12c"] = "See “Methods paragraph”."
+        answers["9a"] = (
+            "From the variables of the review: see Results: Evidence on each factor. Add why these were chosen."
+        )
+    if (learned := network.learned) and learned.performance:
+        answers["12a"] = "All the patients served for learning, and for cross-validation."
+        answers["21"] = f"Learning: {plural(learned.patients, 'patient')}."
+        answers["23a"] = "See Results: Internal validation."
     if network.updates:
-        answers["12f"] = "See “Methods paragraph”."
+        answers["12f"] = "See Methods: Updating."
     return answers
 
 
@@ -61,13 +67,17 @@ def _of_validation(validated: Validated) -> dict[str, str]:
     timed = first.over_time
     events = f"{timed.events_by_horizon:,} events by {timed.horizon}" if timed else plural(first.events, "event")
     simulated = f" {validated.simulated}".rstrip()
+    models = validated.assessment.models
+    thresholds = in_a_list(
+        cut_point(one.threshold, one.calibrated) + f" for “{one.name}”" * (len(models) > 1) for one in models
+    )
     return {
         "11": f"Excluded: {shown_count(first.excluded)} patients. An unknown factor was averaged over for "
         f"{incomplete_patients(first, validated.assessment)}.",
-        "12e": "See “Methods paragraph”.",
-        "15": f"{validated.networks[0].risk_meaning} The threshold was {first.threshold:.4g}. Add why.",
-        "20a": "See “Patient flow”.",
-        "20b": "See “Characteristics”. Add dates, treatments and any demographics that it lacks.",
+        "12e": "See Methods: Validation.",
+        "15": f"{validated.networks[0].risk_meaning} The threshold was {thresholds}. Add why.",
+        "20a": "See Results: Patients in the validation.",
+        "20b": "See its table of patients. Add dates, treatments and any demographics that it lacks.",
         "21": f"Validation: {plural(first.n, 'patient')}, {events}.{simulated}",
-        "23a": f"AUC {share(first.auc.estimate)} ({interval(first.auc)}). See “Validation”.{simulated}",
+        "23a": f"AUC {share(first.auc.estimate)} ({interval(first.auc)}). See Results: Performance.{simulated}",
     }
