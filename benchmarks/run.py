@@ -8,7 +8,7 @@
 import argparse
 from importlib import import_module
 
-NAMES = ("scoring", "predicting", "validating", "starting", "sheets", "editing", "limits", "learning")
+NAMES = ("scoring", "predicting", "validating", "starting", "sheets", "articles", "editing", "limits", "learning")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

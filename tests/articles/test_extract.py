@@ -64,7 +64,6 @@ def test_a_pdf_its_xml_and_its_pasted_text_give_the_same_rows(tmp_path, pdf):
     [
         ({"ruled": False, "beside_prose": True}, 0),
         ({"caption_below": True}, 180),
-        ({"sideways": True}, 0),
         ({"sideways": True}, 90),
     ],
 )

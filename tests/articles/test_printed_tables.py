@@ -24,6 +24,7 @@ def rows_of(table):
         "Factor|Sig.|Odds ratio|95% CI\nStroke|0.004|2.00|1.25 to 3.20",
         "Factor|OR|95% CI||p\nStroke|2,00|1,25|3,20|0,004",
         "Factor|n (%)|OR (95% CI)|P value\nStroke|10 (5.0)|2·00|0·004\n||(1·25, 3·20)|",
+        "Factor|OR (95% CI) p value\nStroke|2.00 (1.25-3.20)\n|0.004",
         "Factor|95% CI|OR|P\nStroke|[1.25;3.20]|2.00|0.004",
         "Logistic regression\n|B|S.E.|df|Sig.|Exp(B)|Lower|Upper\nStroke|0.693|0.24|1|0.004|2.00|1.25|3.20\n"
         "Constant|-2.0|0.5|1|0.001|0.135||",
@@ -48,6 +49,8 @@ def test_the_numbers_are_found_however_they_are_laid_out(table):
         ("Age ≥65†|@\nSex (male)|@\nAge (years)|@", [("Age", "≥65"), ("Sex", "male"), ("Age", "")]),
         ("BMI (for 5 kg/m² increase)|@", [("BMI", "per 5 kg/m² increase")]),
         ("Laboratory data|\n  Lactate|@\n  CRP|@", [("Lactate", ""), ("CRP", "")]),
+        ("Female|1\nMale|@\nStroke|@", [("Sex", "Male vs Female"), ("Stroke", "")]),
+        ("Site|\nLung|@\nGut|@\nSkin|1.00\nSex|", [("Site", "Lung vs Skin"), ("Site", "Gut vs Skin")]),
         ("Comorbidities|\n  Stroke|@", [("Comorbidities: Stroke", "")]),
         ("Sex (female)*|@\n* Male is the reference.", [("Sex", "female vs Male")]),
     ],
@@ -96,7 +99,7 @@ def test_the_analysis_is_taken_from_headers_headings_and_notes(table, expected):
         ("Variable|HR (95% CI)\nStroke|2.00 (1.00-4.0.0)", doubts.NO_RATIO),
         ("Variable|HR (95% CI)|P\nStroke|2.00 (1.50-2.67)|0.53", doubts.AGAINST_P),
         ("Variable|HR (90% CI)\nStroke|@", "The interval is at 90%, not 95%."),
-        ("Variable|HR (95% CI)\nRace|\nWhite|Ref\nBlack|@\nStroke|@", doubts.UNINDENTED),
+        ("Variable|HR (95% CI)\nSite|\nLung|Ref\nGut|@\nStroke|@", doubts.UNINDENTED),
         ("Variable|HR (95% CI)\nStroke|@\nStroke|@", doubts.REPEATED),
         ("|Men|Women\nMedian|12.0|14.0\nHR (95% CI)|@|@", doubts.TRANSPOSED),
         ("Hazard ratios\n|Q1|Q2\nLactate|Ref|@", doubts.TRANSPOSED),
@@ -120,6 +123,16 @@ def test_what_may_be_wrong_says_why(table, doubt):
 )
 def test_other_numbers_are_not_taken_for_ratios(table):
     assert rows_of(table) == ()
+
+
+def test_a_column_may_hold_the_references():
+    rows = rows_of("Variable|Reference|HR (95% CI)\nStage|I|\n  II||@\nMale|Female|@")
+    assert [(row.variable, row.comparison) for row in rows] == [("Stage", "II vs I"), ("Sex", "Male vs Female")]
+
+
+def test_a_caption_with_two_outcomes_gives_neither_to_the_others_column():
+    rows = rows_of("Factors of mortality and delirium\n|Mortality|Delirium|Model 3\n|OR|OR|OR\nStroke|@|@|@")
+    assert [row.outcome for row in rows] == ["Mortality", "Delirium", ""]
 
 
 def test_spans_marks_and_stacked_cells_of_jats(tmp_path):

@@ -10,7 +10,7 @@ from synthbn.files.articles.jats import read_jats
 from synthbn.files.articles.pdf import read_pdf
 from synthbn.files.articles.printed import TABLE_LABEL
 from synthbn.files.articles.reader import draft_table
-from synthbn.files.source import read_source
+from synthbn.files.source import read_source, unless_damaged
 from synthbn.model.problems import Place
 
 SUFFIXES = (".pdf", ".xml", ".nxml")
@@ -20,7 +20,8 @@ def read_article(path: Path) -> Article:
     """Raises InputError if the file cannot be read at all."""
     content, place = read_source(path, limits.ARTICLE_BYTES), Place(str(path))
     if b"%PDF-" in content[:1024]:
-        pdf = read_pdf(content, place)
+        with unless_damaged("The PDF's text could not be read.", place, "get the article as XML, or type its rows."):
+            pdf = read_pdf(content, place)
         citation, tables = pdf.citation, [table for table in map(draft_table, pdf.tables) if table.rows or table.label]
         tables += _unfound(pdf.texts, {table.label for table in tables})
         tables.sort(key=lambda table: (table.page or 0, table.label))

@@ -29,7 +29,7 @@ class Context:
         names = [headers.own_words(text.replace(outcome, "")) for text in (*self.headings, self.block.title)]
         groups = [name for name in names if headers.names_group(name)]
         measure = headers.measure_named(self.block.title) or row.measure
-        measure = measure or headers.measure_implied(caption) or headers.measure_implied(notes)
+        measure = measure or next(filter(None, map(headers.measure_implied, (*self.headings, caption, notes))), "")
         is_only_model = sum("no" not in headers.adjustments(block.title) for block in self.blocks) == 1
         lists = map(headers.covariates, [*self._nearest, self._footnotes(), *[caption, notes] * is_only_model])
         return replace(

@@ -17,7 +17,7 @@ from synthbn.model.rounding import before_rounding
 from synthbn.model.text import fold
 
 TRANSPOSED = "The table is transposed, so its rows are not factors."
-WITHIN_SUBGROUPS = "This may be the effect of a treatment within a subgroup, and not that of a factor."
+WITHIN_SUBGROUPS = "This may be the effect of a treatment or exposure within a subgroup."
 OF_OUTCOMES = "The rows may be outcomes, and not factors."
 OF_OTHER_STUDIES = "These may be the results of other studies."
 UNCAPTIONED = "No caption was found, so this may be a figure, and not a table."
@@ -39,6 +39,7 @@ _SKEW = 0.15
 _SUBGROUPS = re.compile(r"sub-?groups?\b|for interaction|interaction p|p.?interaction|treatment (arms?|effects?)")
 _ARMS = re.compile(r"\b(placebo|(control|treatment) (group|arm)|intervention|usual care)\b")
 _OUTCOMES = re.compile(r"\b(outcomes?|end ?-?points?|(adverse )?events|efficacy|safety)\b")
+_REVIEW = re.compile(r"meta-?analys|^pooled|included studies|\bstudy id\b|\b(no\.?|number) of studies")
 _FACTORS = re.compile(r"predict|factors|varia|regression|associat|prognos")
 
 
@@ -47,7 +48,7 @@ def of_table(caption: str, part: Part, labels: int, terms: Sequence[Term]) -> st
     if any(_is_reference_column(part, column) for column in range(labels + 1, part.width)):
         return TRANSPOSED
     caption, head = fold(caption), fold(" ".join(map(str, part.head)))
-    if re.search(r"meta-?analys|included studies|\bstudy id\b|\b(no\.?|number) of studies", f"{caption} {head}"):
+    if _REVIEW.search(f"{caption} {head}"):
         return OF_OTHER_STUDIES
     is_of_factors = _FACTORS.search(caption)
     outcomes = sum(bool(headers.outcome_named(term.level or term.variable)) for term in terms)
@@ -56,7 +57,9 @@ def of_table(caption: str, part: Part, labels: int, terms: Sequence[Term]) -> st
     if is_named or 3 * outcomes > len(terms):
         return OF_OUTCOMES
     is_within = _SUBGROUPS.search(f"{caption} {head}") or (_ARMS.search(head) and not is_of_factors)
-    return WITHIN_SUBGROUPS if is_within else ""
+    levels = [term.level for term in terms if term.level and fold(term.level) not in ("yes", "no")]
+    is_stratified = "stratified" in caption and len(levels) > 2 * len(set(levels))
+    return WITHIN_SUBGROUPS if is_within or is_stratified else ""
 
 
 def _is_reference_column(part: Part, column: int) -> bool:
@@ -71,15 +74,17 @@ def _is_reference_column(part: Part, column: int) -> bool:
 def of_row(row: DraftedRow, header: str, term: Term, terms: Sequence[Term], *, is_labelled: bool) -> Iterator[str]:
     if row.estimate is not None and not row.measure:
         yield NO_MEASURE
+    if any(_SUBGROUPS.search(fold(heading)) for heading in term.sections):
+        yield WITHIN_SUBGROUPS
     if row.page and not is_labelled:
         yield UNCAPTIONED
     if (level := level_in(header)) not in (None, 95):
         yield f"The interval is at {level:g}%, not 95%."
     if not term.level and headers.names_model(term.variable) and len(term.variable) < 25:
         yield TRANSPOSED
-    is_alone = sum((each.variable, each.reference) == (term.variable, term.reference) for each in terms) == 1
-    if term.reference and is_alone and re.search(r"\b(vs|versus)\b", fold(row.printed)) and _is_lower_first(term):
-        yield BACKWARDS
+    if term.reference and re.search(r"\b(vs|versus)\b", fold(row.printed)) and _is_lower_first(term):
+        levels = {each.level for each in terms if (each.variable, each.reference) == (term.variable, term.reference)}
+        yield BACKWARDS if len(levels) == 1 else ""  # Several levels show which is their reference.
 
 
 def _is_lower_first(term: Term) -> bool:

@@ -118,15 +118,15 @@ def outcome_named(text: str) -> str:
 def outcome_in_caption(caption: str) -> str:
     title = re.sub(r"(?i)survival analys[ie]s", "", caption.split(". ")[0])
     after = _OUTCOME_AFTER.search(title)
-    if after and title[after.end() :].startswith(" and "):
-        return ""
-    return after[1] if after and not _OUTCOME.search(after[1]) else outcome_named(title)
+    outcome = after[1] if after and not _OUTCOME.search(after[1]) else outcome_named(title)
+    is_one_of_several = re.search(rf"{re.escape(outcome)},? and |\band {re.escape(outcome)}", title)
+    return "" if is_one_of_several else outcome
 
 
 def is_among_outcomes(name: str, caption: str) -> bool:
     """As `ICU admission` is in `Predictors of length of stay and ICU admission`."""
-    after = _OUTCOME_AFTER.search(caption)
-    listed = re.split(r" (?:in|among|by|according|using) ", fold(caption[after.start(1) :]))[0] if after else ""
+    after = _OUTCOME_AFTER.search(caption) or _OUTCOME.search(caption)
+    listed = re.split(r" (?:in|among|by|according|using) ", fold(caption[after.start() :]))[0] if after else ""
     return len(name) > 2 and fold(name) in listed
 
 

@@ -53,6 +53,7 @@ _OPPOSITES = {"male": "Female", "female": "Male", "men": "Women", "women": "Men"
 _OPPOSITES |= {"present": "Absent", "absent": "Present", "positive": "Negative", "negative": "Positive"}
 _STATE = re.compile(
     r"unknown|missing|others?|(ab)?normal|(never|former|current|ex|ever|non)([- ]?(smok|drink)\w+)?|past|well|poor(ly)?"
+    r"|(non-?)?(white|black|asian|hispanic|caucasian)|african[- ]american"
     r"|(fe)?males|(\w+ )?(quartile|tertile|quintile)( \w+)?|(stage|grade|class|group) \S+|(low|medium|high)[- ]risk"
 )
 _SIGNS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}

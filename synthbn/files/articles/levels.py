@@ -13,7 +13,8 @@ from synthbn.model.text import fold
 
 _SECTION = re.compile(
     r"(.* )?(characteristics|variables|factors|parameters|predictors|covariates|(socio-?)?demographics?|data|findings"
-    r"|features|signs|laboratory( \w+)?|tests|(bio)?markers|measures|measurements|scores|indices|indicators)"
+    r"|features|signs|laboratory( \w+)?|tests|(bio)?markers|measures|measurements"
+    r"|scores|indices|indicators|(pre|intra|post)-?operative)"
 )
 _BESIDE = 1000
 """The indent of a level that has a column of its own."""
@@ -266,11 +267,14 @@ def _group(
     if _holds_variables(head, rows, reference):
         yield from _terms(rows, (*sections, name), is_indented)
         return
+    references = {fold(contrast[2]) for row in rows if (contrast := _contrast(row))}
     has_variables = not reference and any(_stands_alone(row) or labels.is_usually_measured(row.text) for row in rows)
     for count, row in enumerate(rows):
         contrast = _contrast(row)
         if labels.is_bare_step(row.text):
             yield Term(row.index, f"{name}, {row.text}", sections=sections)
+        elif contrast and len(references) > 2 and not labels.is_state(contrast[1]):
+            yield _single(row, (*sections, name))
         elif contrast and (not contrast[0] or row.indent == _BESIDE or labels.stem(contrast[0]) in fold(name)):
             yield Term(row.index, name, contrast[1], contrast[2], sections)
         elif contrast or (has_variables and not labels.is_state(row.text)):

@@ -1,6 +1,7 @@
 """A page's phrases, lines and rules. Places are in points, with x along the text and y down from line to line."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -9,6 +10,8 @@ from synthbn.files.articles.printed import LOWERED, RAISED, Box
 Bounds = tuple[float, float, float, float]
 _CELL_GAP = 0.62
 """In ems. A space between words is about half of this."""
+_BAND = 5
+"""In points. A word looks for its phrase in its own band of the page, and in those beside it."""
 _NEXT_CELL = re.compile(r"(?:\d[)\]]|CI[)\]]?)[*†‡]* (?:[<>]|\d|[pP]\b)|\d\.\d+ (?:[<>]|\d+\.\d)")
 
 
@@ -86,14 +89,15 @@ def phrases_of(letters: list[Text]) -> list[Text]:
         else:
             runs.append([letter])
     words = [replace(run[0], text="".join(each.text for each in run).strip(), right=run[-1].right) for run in runs]
-    phrases: list[Text] = []
+    bands: dict[int, list[Text]] = defaultdict(list)
     for word in sorted(words, key=lambda word: word.left):
-        at = next((k for k in range(len(phrases) - 1, -1, -1) if _adjoins(phrases[k], word)), None)
-        if at is None:
-            phrases.append(word)
-        else:
-            phrases.append(_extended(phrases.pop(at), word))
-    return phrases
+        band = round(word.y / _BAND)
+        near = (bands[each] for each in (band, band + 1, band - 1))
+        ends = ((phrases, at) for phrases in near for at in range(len(phrases))[:-4:-1])
+        if end := next(((phrases, at) for phrases, at in ends if _adjoins(phrases[at], word)), None):
+            word = _extended(end[0].pop(end[1]), word)
+        bands[round(word.y / _BAND)].append(word)
+    return [phrase for phrases in bands.values() for phrase in phrases]
 
 
 def _adjoins(phrase: Text, word: Text) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from synthbn.files.articles import headers
-from synthbn.files.articles.numbers import Numbers, is_value, numbers_in
+from synthbn.files.articles.numbers import Numbers, is_one, is_value, numbers_in, p_in, says_reference
 from synthbn.files.articles.printed import Cell, Row
 from synthbn.files.cells import is_missing
 
@@ -73,7 +73,7 @@ def _under_each_header(rows: Sequence[Row]) -> Iterator[Part]:
 def _part(head: list[Row], body: list[Row]) -> Part:
     while head and not _is_header(head[-1]) and not _is_wrapped(head[-1]):
         body.insert(0, head.pop())
-    return Part(head, _with_intervals_beside(body))
+    return Part(head, _unwrapped(body))
 
 
 def names_numbers(text: str) -> bool:
@@ -82,6 +82,8 @@ def names_numbers(text: str) -> bool:
 
 def _is_header(row: Row) -> bool:
     texts = [cell.text for cell in row.cells if cell.columns.start and not is_missing(cell.text)]
+    if any(map(names_numbers, texts)):
+        texts = [text for text in texts if not says_reference(text)]
     return bool(texts) and not any(map(is_value, texts))
 
 
@@ -100,10 +102,10 @@ def _goes_on(head: list[Row], row: Row) -> bool:
     return not has_result and len(head) < _MOST_HEADERS
 
 
-def _with_intervals_beside(body: list[Row]) -> list[Row]:
+def _unwrapped(body: list[Row]) -> list[Row]:
     rows: list[Row] = []
     for row in body:
-        if rows and _holds_intervals_of(rows[-1], row):
+        if rows and _is_rest_of(rows[-1], row):
             cells = sorted((*rows[-1].cells, *row.cells), key=lambda cell: cell.columns.start)
             rows[-1] = replace(rows[-1], cells=tuple(cells))
         else:
@@ -111,11 +113,13 @@ def _with_intervals_beside(body: list[Row]) -> list[Row]:
     return rows
 
 
-def _holds_intervals_of(above: Row, row: Row) -> bool:
-    """Whether a row is only the rest of the one above, with an interval under each estimate."""
+def _is_rest_of(above: Row, row: Row) -> bool:
+    """Whether a row is only the rest of the one above, with an interval or a p value under each result."""
     label = row.at(0)
     if label and not label[0].islower() and not (label[0] in "(9" and headers.names_interval(label)):
         return False
     under = [cell for cell in row.cells if cell.columns.start and above.at(cell.columns.start)]
     pairs = [(numbers_in(above.at(cell.columns.start)), numbers_in(cell.text)) for cell in under]
+    if not label and all(over and over.lower for over, _ in pairs) and len(under) == len(row.cells):
+        return all(p_in(cell.text) and not is_one(cell.text) for cell in under)
     return bool(pairs) and all(over and not over.lower and below and below.lower for over, below in pairs)

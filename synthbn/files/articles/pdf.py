@@ -24,8 +24,7 @@ from synthbn.model.problems import Place, refusal
 
 _PDFIUM = threading.Lock()
 """The library is not safe in two threads at once."""
-_INTERVAL = re.compile(r"\d[.,·]\d+ ?(?:[^\w\s.]|to) ?\d+[.,·]\d")
-_MEASURE = re.compile(r"[OHR]Rs?\b|(?i:ratio|relative risk|exp ?\(|\bCI\b)")
+_DECIMAL = re.compile(r"(?:^|[ (\[])\d*[.,·]\d+(?![\d/])")
 _FEWEST_LETTERS = 100
 _LETTERS = str.maketrans({"\x02": "-", "\ufffe": "-", "\xad": "-", "ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff", "¼": "="})
 """Hyphens, ligatures, and the equals sign of some publishers' fonts."""
@@ -59,13 +58,19 @@ def read_pdf(content: bytes, place: Place) -> Pdf:
             with closing(document[number]) as page, closing(page.get_textpage()) as letters:
                 limits.check(letters.count_chars(), limits.PAGE_LETTERS, "letters on a page", place, "paste its table.")
                 texts.append(letters.get_text_range().translate(_LETTERS))
-                if _MEASURE.search(texts[-1]) or _INTERVAL.search(texts[-1]):
+                if _may_hold_table(texts[-1]):
                     pages += _views(page, letters, number + 1)
         authors = document.get_metadata_value("Author")
     if sum(len(text.strip()) for text in texts) < _FEWEST_LETTERS * max(len(texts) - 1, 0.2):
         fix = "get the publisher's own PDF, or type its rows."
         raise refusal("scanned", "The PDF has next to no text, so it is probably a scan.", place, fix)
     return Pdf(citation_in(texts, authors), tables_in(pages), texts)
+
+
+def _may_hold_table(text: str) -> bool:
+    """To find each letter's place is slow, so pages of prose and references are passed over."""
+    lines = (line for line in text.splitlines() if _DECIMAL.search(line))
+    return any(len(re.findall(r"[^\W\d]{2,}", line)) < 8 for line in lines)
 
 
 def page_png(content: bytes, number: int, pixels: int, place: Place) -> bytes:

@@ -13,8 +13,10 @@ _SUPERSCRIPT = re.compile(f"{RAISED}([^{LOWERED}]*){LOWERED}")
 _POWER = re.compile(rf"(?:(?<![a-z])[cm]?m|(?<![\d.])10){RAISED}([-−–]?\d+){LOWERED}")
 _AS_POWER = str.maketrans("0123456789-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻")
 _PLAIN = str.maketrans({"\u200b": "", "\xad": "", "‐": "-", "‑": "-", "⩽": "≤", "⩾": "≥"})
+_LONGEST = 3000
+"""The most letters that are read of a cell, a caption or the notes."""
 _MARK = re.compile(r"[a-zA-Z]|\d{1,2}|[^\w\s+−-]+")
-_SIGNS = re.compile(r"[†‡§¶‖]+|[*∗⁎#]+(?=\s*(?:$|[(,]))")
+_SIGNS = re.compile(r"[†‡§¶‖]+|[*∗⁎#]+(?=\s*(?:$|[(,]))|^\*+(?=[^\W\d])")
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,7 @@ def cell(text: str, columns: range) -> Cell:
         marks.extend(parts)
         return " " * superscript[1].endswith(" ")
 
+    text = text[:_LONGEST]
     text = _POWER.sub(lambda power: power[0].partition(RAISED)[0] + power[1].translate(_AS_POWER), text)
     text = _SUPERSCRIPT.sub(lowered, text).replace(RAISED, "").replace(LOWERED, "")
     marks += _SIGNS.findall(text)

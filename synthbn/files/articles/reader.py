@@ -59,7 +59,8 @@ def _told_apart(rows: list[Headed]) -> tuple[DraftedRow, ...]:
 
 def _read_part(table: PrintedTable, part: Part) -> Iterator[Headed]:
     transposed = [row for row in part.body if _is_transposed(row)]
-    blocks = tuple(blocks_of(part, "" if transposed else f"{table.caption} {plain(table.notes)}"))
+    headings = [row.at(0) for row in part.body if len(row.cells) == 1]
+    blocks = tuple(blocks_of(part, "" if transposed else " ".join((table.caption, plain(table.notes), *headings))))
     columns = label_columns(part, list(blocks)) if blocks else []
     if not columns or len(transposed) > len(part.body) / 5:
         yield from ((drafted, "") for row in transposed for drafted in _across(table, part, row))
@@ -104,13 +105,19 @@ def _label(index: int, row: Row, part: Part, columns: list[int], blocks: tuple[B
 
 
 def _words(label: Label, row: Row, part: Part, columns: list[int]) -> Label:
-    """Of three columns, the first may be of headings, or the last of references."""
+    """The last column may be of references, and the first of three of headings."""
     texts = [_SUMMARY.sub("", row.at(column)) for column in columns]
-    if len(texts) == 3 and re.search(r"\b(reference|comparator)\b", fold(part.header(columns[2]))):
+    if len(texts) == 3 and _is_of_references(part, columns[2]):
         texts[1:] = [" vs ".join(filter(None, texts[1:]))]
+    elif len(texts) == 2 and texts[1] and _is_of_references(part, columns[1]):
+        texts = [f"{texts[0]} (ref: {texts[1]})" if len(row.cells) == 2 else " vs ".join(texts)]
     elif len(texts) == 3 and not texts[0] and texts[1]:
         label, texts = replace(label, indent=_SECOND_COLUMN), texts[1:]
     return replace(label, text=texts[0], level=" ".join(filter(None, texts[1:])))
+
+
+def _is_of_references(part: Part, column: int) -> bool:
+    return bool(re.search(r"\b(reference|comparator)\b", fold(part.header(column))))
 
 
 def _result(row: Row, block: Block) -> DraftedRow | None:
