@@ -192,7 +192,7 @@ def test_several_models_get_a_test_of_c_and_one_threshold_wherever_results_are_s
     for expected in (
         "Difference in Harrell’s C",
         "Their C indices were compared",
-        f"a common threshold of {threshold:.4g} (the overall risk of “{first.name}”)",
+        f"a common threshold of {100 * threshold:.4g}% (the mean risk that “{first.name}” gave these patients)",
         f"Those of “{score.name}” were taken at a score of 0.5.",
     ):
         assert expected in page

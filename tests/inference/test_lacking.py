@@ -83,7 +83,7 @@ def test_a_cohort_with_a_gap_is_asked_for_reference_patients(run, cox, command):
     assert command(referenced, "gaps.csv", horizon=5, **options).rows
 
 
-def test_a_validation_takes_its_threshold_from_the_patients_and_leaves_nothing_unknown(cox):
+def test_a_validation_takes_its_threshold_from_the_patients(cox):
     (judged,) = synthbn.validate(cox, cohort(), outcome="died", follow_up="none", horizon=5).value.models
     assert judged.threshold == pytest.approx(synthbn.predict(cox, cohort(), horizon=5).value.risk.mean())
 

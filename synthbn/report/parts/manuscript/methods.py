@@ -134,9 +134,9 @@ def _scoring(scored: Network, sections: Mapping[str, Section]) -> Iterator[str]:
 def unknown_factors(network: Network) -> str:
     if network.must_be_entered:
         return (
-            "While a factor with no prevalence was unknown, the model gave no risk, but the range over that factor’s "
-            "states."
-        ) + " Any other unknown factor was averaged over." * (len(network.must_be_entered) < len(network.factors))
+            "While a factor with no prevalence was unknown, the model gave no risk, but the range over the states of "
+            "the unknown factors."
+        ) + " Otherwise, an unknown factor was averaged over." * (len(network.must_be_entered) < len(network.factors))
     return "An unknown factor was averaged over, given the known ones."
 
 
@@ -181,7 +181,8 @@ def _validation(validated: Validated, cite: Citations) -> Iterator[str | Sentenc
     else:
         source = cite(_DELONG if first.auc.method == "delong" else _HANLEY)
         yield f"Discrimination was measured by the AUC, with the {SE_NAMES[first.auc.method]} standard error {source}."
-    yield from _threshold(models, is_chosen=options.threshold is not None)
+    no_overall = [one.name for one, its in zip(models, validated.networks, strict=True) if its.must_be_entered]
+    yield from _threshold(models, no_overall, is_chosen=options.threshold is not None)
     if calibrated := [model for model in models if model.calibrated]:
         which = f" of {_names(calibrated)}" * (len(calibrated) < len(models))
         yield (
@@ -201,12 +202,15 @@ def _validation(validated: Validated, cite: Citations) -> Iterator[str | Sentenc
         yield f"Performance was also examined by {by}; counts under {FEWEST_PATIENTS} were withheld."
 
 
-def _threshold(models: Sequence[Validation], *, is_chosen: bool) -> Iterator[str]:
+def _threshold(models: Sequence[Validation], no_overall: Sequence[str], *, is_chosen: bool) -> Iterator[str]:
+    """`no_overall` names the models that lack the prevalences for an overall risk of their own."""
     of_risks = [model for model in models if model.calibrated]
     of_scores = [model for model in models if not model.calibrated]
     leading, several = (of_risks or of_scores)[0], len(models) > 1
     why = "" if is_chosen else " (the default)"
-    if leading.threshold_from:
+    if leading.threshold_from in no_overall:
+        why = f" (the mean risk that {f'“{leading.threshold_from}”' if several else 'the model'} gave these patients)"
+    elif leading.threshold_from:
         why = f" (the overall risk of “{leading.threshold_from}”)" if several else " (the model’s overall risk)"
     which = f" of {_names(of_risks)}" if of_risks and of_scores else ""
     common = "common " if len(of_risks or of_scores) > 1 else ""
