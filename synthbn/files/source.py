@@ -87,9 +87,13 @@ def unless_damaged(message: str, place: Place, fix: str) -> Iterator[None]:
         raise refusal("damaged", message, place, fix) from error
 
 
-def read_source(path: Path, limit: int) -> bytes:
-    with opened(path) as file:
-        content = file.read(limit + 1) if path.stat().st_size <= limit else None
+def read_source(source: Path | Dropped, limit: int) -> bytes:
+    content: bytes | None
+    if isinstance(source, Dropped):
+        path, content = Path(source.name), source.content
+    else:
+        with opened(path := source) as file:
+            content = file.read(limit + 1) if path.stat().st_size <= limit else None
     if content is None or len(content) > limit:
         message = f"The file is larger than the limit of {limit // 1_000_000} MB for its kind."
         raise refusal("past-limit", message, Place(str(path)), "check that this is the file you meant.")

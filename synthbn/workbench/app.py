@@ -44,7 +44,7 @@ def make_app(state: Bench) -> Flask:
     app.jinja_env.filters.update(dict(getmembers(wording, isfunction)), plural=plural, cards=cards.cards_of)
     app.jinja_env.globals.update(bench=state, STEPS=STEPS)
     app.register_blueprint(common.pages)
-    for step in ("start", "cox", *STEPS):
+    for step in ("start", "cox", "articles", *STEPS):
         app.register_blueprint(import_module(f"synthbn.workbench.steps.{step}").pages)
     app.url_value_preprocessor(_take_version)
     app.url_defaults(lambda endpoint, values: _give_version(app, endpoint, values))

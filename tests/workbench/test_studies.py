@@ -95,7 +95,7 @@ def test_a_worksheet_is_chosen_where_two_fit_and_an_answer_on_hidden_rows_is_tak
     assert 'data-code="which-sheet"' in client.get(PAGE)
     client.post(f"{PAGE}/worksheet", name="later")
     assert len(findings(model)) == len(row_keys(client)) == 4
-    answer(client, "To leave them out")
+    answer(client, "Leave them out")
     assert "Example C" not in [f.study for f in findings(model)]
     client.post(f"{PAGE}/ask-again", key="skip_rows")
     assert 'data-code="set-aside"' in client.get(PAGE)
@@ -134,7 +134,7 @@ def test_a_correction_is_of_one_row_among_its_like_and_does_not_outlive_a_change
     correct(client, 1, n="90")
     assert [f.n for f in findings(model)] == [100, 90]
     write(folder / "made-up.csv", twins.replace("100,age,0.2", "95,age,0.2"))
-    answer(client, "To delete it")
+    answer(client, "Delete it")
     assert [f.n for f in findings(model)] == [100, 95]
 
 
@@ -155,7 +155,7 @@ def test_in_a_wide_sheet_a_bad_result_is_marked_as_one(client, start):
 def test_a_doubt_is_a_card_and_marks_each_of_its_rows(client, start):
     model = start("study,n,variable,p,check\nExample A,9,age,0.01,see text\nExample A,9,sex,0.2,see text\nB,9,a,1,\n")
     assert len(row_keys(client, "&only=problems")) == 2
-    answer(client, "To leave out")
+    answer(client, "Leave out")
     assert [f.study for f in findings(model)] == ["B"]
     assert "Take back, with 1 other row" in client.get(PAGE)
 
@@ -225,7 +225,7 @@ def test_a_newer_copy_goes_beside_the_old_and_a_second_sheet_keeps_its_own_match
     client.post(f"{PAGE}/sheet/remove", name="more.csv")
     assert [f.n for f in findings(model)] == [100, 100, 200, 333]
     client.post(f"{PAGE}/sheet", file=(SHEET.encode(), "renamed.csv"), in_place_of="made-up (2).csv")
-    answer(client, "To do without it")
+    answer(client, "Do without it")
     assert [f.n for f in findings(model)] == [100, 100, 200, 300]
 
 

@@ -1,6 +1,7 @@
 """What a project's folder holds. Each model file in it is a version of the model."""
 
 import re
+from collections.abc import Iterable
 from hashlib import sha256
 from pathlib import Path, PureWindowsPath
 
@@ -9,6 +10,8 @@ from synthbn.model.problems import InputError, Log, Place, refusal
 
 RESULTS = "results"
 SCENARIOS = "scenarios"
+ARTICLES = "articles"
+DRAFTS = "articles/drafts"
 COHORTS = "cohorts.toml"
 TABLE_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt", ".sav", ".dta", ".parquet")
 _UNFIT_IN_A_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
@@ -78,16 +81,20 @@ def _size_and_time(path: Path) -> str:
 def revision(folder: Path) -> str:
     """Changes whenever one of the project's own files does. Results are not among them."""
     paths = [*files_in(folder, ".toml", *TABLE_ENDINGS), *files_in(folder / SCENARIOS, *TABLE_ENDINGS)]
+    paths += files_in(folder / DRAFTS, ".json")
     return sha256(ascii([(path.name, stamp(path)) for path in paths]).encode()).hexdigest()
 
 
-def free_path(folder: Path, name: str, content: bytes | None = None) -> Path:
-    """Where a file of this name can go without replacing another. One with the same `content` is no other."""
+def free_path(folder: Path, name: str, content: bytes | None = None, planned: Iterable[Path] = ()) -> Path:
+    """Where a file of this name can go without replacing another, even one that is only `planned`.
+
+    One with the same `content` is no other.
+    """
     typed = PureWindowsPath(name)
     stem = _UNFIT_IN_A_NAME.sub(" ", typed.stem).strip(" .~$")[:_LONGEST_STEM]
     if not stem:
         raise refusal("bad-name", f'"{name}" cannot name a file.', fix="use letters and digits.")
-    taken = {path.name.casefold(): path for path in (folder / COHORTS, *folder.glob("*"))}
+    taken = {path.name.casefold(): path for path in (folder / COHORTS, *planned, *folder.glob("*"))}
     path, number = folder / f"{stem}{typed.suffix}", 1
     while other := taken.get(path.name.casefold()):
         if other.is_file() and is_within(folder, other) and content is not None and other.read_bytes() == content:

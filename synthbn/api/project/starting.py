@@ -63,6 +63,12 @@ def from_sheet(sheet: Path) -> tuple[Path, Contents]:
     return model, {model: render("started.toml.j2", title=sheet.stem, evidence=sheet.name).encode()}
 
 
+def without_a_sheet(folder: Path) -> tuple[Path, Contents]:
+    """A new version whose studies are to come from articles."""
+    model = free_path(folder, "model.toml")
+    return model, {model: render("started.toml.j2", title=folder.name, evidence="").encode()}
+
+
 def from_dropped(folder: Path, dropped: Dropped) -> tuple[Path, Contents]:
     sheet, copy = kept(folder, dropped)
     model, started = from_sheet(sheet)

@@ -10,15 +10,16 @@ from synthbn.files.articles.jats import read_jats
 from synthbn.files.articles.pdf import read_pdf
 from synthbn.files.articles.printed import TABLE_LABEL
 from synthbn.files.articles.reader import draft_table
-from synthbn.files.source import read_source, unless_damaged
+from synthbn.files.source import Dropped, read_source, unless_damaged
 from synthbn.model.problems import Place
 
 SUFFIXES = (".pdf", ".xml", ".nxml")
 
 
-def read_article(path: Path) -> Article:
+def read_article(source: Path | Dropped) -> Article:
     """Raises InputError if the file cannot be read at all."""
-    content, place = read_source(path, limits.ARTICLE_BYTES), Place(str(path))
+    path = Path(source.name) if isinstance(source, Dropped) else source
+    content, place = read_source(source, limits.ARTICLE_BYTES), Place(str(path))
     if b"%PDF-" in content[:1024]:
         with unless_damaged("The PDF's text could not be read.", place, "get the article as XML, or type its rows."):
             pdf = read_pdf(content, place)

@@ -1,8 +1,8 @@
 """What is drafted from an article."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from synthbn.files.articles.printed import Box
+from synthbn.files.articles.printed import Box, PrintedTable
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class DraftedTable:
     page: int | None
     rows: tuple[DraftedRow, ...]
     why_empty: str = ""
+    printed: PrintedTable | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ def draft_table(table: PrintedTable) -> DraftedTable:
     else:
         rows = _told_apart([headed for part in parts_of(table.rows) for headed in _read_part(table, part)])
         why = "" if rows else "No column of odds, hazard or risk ratios was found in it."
-    return DraftedTable(table.label, table.caption, table.rows[0].page if table.rows else None, rows, why)
+    return DraftedTable(table.label, table.caption, table.rows[0].page if table.rows else None, rows, why, table)
 
 
 def _told_apart(rows: list[Headed]) -> tuple[DraftedRow, ...]:

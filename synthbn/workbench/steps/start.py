@@ -9,7 +9,8 @@ from synthbn.api.project import starting
 from synthbn.api.project.changes import Contents
 from synthbn.api.project.folder import TABLE_ENDINGS, files_in
 from synthbn.workbench.bench import bench
-from synthbn.workbench.pages import change, dropped_table
+from synthbn.workbench.pages import change, dropped_files, dropped_table
+from synthbn.workbench.steps.articles import take_in
 
 pages = Blueprint("start", __name__)
 
@@ -44,6 +45,14 @@ def sheet() -> Response:
 @pages.post("/start/blank")
 def blank() -> Response:
     return _started("Made a blank workbook", *starting.from_blank(bench().folder))
+
+
+@pages.post("/start/articles")
+def articles() -> Response:
+    model, started = starting.without_a_sheet(bench().folder)
+    if request.files:
+        return take_in(dropped_files(), model, started)
+    return change("Started from articles", started, then=url_for("articles.page", version=model.stem, paste=1))
 
 
 @pages.post("/start/example")

@@ -1,5 +1,6 @@
 // Every link and form goes through `visit`. A field or form with data-auto is sent as soon as it changes.
 
+import "./keys.js";
 import { typedIn } from "./morph.js";
 import { root } from "./requests.js";
 import { showStanding } from "./standing.js";

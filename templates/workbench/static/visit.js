@@ -77,8 +77,10 @@ function showStopped(error) {
 export function visit(url, body) {
   waiting += 1;
   document.body.ariaBusy = "true";
+  // What was asked for before a refusal came took the refused change for granted.
+  const hasSeenRefusal = refusal.open;
   queue = queue
-    .then(() => load(url, body))
+    .then(() => (refusal.open && !hasSeenRefusal ? false : load(url, body)))
     .catch(showStopped)
     .finally(() => {
       progress.hidden = true;

@@ -86,6 +86,8 @@ class SheetColumn:
     read_as: str
     """Empty for one that is only carried along."""
     cells: list[str]
+    is_fixed: bool = False
+    """Whether it is one of a draft's own, which nothing in [columns] bears on."""
 
 
 @dataclass(frozen=True)
@@ -100,16 +102,17 @@ class Preview:
 def previews_of(opened: Sequence[Opened], tables: Sequence[Table] | None, model: Model) -> list[Preview]:
     """`tables` are the same files in the long layout, if they could be brought to it."""
     ask = Asker(model.spec.columns, model, Log())
-    tables = tables or [by_headers(table, ask) for table, _ in opened]
-    matched = {key(header): field for field, headers in ask.headers.items() for header in headers}
+    tables = tables or [by_headers(table, ask.about(sheets[0])) for table, sheets in opened]
     return [
-        _preview(sheet, _readings(table, model), matched)
+        _preview(sheet, _readings(table, model), ask)
         for (_, sheets), table in zip(opened, tables, strict=True)
         for sheet in sheets
     ]
 
 
-def _preview(sheet: Table, readings: Mapping[tuple[str, str], str], matched: Mapping[str, str]) -> Preview:
+def _preview(sheet: Table, readings: Mapping[tuple[str, str], str], ask: Asker) -> Preview:
+    matched = {key(header): field for field, headers in ask.about(sheet).headers.items() for header in headers}
+    fixed = ask.fixed_columns(sheet)
     columns = []
     for header in sheet.headers:
         letter = sheet.letters.get(header, header)
@@ -118,7 +121,8 @@ def _preview(sheet: Table, readings: Mapping[tuple[str, str], str], matched: Map
         read_as = read_as or chosen
         if read_as and read_as not in (*FIELD_NAMES, QUALIFIER):
             read_as = field_name(read_as) or BY_LAYOUT
-        columns.append(SheetColumn(header, letter, read_as, sheet.cells(header)[:_SHOWN_ROWS].tolist()))
+        cells = sheet.cells(header)[:_SHOWN_ROWS].tolist()
+        columns.append(SheetColumn(header, letter, read_as, cells, header in fixed))
     return Preview(PurePath(sheet.name).name, sheet.sheet, len(sheet), sheet.rows[:_SHOWN_ROWS].tolist(), columns)
 
 
@@ -156,6 +160,7 @@ def matching(
 ) -> Edit:
     """With no `field`, the column is only carried along. What was matched for the other files stays."""
     elsewhere = [other for preview in previews if preview.file != file for other in preview.columns]
+    elsewhere = [other for other in elsewhere if not other.is_fixed]
     of_others = {key(other.header) for other in elsewhere}
     matches: dict[str, list[str]] = {}
     for name, headers in given.items():

@@ -22,7 +22,7 @@ def with_sheet(model: Path, dropped: Dropped, in_place_of: str = "") -> Contents
     if path.name in names and path.is_file():
         raise refusal("given-twice", "The model already reads this very file.", Place(path.name))
     names = [path.name if name == in_place_of else name for name in names]
-    return {**copy, **_with_evidence(model, names if path.name in names else [*names, path.name])}
+    return {**copy, **with_evidence(model, names if path.name in names else [*names, path.name])}
 
 
 def without_sheet(model: Path, reading: Reading, name: str) -> Contents:
@@ -31,14 +31,19 @@ def without_sheet(model: Path, reading: Reading, name: str) -> Contents:
     if not others:
         raise refusal("no-sheet", "This is the model's only sheet.", fix="drop another in its place.")
     if not (reading.spec and reading.previews):
-        return _with_evidence(model, others)
+        return with_evidence(model, others)
     staying = (preview for preview in reading.previews if preview.file != Path(name).name)
-    known = {NO_COLUMN, *(key(column.header) for preview in staying for column in preview.columns)}
+    columns = [column for preview in staying for column in preview.columns]
+    known = {key(column.header) for column in columns if not column.is_fixed}
+    are_all_drafts = {column.is_fixed for column in columns} == {True}
+    if not are_all_drafts:
+        known.add(NO_COLUMN)
     matches = Asker(reading.spec.columns, None, Log()).headers
     left = {field: [header for header in headers if key(header) in known] for field, headers in matches.items()}
     changed = {field: headers or None for field, headers in left.items() if len(headers) < len(matches[field])}
-    return _with_evidence(model, others, *([Edit(("columns",), changed)] if changed else []))
+    edits = [Edit(("columns",), changed)] if changed else []
+    return with_evidence(model, others, *edits, *([Edit((), {"sheet": None})] if are_all_drafts else []))
 
 
-def _with_evidence(model: Path, names: list[str], *edits: Edit) -> Contents:
-    return with_edits(model, [Edit((), {"evidence": names[0] if len(names) == 1 else names}), *edits])
+def with_evidence(model: Path, names: list[str], *edits: Edit) -> Contents:
+    return with_edits(model, [Edit((), {"evidence": names[0] if len(names) == 1 else names or None}), *edits])

@@ -1,6 +1,6 @@
 """What the user has said about a sheet's columns, and the answers that say more."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from synthbn.files.headers import SPELLINGS, field_name
 from synthbn.files.sheet.layouts.reshaping import column_for
@@ -13,6 +13,11 @@ from synthbn.model.text import fold, listed
 
 _LAYOUT_KEYS = ("variables", "minus", "blank")
 _FIELDS = (*SPELLINGS, "tested", "id")
+DRAFT_COLUMNS = (
+    *("study", "year", "n", "variable", "comparison", "unit", "measure", "estimate", "lower", "upper", "p"),
+    *("adjusted", "adjusted_for", "outcome", "subgroup", "model", "doi", "file", "page", "table", "printed", "check"),
+)
+_SIGNS_OF_A_DRAFT = {"study", "variable", "file", "table", "printed"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,25 @@ class Asker:
     @property
     def settled(self) -> set[str]:
         return {field_name(field) or field for field in self.headers}
+
+    @property
+    def has_several_sheets(self) -> bool:
+        return bool(self.model and len(self.model.spec.evidence) > 1)
+
+    def fixed_columns(self, table: Table) -> set[str]:
+        """Beside another sheet, a draft's own columns keep their meaning, whatever was said of that sheet's."""
+        is_draft = self.has_several_sheets and table.headers.keys() >= _SIGNS_OF_A_DRAFT
+        return table.headers.keys() & DRAFT_COLUMNS if is_draft else set()
+
+    def about(self, table: Table) -> "Asker":
+        """Of a draft, only what was said of columns that the user added to it holds."""
+        if not (fixed := self.fixed_columns(table)):
+            return self
+        added = {
+            field: [name for name in names if table.find(name) not in (None, *fixed)]
+            for field, names in self.headers.items()
+        }
+        return replace(self, given={field: names for field, names in added.items() if names})
 
     def place(self, field: str) -> Place:
         return self.model.at("columns", field) if self.model else Place(option="columns")

@@ -1,6 +1,7 @@
 """From a file in any layout to a table with one row for each finding."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from synthbn.files.cells import log_measure
 from synthbn.files.headers import SPELLINGS, field_name, key, level_in_header, measure_in
 from synthbn.files.sheet.layouts.analyses import mark_univariable, one_analysis
-from synthbn.files.sheet.layouts.asking import Asker
+from synthbn.files.sheet.layouts.asking import DRAFT_COLUMNS, Asker
 from synthbn.files.sheet.layouts.covidence import REVIEWER, consensus_only
 from synthbn.files.sheet.layouts.linked import join_sheets
 from synthbn.files.sheet.layouts.lists import from_lists
@@ -34,6 +35,7 @@ from synthbn.files.table.sheet import loading_once
 from synthbn.model.answers import Edit
 from synthbn.model.problems import InputError, Log, suggest
 from synthbn.model.spec import Model
+from synthbn.model.text import fold
 
 Opened = tuple[Table, list[Table]]
 """A file's table of findings, and the sheets that it came from, as typed."""
@@ -60,7 +62,7 @@ def long_tables(opened: Sequence[Opened], ask: Asker, with_univariable: bool) ->
                 forget = [Edit(("columns",), {field: others or None}, "to do without it")] if ask.model else []
                 log.error("no-column", f'The sheet has no column "{name}".', ask.place(field), fix, *forget)
                 log.stop_on_errors()
-    tables = [with_size(_lengthened(table, ask, with_univariable)) for table, _ in opened]
+    tables = [with_size(_lengthened(table, ask.about(sheets[0]), with_univariable)) for table, sheets in opened]
     if any(problem.code in _LEAVE_ROWS_UNREAD for problem in log.problems):
         log.stop_on_errors()
     return tables
@@ -115,13 +117,28 @@ def _with_map(table: Table, mapped: dict[str, tuple[str, ...]]) -> Table:
     return replace(renamed(table, names | namesakes), carried=frozenset(rivals - namesakes.keys()))
 
 
+def _as_draft(path: Path, sheet: str | None, ask: Asker) -> Table | None:
+    """The worksheet that a model names is one of the user's own workbook, and a draft beside that has no such."""
+    if sheet is None or not ask.has_several_sheets or fold(sheet) in map(fold, sheet_names(path)):
+        return None
+    said = Log()
+    with suppress(InputError):
+        if ask.fixed_columns(table := read_table(path, said, expect=DRAFT_COLUMNS)):
+            ask.log.extend(said.problems)
+            return table
+    return None
+
+
 @loading_once()
 def open_sheet(path: Path, sheet: str | None, ask: Asker) -> Opened:
     log, mapped = ask.log, ask.headers
     expect = [name for field, others in SPELLINGS.items() for name in (field, *others)]
     expect += [*chain(*mapped.values()), *REVIEWER, *NUMBERS, "variables tested", "significant variables"]
+    if draft := _as_draft(path, sheet, ask):
+        return _with_map(draft, ask.about(draft).headers), [draft]
     said = Log()
     first = read_table(path, said, sheet=sheet, expect=expect)
+    mapped = ask.about(first).headers
     tables, logs = {first.sheet: first}, {first.sheet: said}
     for name in sheet_names(path) if first.sheet else ():
         if name not in tables:
