@@ -1,4 +1,4 @@
-"""A network as an AgenaRisk model."""
+"""A network as an AgenaRisk model, laid out as the examples of AgenaRisk/api-py are. Those have no `mixminmax`."""
 
 import json
 from functools import partial
