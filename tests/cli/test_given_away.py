@@ -174,7 +174,9 @@ def test_no_prevalence_or_step_of_a_model_rests_on_a_few_patients(shared_files):
 @pytest.fixture
 def score2(run, monkeypatch):
     monkeypatch.setattr(reporting, "png", lambda figure: b"picture")
-    model, cohort = ROOT / "literature" / "score2" / "model.toml", DATA / "cases" / "simulated_score2.csv"
+    published = (ROOT / "literature" / "score2" / "model.toml").read_text(encoding="utf-8")
+    smoker, cohort = "[variables.smoker]\n", DATA / "cases" / "simulated_score2.csv"
+    model = write(Path("model.toml"), published.replace(smoker, f"{smoker}prevalence = [0.5, 0.5]\n"))  # one is blank
     return lambda *words: run("validate", model, cohort, "--outcome", "cvd", "-o", "out", "--format", "json", *words)
 
 
@@ -188,7 +190,7 @@ def test_the_curves_share_their_cuts_and_the_terminal_stays_exact(score2):
     assert called[np.isclose(roc.threshold, said["threshold"])].tolist() == [said["table"]["tp"] + said["table"]["fp"]]
     assert set(200 - table(out, "calibration").patients.cumsum()) <= set(called)
     (slider,) = re.findall(r"data-grid='(.*?)'", text_of(out / "report.html"))
-    assert [float(row[0]) for row in json.loads(slider)] == pytest.approx(cuts, rel=1e-5)
+    assert [float(row[0].removesuffix("%")) / 100 for row in json.loads(slider)] == pytest.approx(cuts, rel=1e-5)
     assert table(out, "characteristics").query("variable == 'smoker'").state.size == 2
     assert [group["n"] for group in said["subgroups"] if group["group"] == "(unknown)"] == [1]
 

@@ -1,5 +1,6 @@
 """The cohorts are simulated from a known equation."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -118,7 +119,8 @@ def test_the_folder_shows_the_updated_effects_and_no_patient(run, run_json):
     assert pd.read_csv("new/tables/effects.csv").estimate[0] == pytest.approx(ratio)
     assert run_json("build", "new", "-o", "again")[0]["estimate"] == pytest.approx(ratio)
     page = Path("new/report.html").read_text(encoding="utf-8")
-    for expected in (f"<b>{ratio:.2f}</b>", "cross-validated", "no evidence", "OR 0.1", "95% interval 0.", "a, b"):
+    assert re.search(r"95% interval [\d.]+% to [\d.]+%", page)
+    for expected in (f"<b>{ratio:.2f}</b>", "cross-validated", "no evidence", "OR 0.1", "a, b"):
         assert expected in page
     assert not any(b"Patient Zed" in path.read_bytes() for path in Path("new").rglob("*.*"))
     for copy in ("local.csv", "resaved.xlsx"):
