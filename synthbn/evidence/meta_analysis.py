@@ -60,7 +60,11 @@ def highest_peak(
 
 
 def summarise(y: Floats, v: Floats, method: Method = "reml", hartung_knapp: bool = False) -> Summary:
-    """The pooled ratio. `hartung_knapp` is the t interval of Knapp and Hartung (Stat Med 2003;22:2693)."""
+    """The pooled ratio. `hartung_knapp` is the t interval of Knapp and Hartung (Stat Med 2003;22:2693).
+
+    As in metafor, I² comes from tau2 under REML and from Q otherwise, and the prediction interval takes the same
+    quantile as the pooled one.
+    """
     df = len(y) - 1
     tau2 = 0.0 if method == "fixed" or not df else (_reml if method == "reml" else _dersimonian_laird)(y, v)
     w = 1 / (v + tau2)

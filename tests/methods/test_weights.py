@@ -1,4 +1,4 @@
-"""Expected weights are worked by arithmetic, in the comments, from the formulas in docs/methods.md."""
+"""Expected weights are worked by arithmetic, in the comments, from the formulas in docs/ranked.md."""
 
 import random
 

@@ -36,7 +36,7 @@ def posterior_mixture(prior: Mixture, likelihood: Likelihood) -> Mixture:
 
 
 def collapsed(mixture: Mixture) -> Normal:
-    """The Normal with the mixture's mean and covariance."""
+    """The Normal with the mixture's mean and covariance, so that the result has intervals and can be updated again."""
     mean = np.sum([weight * part.mean for weight, part in mixture], axis=0)
     spreads = [weight * (part.covariance + np.outer(part.mean - mean, part.mean - mean)) for weight, part in mixture]
     return Normal(mean, np.sum(spreads, axis=0))
