@@ -106,6 +106,7 @@ def test_barretts_methods_say_what_was_counted_and_how(barretts):
     doubtful = sum(any(place.row in unclear for place in vote.rows) for vote in votes)
     text = words(report.sections["methods"])
     assert f"For {doubtful} of the {len(votes)} votes it was unclear whether the analysis was adjusted" in text
+    assert (doubtful, len(votes)) == (34, 84)
     assert "in adjusted analysis" not in text
     for said in ("“HGD/EAC” (40)", "by a filter", "the largest to test a variable", "restricted maximum likelihood"):
         assert said in text
@@ -201,6 +202,9 @@ def test_the_slider_starts_at_the_threshold_used_and_moves_the_2x2_table(compare
     assert slider.locator(".cells b").all_inner_texts() == ["40", "10", "0", "30"]
     slider.locator("input").press("End")
     assert slider.locator(".cells b").all_inner_texts() == ["0", "10", "40", "30"]
+    page.set_viewport_size({"width": 658, "height": 900})
+    page.emulate_media(media="print")
+    assert page.evaluate("document.documentElement.scrollWidth") == 658
     assert [row[0] for row in json.loads(slider.get_attribute("data-grid"))] == ["0%", "33.3%", "50%"]
     page.close()
 

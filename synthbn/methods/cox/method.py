@@ -67,9 +67,10 @@ class Cox(FileMethod):
             rests_on=["It is a Cox equation, with the coefficients and baseline survival given in the model file."],
             limits=["It assumes proportional hazards, and patients like those on whom the equation was fitted."],
             methods=[
-                "Its coefficients and baseline survival were those of a Cox model.",
+                "Its coefficients and baseline survival were taken as given.",
                 *timeline_methods(network, cite),
             ],
+            verb="built from a Cox equation",
             to_add="Cite the equation, and describe the patients on whom it was fitted.",
             update=f"The model’s level and slope were recalibrated on {cohorts}, by Bayesian updating.",
         )

@@ -54,9 +54,9 @@ def _rests_on(learned: Learned) -> str:
 
 def _variables(network: Network, learned: Learned) -> Iterator[str]:
     yield f"The cohort had {plural(learned.patients, 'patient')}."
-    if learned.left_out:
-        columns = "; ".join(f"{column} ({reason})" for column, reason in learned.left_out.items())
-        yield f"These columns were not used: {columns}."
+    for reason in dict.fromkeys(learned.left_out.values()):
+        columns = ", ".join(column for column, its in learned.left_out.items() if its == reason)
+        yield f"We left out {columns} ({reason})."
     if any(node.variable.bands for node in network.nodes):
         yield "Measurements were cut into bands."
 

@@ -101,7 +101,7 @@ def _pieces(element: Any, style: str) -> Iterator[tuple[str, str] | None]:
             is_to_fill = "to-fill" in classes or "to-grade" in classes
             inner = "ToFill" if is_to_fill else _STYLES.get(child.tag, style)
             breaks = [None] * (child.tag in _OWN_LINE or "pair" in classes)
-            is_tag = "tag" in classes and element.tag != "p"
-            opening, closing = ("[", "]") if is_to_fill else ("(", ")") if is_tag else ("", "")
+            around_tag = ("“", "”") if element.tag == "p" else ("(", ")")
+            opening, closing = ("[", "]") if is_to_fill else around_tag if "tag" in classes else ("", "")
             yield from (*breaks, (opening, inner), *_pieces(child, inner), (closing, inner), *breaks)
         yield child.tail or "", style

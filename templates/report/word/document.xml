@@ -23,7 +23,7 @@
 {{ paragraph("Heading1", "Abstract") }}
 {{ labelled("Background", to_fill("The clinical problem, and the aim.")) }}
 {{ labelled("Methods", in_abstract(draft.methods)) }}
-{{ labelled("Results", in_abstract(draft.results) + to_fill("Keep the results that matter most.")) }}
+{{ labelled("Results", in_abstract(draft.results) + to_fill("Give only the results that matter most.")) }}
 {{ labelled("Conclusions", to_fill("What the results mean.")) }}
 
 {{ paragraph("Heading1", "Introduction", new_page) }}
@@ -40,6 +40,7 @@
 {{ paragraph("BodyText", to_fill("What the results mean beside other work, how the model would be used, and the next steps.")) }}
 {{ paragraph("Heading2", "Limitations") }}
 {{ paragraph("BodyText", to_fill("These limits of the model follow from how it was made and tested. Discuss them, with your own."), with_next) }}
+{% if not subject.validated %}{{ paragraph("ListBullet", "No validation on other patients is reported here.") }}{% endif %}
 {% for limit in limits %}{{ paragraph("ListBullet", limit) }}{% endfor %}
 {{ paragraph("Heading1", "Declarations") }}
 {{ paragraph("BodyText", to_fill("Ethical approval, funding, competing interests, protocol and registration, and how patients and the public were involved. Where readers can get the data, and network.json, which holds the whole model.")) }}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from synthbn.evidence.outcomes import outcomes_of
+from synthbn.model.effects import Effect
 from synthbn.model.evidence import Evidence, Weight
 from synthbn.model.finding import Finding
 from synthbn.model.pooled import Pooled
@@ -32,11 +33,13 @@ def grade_facts(evidence: Evidence, name: str, main: Pooled | None) -> Facts:
         used = [f for f in used if f.place in voters]
     if not used and not main:
         return {key: ["No study."] for key in DOMAINS}
+    effects = evidence.fit.effects if evidence.fit else ()
+    fitted = [effect for effect in effects if effect.variable == name and effect.basis != "no evidence"]
     facts = (
         _risk_of_bias(evidence, used),
         _inconsistency(weight, main),
         _indirectness(used),
-        _imprecision(weight, main),
+        _imprecision(weight, main, fitted),
         _publication_bias(used, main),
     )
     return dict(zip(DOMAINS, map(list, facts), strict=True))
@@ -60,7 +63,7 @@ def _risk_of_bias(evidence: Evidence, used: Sequence[Finding]) -> Iterator[str]:
 
 def _inconsistency(weight: Weight | None, main: Pooled | None) -> Iterator[str]:
     if weight:
-        yield f"Significant in {weight.significant} of {weight.tested}."
+        yield f"Significant in {weight.significant} of {plural(weight.tested, 'vote')}."
         if weight.disagree:
             yield "Significant studies disagree on direction."
     pooled = main.summary if main else None
@@ -74,21 +77,24 @@ def _inconsistency(weight: Weight | None, main: Pooled | None) -> Iterator[str]:
 
 def _indirectness(used: Sequence[Finding]) -> Iterator[str]:
     if outcomes := outcomes_of(f for f in used if f.outcome):
-        others = f", and {plural(len(outcomes) - 1, 'other')}" * (len(outcomes) > 1)
-        yield f"Outcome “{outcomes[0].label}” in {_of_studies(outcomes[0].findings, used)}{others}."
+        others = f"; {plural(len(outcomes) - 1, 'other outcome')}" * (len(outcomes) > 1)
+        yield f"“{outcomes[0].label}” in {_of_studies(outcomes[0].findings, used)}{others}."
     else:
         yield "No outcome named."
     if related := [f for f in used if f.is_related]:
         yield f"A related outcome in {_of_studies(related, used)}."
 
 
-def _imprecision(weight: Weight | None, main: Pooled | None) -> Iterator[str]:
+def _imprecision(weight: Weight | None, main: Pooled | None, fitted: Sequence[Effect]) -> Iterator[str]:
     if main:
         yield f"The contrast’s CI {'includes' if main.summary.lower <= 1 <= main.summary.upper else 'excludes'} 1."
     else:
         yield "No pooled interval."
+    if fitted:
+        clear = sum(effect.lower > 1 or effect.upper < 1 for effect in fitted)
+        yield f"Joint fit: 1 is outside {clear} of {plural(len(fitted), 'interval')}."
     if weight:
-        yield f"{plural(weight.patients, 'patient')} in the studies that tested it."
+        yield f"{plural(weight.patients, 'patient')} in the studies that voted."
 
 
 def _publication_bias(used: Sequence[Finding], main: Pooled | None) -> Iterator[str]:

@@ -104,8 +104,11 @@ def _ranking(ranking: Ranking) -> Iterator[Sentence]:
 def _model(network: Network, sections: Sections) -> Iterator[Sentence]:
     parents = shown_parents(network)
     arcs = sum(map(len, parents.values()))
+    caption = "The network. An arrow stands for an association, not a cause."
+    if network.learned:
+        caption += " Its width shows the share of the runs that had it, and it is dashed if under half did."
     exhibits = [
-        Exhibit("tables", "The network. An arrow stands for an association, not a cause.", "network"),
+        Exhibit("tables", caption, "network"),
         Exhibit("tables", "The network’s variables, and the source of each one’s probabilities."),
     ]
     yield Sentence(f"The network had {plural(len(parents), 'variable')} and {plural(arcs, 'arc')}", exhibits)
@@ -116,7 +119,7 @@ def _model(network: Network, sections: Sections) -> Iterator[Sentence]:
         yield Sentence(f"Its equation had {plural(len(network.equation.terms) - 1, 'term')}", [table])
     if timeline := network.timeline:
         table = Exhibit("survival", "The baseline survival, and that of hypothetical patients.")
-        yield Sentence(f"It gave risks up to {timeline.label(float(timeline.times[-1]))}", [table])
+        yield Sentence(f"The model gave risks up to {timeline.label(float(timeline.times[-1]))}", [table])
     if (learned := network.learned) and "arcs" in sections:
         own = [row for row in sections["arcs"].tables["arc_frequencies"] if row["in_network"] == "yes"]
         runs = "bootstrap samples" if learned.method == "layered" else "random starts"
@@ -131,21 +134,22 @@ def _model(network: Network, sections: Sections) -> Iterator[Sentence]:
 def _effects(network: Network) -> Iterator[Sentence]:
     effects, when = network.current_effects, " after the update" * bool(network.updates)
     table = Exhibit("effects", f"The effect of each state{when}, with the other factors held fixed.")
-    clear = sum(effect.lower > 1 or effect.upper < 1 for effect in effects)
-    yield Sentence(f"The 95% interval excluded 1 for {clear} of its {plural(len(effects), 'effect')}{when}", [table])
+    backed = [effect for effect in effects if effect.basis != "no evidence"]
+    clear = sum(effect.lower > 1 or effect.upper < 1 for effect in backed)
+    text = f"Of {plural(len(backed), 'effect')} with evidence, {clear} had a 95% interval that excluded 1{when}"
+    yield Sentence(text, [table])
     largest: dict[str, Effect] = {}
-    for effect in sorted(effects, key=lambda effect: -abs(log(effect.estimate))):
-        if effect.basis != "no evidence":
-            largest.setdefault(effect.variable, effect)
+    for effect in sorted(backed, key=lambda effect: -abs(log(effect.estimate))):
+        largest.setdefault(effect.variable, effect)
     named = [
         f"{e.variable} ({e.state} against {e.reference}: {e.measure} {ratio(e.estimate)}, 95% interval "
         f"{ratio(e.lower)} to {ratio(e.upper)})"
         for e in list(largest.values())[:_MOST_NAMED]
     ]
     if named:
-        yield Sentence(f"The effects were largest for {in_a_list(named)}", is_in_abstract=True)
+        yield Sentence(f"The largest effects with evidence were of {in_a_list(named)}", is_in_abstract=True)
     if unbacked := [f"{effect.variable} = {effect.state}" for effect in effects if effect.basis == "no evidence"]:
-        yield Sentence(f"No study gave the effect of {in_a_list(unbacked, 'or')}")
+        yield Sentence(f"No study gave the effect of {in_a_list(unbacked, 'or')}", is_in_abstract=True)
 
 
 def _reach(scored: Network, sections: Sections) -> Iterator[Sentence]:
@@ -180,16 +184,19 @@ def _analyses(network: Network, analyses: Analyses) -> Iterator[Sentence]:
             yield Sentence(text, [figure], is_in_abstract=True)
         else:
             yield Sentence(f"No variable was joined to “{outcome}”")
+        states = network[outcome].states
+        odds = f"“{outcome}” ({states[-1]} against {states[0]}{', with no other state' * (len(states) > 2)})"
         others = [
             Exhibit("profiles", f"The probabilities of “{outcome}” for hypothetical patients.", nth=nth),
-            Exhibit("odds-ratios", f"Odds ratios for “{outcome}” by logistic regression, with 95% intervals.", nth=nth),
+            Exhibit("odds-ratios", f"Odds ratios for {odds}, by logistic regression.", nth=nth),
         ]
         if analyses.profiles:
-            yield Sentence(f"Its probabilities were found for {len(analyses.profiles)} hypothetical cases", others[:1])
+            cases = plural(len(analyses.profiles), "hypothetical case")
+            yield Sentence(f"Its probabilities were found for {cases}", others[:1])
         if analyses.odds_ratios:
             yield Sentence("Conventional odds ratios are given for comparison", others[1:])
     if sweep := analyses.sweep:
-        figure = Exhibit("sweep", f"The probabilities at each state of {sweep.variable}.", "sweep")
+        figure = Exhibit("sweep", f"The outcome by {sweep.variable}.", "sweep")
         yield Sentence(f"The probabilities were also traced over the states of {sweep.variable}", [figure])
     if analyses.modifiers:
         most = max(analyses.modifiers, key=lambda modifier: modifier.median)
