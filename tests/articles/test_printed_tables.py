@@ -8,7 +8,7 @@ from made_up_articles import article_xml
 import synthbn
 from synthbn.api.extracting import extract_pasted
 from synthbn.files.articles import doubts
-from synthbn.files.articles.citation import size_in
+from synthbn.files.articles.citation import citation_in, size_in
 
 RESULT = "2.00 (1.00-4.00)"
 
@@ -25,6 +25,8 @@ def rows_of(table):
         "Factor|OR|95% CI||p\nStroke|2,00|1,25|3,20|0,004",
         "Factor|n (%)|OR (95% CI)|P value\nStroke|10 (5.0)|2·00|0·004\n||(1·25, 3·20)|",
         "Factor|OR (95% CI) p value\nStroke|2.00 (1.25-3.20)\n|0.004",
+        "Factor|OR|95% CI|P\nStroke|2,00|1.25–3.20|0.004",
+        "Factor|OR|Lower 95% CI|Upper 95% CI|P\nStroke|*2.00 (P=.004)|1.25|3.20|0.004",
         "Factor|95% CI|OR|P\nStroke|[1.25;3.20]|2.00|0.004",
         "Logistic regression\n|B|S.E.|df|Sig.|Exp(B)|Lower|Upper\nStroke|0.693|0.24|1|0.004|2.00|1.25|3.20\n"
         "Constant|-2.0|0.5|1|0.001|0.135||",
@@ -51,6 +53,11 @@ def test_the_numbers_are_found_however_they_are_laid_out(table):
         ("Laboratory data|\n  Lactate|@\n  CRP|@", [("Lactate", ""), ("CRP", "")]),
         ("Female|1\nMale|@\nStroke|@", [("Sex", "Male vs Female"), ("Stroke", "")]),
         ("Site|\nLung|@\nGut|@\nSkin|1.00\nSex|", [("Site", "Lung vs Skin"), ("Site", "Gut vs Skin")]),
+        ("Male|@\nFemale|1\nStroke|@", [("Sex", "Male vs Female"), ("Stroke", "")]),
+        ("Block, versus none|\n  Left|@", [("Block", "Left vs none")]),
+        ("HIV|\nNo|1\nYes|@\nUnknown|@", [("HIV", "Yes vs No"), ("HIV", "Unknown vs No")]),
+        ("Anaemia|\n  N|–\n  Severe|@", [("Anaemia", "Severe")]),
+        ("On arrival|\n  Lactate|@", [("On arrival: Lactate", "")]),
         ("Comorbidities|\n  Stroke|@", [("Comorbidities: Stroke", "")]),
         ("Sex (female)*|@\n* Male is the reference.", [("Sex", "female vs Male")]),
     ],
@@ -104,6 +111,11 @@ def test_the_analysis_is_taken_from_headers_headings_and_notes(table, expected):
         ("|Men|Women\nMedian|12.0|14.0\nHR (95% CI)|@|@", doubts.TRANSPOSED),
         ("Hazard ratios\n|Q1|Q2\nLactate|Ref|@", doubts.TRANSPOSED),
         ("Subgroup|HR (95% CI)|P for interaction\nMen|@|0.5", doubts.WITHIN_SUBGROUPS),
+        ("Dose|Low|High\nHR adjusted in model 1|@|@", doubts.TRANSPOSED),
+        ("Variable|HR (95% CI)\nSex|\n  Male|@\n  Female|@", doubts.WITHIN_SUBGROUPS),
+        ("|HR (95% CI)\nAll patients|@\nDiabetes|@", doubts.WITHIN_SUBGROUPS),
+        ("|Zinc group|Iron group|OR (95% CI)\nFever|4/40|2/40|@", doubts.OF_TWO_GROUPS),
+        ("|OR (95% CI)\nWeek 6|@\nWeek 12|@", doubts.OF_OUTCOMES),
         ("End point|RR (95% CI)\nStroke|@", doubts.OF_OUTCOMES),
     ],
 )
@@ -123,6 +135,31 @@ def test_what_may_be_wrong_says_why(table, doubt):
 )
 def test_other_numbers_are_not_taken_for_ratios(table):
     assert rows_of(table) == ()
+
+
+def test_survivors_beside_those_who_died_are_not_a_trials_arms():
+    (row,) = rows_of("Comparison of the groups\n|Survivor group|Non-survivor group|OR (95% CI)\nFever|2/40|4/40|@")
+    assert row.check == ""
+
+
+@pytest.mark.parametrize(
+    ("caption", "outcome"),
+    [
+        ("Hazard ratios for stroke or death", ""),
+        ("Hazard ratios for breast cancer death", "breast cancer death"),
+        ("Association between lactate and 28-day mortality", "28-day mortality"),
+    ],
+)
+def test_a_part_of_an_outcome_is_not_taken_for_the_whole(caption, outcome):
+    assert rows_of(f"{caption}\nVariable|HR (95% CI)\nLactate|@")[0].outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("byline", "study"),
+    [("Ann B. Madeup1,2*, Cy Invented3", "Madeup"), ("Ann Madeup, Bo Unreal,\nCy Invented3, Di Nobody1", "")],
+)
+def test_the_first_author_is_the_first_name_of_the_byline_or_none(byline, study):
+    assert citation_in([f"A made-up article\n{byline}\nAbstract"], "").study == study
 
 
 def test_a_column_may_hold_the_references():

@@ -14,9 +14,14 @@ _SIZE = re.compile(
     re.IGNORECASE,
 )
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s,;]*[^\s,;.)]")
-_SURNAME = r"((?:(?:[Vv][ao]n|[Dd]e[rnl]?|[Dd]a) )*[A-ZÀ-Ž][^\W\d][\w'’-]*)"
+_SURNAME = r"((?:(?:[Vv][ao]n|[Dd]e[rnl]?|[Dd]a) )*[A-ZÀ-Ž](?:[^\W\d]|['’‑-])+)"
 _RUNNING_HEAD = re.compile(rf"{_SURNAME}(?: [A-Z]{{1,3}})?,? et\.? al\b")
 _CITE_AS = re.compile(rf"(?:Citation|[Cc]ite this article(?: as)?):? {_SURNAME},? [A-Z]{{1,3}}\b")
+_MARKED_NAME = re.compile(
+    rf"(?:[A-ZÀ-Ž][\w'’‑-]*\.? ?){{1,3}}? {_SURNAME}(?:,? (?:MD|PhD|MSc?|MPH))* ?(?:\d(?:,\d)*|[*†‡#])[,*†‡#☯]*"
+    r"(?=\s*(?:[,;·|]|and |& )\s*[A-ZÀ-Ž]|(?<=,) [A-ZÀ-Ž])"
+)
+"""An author with the marks of their affiliations, before another author."""
 _OTHER_SIZE = re.compile(rf"{_COUNT} {_PEOPLE}(?! \(| died| had| developed)")
 _YEAR = r"((?:19|20)\d\d)\b"
 _PUBLISHED = (
@@ -55,4 +60,13 @@ def _first_author(pages: Sequence[str], authors: str, first_page: str) -> str:
     names += _CITE_AS.findall(first_page)
     listed = re.sub(r"( (?:[A-Z]+|Ph\.?D|MSc|Dr)\.?)+$", "", re.split(r"[,;]| and ", authors)[0]).split()
     names += listed[-1:] if len(listed) > 1 and " ".join(listed) in first_page[:3000] and "Assoc" not in authors else []
+    names += _leading_author(pages[0][:3000])
     return next((name for name in names if name in first_page), "")
+
+
+def _leading_author(top: str) -> list[str]:
+    """The first marked name, if it starts a line and the line above is no list of names. `ID` is the ORCID logo."""
+    name = _MARKED_NAME.search(top)
+    before = top[: name.start()] if name else ""
+    is_first = before.endswith("\n") and not re.search(r",.*,|[,;\d*]$", before.rstrip().rpartition("\n")[2])
+    return [name[1].removesuffix("ID")] if name and is_first else []

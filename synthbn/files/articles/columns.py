@@ -7,7 +7,7 @@ from math import log
 from typing import Literal
 
 from synthbn.files.articles import headers
-from synthbn.files.articles.numbers import Numbers, is_value, numbers_in, says_reference, value_of
+from synthbn.files.articles.numbers import Numbers, is_value, numbers_in, says_reference, tidied, value_of
 from synthbn.files.articles.parts import Part, names_numbers
 from synthbn.files.articles.printed import Cell, Row
 from synthbn.files.cells import is_missing
@@ -17,7 +17,7 @@ Shape = Literal["whole", "interval", "number", "other"]
 """What a column's cells hold. A whole result is an estimate with its interval."""
 _COUNTS = re.compile(r"\b(?:n|no|number|total|events?|cases|deaths?|patients|score|points|se|df|wald)\b|%|=")
 _LEVELS = re.compile(r"\b(?:categor(?:y|ies)|levels?|comparisons?|contrasts?|units?|increments?)\b")
-_ASIDE = re.compile(r" ?\([<\d.]+\)$")
+_ASIDE = re.compile(r" ?\((?:[pP] ?=? ?)?[<\d. ]+\)$")
 """An SE or p value after an estimate."""
 _INTERVAL_AT = ((1,), (1, 2), (1, 3), (2,), (2, 3), (3,), (3, 4), (4,), (4, 5), (-1,), (-2, -1), (-1, 1))
 """Counted from the estimate's column, the likeliest first."""
@@ -44,9 +44,10 @@ class Block:
         return " ".join(cell.text for cell in self.header)
 
     def numbers(self, row: Row) -> Numbers | None:
-        ends = [end for column in self.interval if not is_missing(end := row.at(column).strip("()[],;–- "))]
+        cells = (row.at(column).strip("()[],;–- ") for column in self.interval)
+        ends = " to ".join(tidied(text) for text in cells if not is_missing(text))
         estimate = row.at(self.estimate)
-        return numbers_in(f"{_ASIDE.sub('', estimate)} ({' to '.join(ends)})" if ends else estimate)
+        return numbers_in(f"{tidied(_ASIDE.sub('', estimate))} ({ends})" if ends else estimate)
 
 
 def blocks_of(part: Part, caption: str) -> list[Block]:
@@ -63,7 +64,7 @@ def blocks_of(part: Part, caption: str) -> list[Block]:
                 named.append(block)
             elif _is_likely_ratio(part, block, caption):
                 likely.append(block)
-    likely = [block for block in likely if not named or _has_interval_named(part, block)]
+    likely = [block for block in likely if not named or _is_headed_as_result(part, block)]
     blocks = sorted(named + likely, key=lambda block: block.columns)
     return _titled(part, _with_p(part, blocks)) if blocks else []
 
@@ -92,9 +93,10 @@ def _is_named_ratio(part: Part, block: Block) -> bool:
     return headers.names_ratio(own) or not headers.names_other_number(own)
 
 
-def _has_interval_named(part: Part, block: Block) -> bool:
+def _is_headed_as_result(part: Part, block: Block) -> bool:
+    """Whether its headers name an interval or a model, or nothing at all."""
     texts = [part.header(column) for column in block.columns]
-    return any(map(names_numbers, texts)) or not any(texts)
+    return any(map(names_numbers, texts)) or headers.names_model(part.header(block.estimate or 0)) or not any(texts)
 
 
 def _is_likely_ratio(part: Part, block: Block, caption: str) -> bool:
@@ -102,7 +104,7 @@ def _is_likely_ratio(part: Part, block: Block, caption: str) -> bool:
     header, head = part.header(block.estimate or 0), " ".join(map(str, part.head))
     is_modelled = headers.measure_implied(caption) or headers.adjustments(f"{caption} {header}")
     is_named = headers.names_ratio(f"{caption} {head}")
-    is_of_model = is_modelled and (_has_interval_named(part, block) or headers.names_model(header))
+    is_of_model = is_modelled and _is_headed_as_result(part, block)
     results = _results(part, block)
     if not results or not (is_named or is_of_model) or headers.names_other_number(header):
         return False

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from math import log
 
 from synthbn.files.articles import headers
 from synthbn.files.articles.drafted import DraftedRow
+from synthbn.files.articles.labels import opposite
 from synthbn.files.articles.levels import Term
 from synthbn.files.articles.numbers import Numbers, is_one, says_reference, value_of
 from synthbn.files.articles.parts import Part
@@ -19,6 +21,7 @@ from synthbn.model.text import fold
 TRANSPOSED = "The table is transposed, so its rows are not factors."
 WITHIN_SUBGROUPS = "This may be the effect of a treatment or exposure within a subgroup."
 OF_OUTCOMES = "The rows may be outcomes, and not factors."
+OF_TWO_GROUPS = "The table compares groups, so its rows may be outcomes or subgroups, and not factors."
 OF_OTHER_STUDIES = "These may be the results of other studies."
 UNCAPTIONED = "No caption was found, so this may be a figure, and not a table."
 UNINDENTED = "With no indent to go by, this may be a factor of its own, and not a level."
@@ -40,26 +43,68 @@ _SUBGROUPS = re.compile(r"sub-?groups?\b|for interaction|interaction p|p.?intera
 _ARMS = re.compile(r"\b(placebo|(control|treatment) (group|arm)|intervention|usual care)\b")
 _OUTCOMES = re.compile(r"\b(outcomes?|end ?-?points?|(adverse )?events|efficacy|safety)\b")
 _REVIEW = re.compile(r"meta-?analys|^pooled|included studies|\bstudy id\b|\b(no\.?|number) of studies")
-_FACTORS = re.compile(r"predict|factors|varia|regression|associat|prognos")
+_FACTORS = re.compile(r"predict|factors|(uni|multi|bi|co)-? ?varia|regression|associat|prognos|determinant")
+_COMPARISON = re.compile(
+    r"\b(arms?|groups|randomi[sz]\w+|intent\w*.to.treat|per.protocol|(effects?|impact) of|compar\w+|versus|vs)\b"
+)
+_BY_OUTCOME = re.compile(r"\b(\w*survivors?|survived|died|dead|deceased|alive|cases|without)\b")
+"""Groups that are set by what happened to the patients, so that the rows are factors."""
+_EVERYONE = re.compile(r"(all|overall|total|entire|whole)( (patients|participants|subjects|children|cohort|sample))?")
+_PERIOD = r"(?:day|week|month|year|visit|cycle)s?"
+_TIME = re.compile(rf"(at |by )?({_PERIOD}[- ]?\d+|\d+[- ]{_PERIOD})")
 
 
-def of_table(caption: str, part: Part, labels: int, terms: Sequence[Term]) -> str:
-    """`labels` is the last column of labels."""
-    if any(_is_reference_column(part, column) for column in range(labels + 1, part.width)):
+def of_table(caption: str, part: Part, last_label: int, terms: Sequence[Term]) -> str:
+    """Why the rows may not be factors. `terms` are those with a result, and `last_label` is a column."""
+    caption, head, stub = fold(caption), fold(" ".join(map(str, part.head))), fold(part.header(0))
+    is_of_factors = bool(_FACTORS.search(caption))
+    if any(_is_reference_column(part, column) for column in range(last_label + 1, part.width)):
         return TRANSPOSED
-    caption, head = fold(caption), fold(" ".join(map(str, part.head)))
-    if _REVIEW.search(f"{caption} {head}"):
+    has_i_squared = any((cell.text, cell.marks) == ("I", ("2",)) for row in part.head for cell in row.cells)
+    if has_i_squared or _REVIEW.search(f"{caption} {head}"):
         return OF_OTHER_STUDIES
-    is_of_factors = _FACTORS.search(caption)
-    outcomes = sum(bool(headers.outcome_named(term.level or term.variable)) for term in terms)
-    stub = fold(part.header(0))
-    is_named = _OUTCOMES.fullmatch(stub) or (_OUTCOMES.search(f"{caption} {stub}") and not is_of_factors)
-    if is_named or 3 * outcomes > len(terms):
+    names_outcomes = _OUTCOMES.fullmatch(stub) or (_OUTCOMES.search(f"{caption} {stub}") and not is_of_factors)
+    if names_outcomes or 3 * sum(map(_is_outcome, terms)) > len(terms):
         return OF_OUTCOMES
-    is_within = _SUBGROUPS.search(f"{caption} {head}") or (_ARMS.search(head) and not is_of_factors)
+    if _SUBGROUPS.search(f"{caption} {head}") or _are_subgroups(caption, terms):
+        return WITHIN_SUBGROUPS
+    if not is_of_factors and (_ARMS.search(head) or _compares_groups(caption, part, terms)):
+        return OF_TWO_GROUPS
+    return ""
+
+
+def _is_outcome(term: Term) -> bool:
+    """Or a time at which one was measured."""
+    label = term.level or term.variable
+    is_headed_so = re.match(r"(primary|secondary|main) (outcome|end ?-?point)", fold(term.variable))
+    is_summary = not term.reference and (_TIME.fullmatch(fold(label)) or re.match(r"median\b ?(\(|$)", fold(label)))
+    return bool(headers.outcome_named(label) or is_headed_so or is_summary)
+
+
+def _are_subgroups(caption: str, terms: Sequence[Term]) -> bool:
+    """A factor has one level with no ratio. Where `Male` and `Female` both have one, it is of something else."""
     levels = [term.level for term in terms if term.level and fold(term.level) not in ("yes", "no")]
-    is_stratified = "stratified" in caption and len(levels) > 2 * len(set(levels))
-    return WITHIN_SUBGROUPS if is_within or is_stratified else ""
+    if "stratified" in caption and len(levels) > 2 * len(set(levels)):
+        return True
+    if any(term.reference for term in terms):
+        return False
+    is_split = any(
+        term.variable == after.variable and fold(opposite(term.level) or "?") == fold(after.level)
+        for term, after in pairwise(terms)
+    )
+    return is_split or any(_EVERYONE.fullmatch(fold(term.variable)) for term in terms if not term.level)
+
+
+def _compares_groups(caption: str, part: Part, terms: Sequence[Term]) -> bool:
+    """As a trial's arms are compared, with a row for each outcome or subgroup."""
+    texts = [fold(cell.text) for row in part.head for cell in row.cells if cell.columns.start]
+    head = " ".join(texts)
+    if _BY_OUTCOME.search(f"{caption} {head}") or 2 * sum(bool(term.reference) for term in terms) > len(terms):
+        return False
+    groups = sum(bool(re.search(r"\b(group|arm)\b", text)) for text in texts)
+    has_counts = sum(bool(re.search(r"\bn ?[=/(]|%\)|^%|percent", text)) for text in texts) > 1
+    is_compared = _COMPARISON.search(caption) and (has_counts or _ARMS.search(caption))
+    return groups > 1 or bool(is_compared or re.search(r"\b(vs|versus)\b", head))
 
 
 def _is_reference_column(part: Part, column: int) -> bool:
@@ -74,7 +119,7 @@ def _is_reference_column(part: Part, column: int) -> bool:
 def of_row(row: DraftedRow, header: str, term: Term, terms: Sequence[Term], *, is_labelled: bool) -> Iterator[str]:
     if row.estimate is not None and not row.measure:
         yield NO_MEASURE
-    if any(_SUBGROUPS.search(fold(heading)) for heading in term.sections):
+    if any(_SUBGROUPS.search(fold(heading)) or "stratified by" in fold(heading) for heading in term.sections):
         yield WITHIN_SUBGROUPS
     if row.page and not is_labelled:
         yield UNCAPTIONED

@@ -22,21 +22,24 @@ _EXPONENT = re.compile(r"\bexp ?[(\[]? ?(?:b|β|ss|beta|coef\w*)\b")
 _INTERVAL = re.compile(r"(?<![a-z])(?:c\.?[il]s?|ic|[lu]c[il]|confidence|lower|upper|(95|95\.0|97\.5) ?%)(?![a-z])")
 _P = re.compile(r"(?:^|[ (])(?:p|pr|sig|significance|prob\w*)(?:[- ]?val\w*)?[a-d]?(?:$|[ .)(>*])")
 _NOT_RATIOS = re.compile(
-    r"\b(?:au(?:ro)?c|area under|c[- ](?:index|statistic)|means?|medians?|iqr|range|differences?|sensitivity(?! anal)"
-    r"|specificity|[pn]pv|accuracy|nri|idi|coef\w*|beta|β|b|slope|change|likelihood|lr|smd|arr|nnt)\b|(?<![\d ]) ?%"
+    r"\b(?:au(?:ro)?c|area under|c[- ](?:index|statistic)|(?:ls)?means?|medians?|iqr|range|differences?"
+    r"|sensitivity(?! anal)|specificity|[pn]pv|accuracy|nri|idi|coef\w*|beta|β|b|slope|change|likelihood|lr|smd|arr"
+    r"|nnt)\b|(?<![\d ]) ?%"
 )
 _LOGGED = re.compile(r"\b(?:log|ln)\W*(?:or|hr|rr|odds|haz)")
 _CRUDE = re.compile(r"\b(?:(?:uni|bi)-? ?varia\w+|(?:un|non|not)[- ]?adj\w*|crude|(?:single|mono)[- ]?factor\w*|uva)\b")
 _ADJUSTED = re.compile(
     r"\b(?:multi-? ?(?:varia|factor)\w*|multiple (?:\w+ ){1,2}?(?:regression|analysis)|adjust\w+|adj|mva|stepwise"
+    r"|(?:backwards?|forward) (?:selection|elimination)"
     r"|(?:final|full) model|independent(?:ly)? (?:\w+ )?(?:predict|risk|associated|factor|prognos)\w*)\b"
 )
-ANALYSIS = re.compile(r"\b(?:(?:uni|multi|bi)[- ]?varia\w+|(?:un)?adjusted(?! for)|adj|crude)\b", re.IGNORECASE)
+ANALYSIS = re.compile(r"\b(?:(?:uni|multi|bi)[- ]?varia\w+|(?:un|non-?)?adjusted(?! for)|adj|crude)\b", re.IGNORECASE)
 _COVARIATES = re.compile(r"(?i)(?:adjust|controll)\w+(?: was made| were made)? for:? (.+?)(?:\.(?: |$)|;|\n|$)")
 _BEFORE_OUTCOME = (
     r"(?:(?:\d+|one|two|three|five|ten)[- ]?(?:d|days?|weeks?|months?|y|years?)|in-? ?hospital|hospital|p?icu|overall"
     r"|all[- ]cause|cardiovascular|cardiac|(?:long|short)[- ]term|early|late|local|distant"
-    r"|\w+[- ](?:free|specific|related))[- ]"
+    r"|(?:(?:breast|prostate|lung|colorectal) )?cancer(?:[- ]specific)?|non-?\w+|sudden|neonatal|maternal|infant|graft"
+    r"|(?:peri|post)-?(?:operative|natal)|\w+[- ](?:free|specific|related))[- ]"
 )
 _OUTCOME = re.compile(
     rf"(?i:\b(?:{_BEFORE_OUTCOME})*(?:mortality|survival|deaths?|recurrence|relapse)\b|\btime to \w+(?: failure)?)"
@@ -55,8 +58,9 @@ _GROUP = re.compile(
     r"(?![a-z])"
 )
 _OF_NUMBERS = re.compile(
-    r"(?i)\b(?:9\d(?:\.\d)? ?%|c\.?[il]s?\b\.?|confidence|intervals?|limits?|lower|upper|higher|bound|analys[ie]s"
-    r"|values?|p\b|exp ?\(\w+\))|\(?\bn ?= ?[\d, ]+\)?"
+    r"(?i)\b(?:9\d(?:\.\d)? ?%|c\.?[il]s?\b\.?|confidence|intervals?|limits?|bound|analys[ie]s"
+    r"|(?:lower|upper|higher)(?! (?!limit|bound|c\.?[il]|conf|upper|p\b)[a-z])|values?|p\b|exp ?\(\w+\))"
+    r"|\(?\bn ?= ?[\d, ]+\)?"
 )
 
 
@@ -110,17 +114,24 @@ def covariates(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def outcome_named(text: str) -> str:
-    """The one usual outcome that the text names, such as `30-day mortality`."""
-    outcomes = {fold(outcome[0]): outcome[0] for outcome in _OUTCOME.finditer(re.sub(r"\([A-Z]{2,4}\)", "", text))}
-    return next(iter(outcomes.values())) if len(outcomes) == 1 else ""
+    """The one usual outcome that the text names, such as `30-day mortality`. `Death or stroke` is not death."""
+    text = re.sub(r"\([A-Z]{2,4}\)", "", text)
+    outcomes = list({fold(outcome[0]): outcome[0] for outcome in _OUTCOME.finditer(text)}.values())
+    if len(outcomes) != 1:
+        return ""
+    name = re.escape(outcomes[0])
+    is_composite = re.search(rf"{name}(,? or |/(?![\dnN]|total|patients))|(\bor |/){name}", text)
+    return "" if is_composite else outcomes[0]
 
 
 def outcome_in_caption(caption: str) -> str:
     title = re.sub(r"(?i)survival analys[ie]s", "", caption.split(". ")[0])
     after = _OUTCOME_AFTER.search(title)
     outcome = after[1] if after and not _OUTCOME.search(after[1]) else outcome_named(title)
-    is_one_of_several = re.search(rf"{re.escape(outcome)},? and |\band {re.escape(outcome)}", title)
-    return "" if is_one_of_several else outcome
+    name = re.escape(outcome)
+    is_one_of_several = re.search(rf"{name},? and |\band {name}", title)
+    follows_exposure = re.search(rf"(?i)\b(?:association|relation\w*) (?:between|of) .* and {name}(?!,? and )", title)
+    return "" if is_one_of_several and not follows_exposure else outcome
 
 
 def is_among_outcomes(name: str, caption: str) -> bool:
@@ -148,6 +159,6 @@ def own_words(header: str) -> str:
     """What a header says beyond the kind of its numbers: `Model 2`, or `Women`."""
     for pattern in _MEASURES.values():
         header = re.sub(f"(?:{pattern})s?", "", header)
-    header = re.sub(r"[(\[]\W*[)\]]", "", _OF_NUMBERS.sub("", ANALYSIS.sub("", header)))
+    header = re.sub(r"[(\[](?:\W*|n\W*%\W*)[)\]]", "", _OF_NUMBERS.sub("", ANALYSIS.sub("", header)))
     header = re.sub(r"(?:[ ,;:./-]|\b(?:and|for|with|of)\b)+$", "", " ".join(header.split())).lstrip(" ,;:.-/")
     return header if re.search(r"\w", _METHOD.sub("", header)) else ""

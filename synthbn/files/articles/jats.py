@@ -15,6 +15,8 @@ from synthbn.model.problems import Place, refusal
 
 Element = Any
 _WIDEST = 100
+_RESULT = re.compile(r"\d.*\d[)\]]|^\s*\d+\.\d+ ?[–-] ?\d+\.\d+\s*$|^\W*(?i:ref|1(\.0+)?$)")
+"""A line of a cell that ends in an interval, or marks a reference."""
 _BLOCKS = ("p", "break", "title", "list-item", "fn")
 
 
@@ -24,7 +26,8 @@ def read_jats(content: bytes, place: Place) -> tuple[Citation, list[PrintedTable
         root = etree.fromstring(content, parser)
     fronts, wraps = root.findall(".//{*}article-meta"), root.findall(".//{*}table-wrap")
     if not fronts and not wraps:
-        raise refusal("wrong-format", "This XML is not an article in JATS.", place, "give the article's PDF.")
+        message = "The file is a web page or other XML, and not an article in PDF or JATS."
+        raise refusal("wrong-format", message, place, "download the article's PDF.")
     if len(root.findall(".//{*}article")) > 1:
         raise refusal("wrong-format", "This file holds several articles.", place, "give each a file of its own.")
     return _citation(fronts[0]) if fronts else Citation(), [_table(wrap) for wrap in wraps]
@@ -89,10 +92,7 @@ def _unstacked(placed: list[tuple[str, range]]) -> Iterator[Row]:
     """Some publishers put a variable and all its levels in one row, with a line of each cell for each."""
     stacks = [([line for line in text.split("\n") if line.strip()], columns) for text, columns in placed]
     labels = stacks[0][0] if stacks else []
-    results = [
-        sum(bool(re.search(r"\d.*\d[)\]]|^\W*(?i:ref|1(\.0+)?$)", line)) for line in lines) for lines, _ in stacks[1:]
-    ]
-    depth = max(results, default=0)
+    depth = max((sum(bool(_RESULT.search(line)) for line in lines) for lines, _ in stacks[1:]), default=0)
     if depth < 2 or len(labels) - depth not in (0, 1) or any(line.lstrip()[0] in "([" for line in labels):
         yield row_of(placed)
         return

@@ -83,6 +83,7 @@ def tidy(label: str) -> str:
 def split_reference(label: str) -> tuple[str, str | None]:
     """`Stage (ref: I)` is Stage and I; `Never (ref)` is Never and ""; other labels have None."""
     marked = _NAMED_REFERENCE.fullmatch(label) or re.fullmatch(r"(.+?) ?\((.+?) (?:as|is|=) ref(?:erence)?\)", label)
+    marked = marked or re.fullmatch(r"([^,]+), (?:versus|vs\.?|compared (?:with|to)|ref(?:erence)?:) (.+)", label)
     return (marked[1], marked[2].strip()) if marked else (label, None)
 
 

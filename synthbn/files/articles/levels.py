@@ -16,6 +16,8 @@ _SECTION = re.compile(
     r"|features|signs|laboratory( \w+)?|tests|(bio)?markers|measures|measurements"
     r"|scores|indices|indicators|(pre|intra|post)-?operative)"
 )
+_NO_LEVEL = re.compile(r"missing|unknown|n|total|mean|median|")
+"""Rows that often have no ratio, though they are not the reference."""
 _BESIDE = 1000
 """The indent of a level that has a column of its own."""
 
@@ -104,9 +106,19 @@ def _terms(rows: list[Label], sections: tuple[str, ...], is_indented: bool) -> I
         elif (head.is_reference or (head.is_null and rest and is_level(split_level(head.text)[1]))) and rest:
             under = _run(rows[at:])[1:]
             yield from _nameless([head, *under], within)
+        elif under := _ending_in_reference(head, rest):
+            yield from _nameless([under[-1], head, *under[:-1]], within)
         else:
             yield _single(head, within)
         at += 1 + len(under)
+
+
+def _ending_in_reference(head: Label, rest: list[Label]) -> list[Label]:
+    """With no heading, `Male` may stand before its reference `Female`, and a trial's arms before `Control`."""
+    if rest and rest[0].is_reference and fold(rest[0].text) == fold(opposite(head.text) or "?"):
+        return rest[:1]
+    is_trial = head.index == 0 and 0 < len(rest) < 5 and fold(rest[-1].text) in ("control", "placebo", "usual care")
+    return rest if is_trial and rest[-1].is_reference and all(row.has_number for row in (head, *rest[:-1])) else []
 
 
 def _indented(head: Label, rest: list[Label]) -> list[Label]:
@@ -164,6 +176,8 @@ def _continues(levels: list[Label], row: Label) -> bool:
         or (row.is_reference and any(each.is_reference for each in levels))
     ):
         return False
+    if fold(row.text) in ("missing", "unknown"):
+        return True
     if len(states) == 2 and fold(opposite(states[0]) or "") == fold(states[1]):
         return False
     if len(states) == 1 and opposite(states[0]) and not parse_ranges(states[0]):
@@ -218,7 +232,7 @@ def _nameless(rows: list[Label], sections: tuple[str, ...]) -> Iterator[Term]:
 
 def _reference(rows: list[Label]) -> str:
     """The one row that is marked so, else the one with a ratio of 1, else a first row with none."""
-    rows = [row for row in rows if row.has_number or row.is_reference or fold(row.text) not in ("missing", "unknown")]
+    rows = [row for row in rows if row.has_number or row.is_reference or not _NO_LEVEL.fullmatch(fold(row.text))]
     is_first = rows and not rows[0].has_number and not (rows[0].is_blank and _is_section(rows[0].text))
     for candidates in (
         [row for row in rows if row.is_reference],

@@ -35,6 +35,12 @@ def completed(term: Term, header: str, footnotes: list[str]) -> Term:
     return term
 
 
+def _is_factor_under(heading: str, label: str) -> bool:
+    """Whether a label is a factor of its own, which its heading only helps to name."""
+    is_factor = _LIST.search(fold(heading)) or labels.measures_number(label) or len(label.split()) > 3
+    return bool(is_factor) and not labels.is_state(label) and not labels.is_bare_step(label)
+
+
 def named(row: DraftedRow, term: Term, stub: str) -> DraftedRow:
     name, level, doubt = term.variable, term.level, ""
     if not level and (name[:1] in "<>≤≥" or labels.is_level(name) or fold(name) in ("yes", "no")):
@@ -43,7 +49,7 @@ def named(row: DraftedRow, term: Term, stub: str) -> DraftedRow:
         name = stub
     elif not name:
         name, doubt = level or UNNAMED, doubts.NAMELESS
-    elif level and not term.reference and _LIST.search(fold(name)) and not labels.is_state(level):
+    elif level and not term.reference and _is_factor_under(name, level):
         name, level = f"{name}: {level}", ""
     elif not level and (pair := labels.unordered_pair(name)):
         name, doubt = pair[0], doubts.UNORDERED

@@ -36,6 +36,7 @@ def tidied(text: str) -> str:
     text = re.sub(r"(?<=\d)(?: \.|\. )(?=\d)", ".", fold(text))
     if "." not in text:
         return re.sub(r"(\d+),(\d+)", r"\1.\2", text)
+    text = re.sub(r"^(\d+),(\d\d?)(?= ?[(\[])", r"\1.\2", text)  # a stray comma, as in `1,58 (1.29-1.94)`
     return re.sub(r"(?<![\d.])(\d{1,3}),(\d{3}\.\d)", r"\1\2", text)
 
 

@@ -12,11 +12,11 @@ RAISED, LOWERED = "\ue000", "\ue001"
 _SUPERSCRIPT = re.compile(f"{RAISED}([^{LOWERED}]*){LOWERED}")
 _POWER = re.compile(rf"(?:(?<![a-z])[cm]?m|(?<![\d.])10){RAISED}([-−–]?\d+){LOWERED}")
 _AS_POWER = str.maketrans("0123456789-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻")
-_PLAIN = str.maketrans({"\u200b": "", "\xad": "", "‐": "-", "‑": "-", "⩽": "≤", "⩾": "≥"})
+_PLAIN = str.maketrans({"\u200b": "", "\xad": "", "‐": "-", "‑": "-", "⩽": "≤", "⩾": "≥", "≦": "≤", "≧": "≥"})
 _LONGEST = 3000
 """The most letters that are read of a cell, a caption or the notes."""
 _MARK = re.compile(r"[a-zA-Z]|\d{1,2}|[^\w\s+−-]+")
-_SIGNS = re.compile(r"[†‡§¶‖]+|[*∗⁎#]+(?=\s*(?:$|[(,]))|^\*+(?=[^\W\d])")
+_SIGNS = re.compile(r"[†‡§¶‖]+|[*∗⁎#^]+(?=\s*(?:$|[(,]))|^\*+(?=\w)")
 
 
 @dataclass(frozen=True)

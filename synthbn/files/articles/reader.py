@@ -66,8 +66,10 @@ def _read_part(table: PrintedTable, part: Part) -> Iterator[Headed]:
         yield from ((drafted, "") for row in transposed for drafted in _across(table, part, row))
         return
     stub = part.header(columns[0])
-    terms = arrange([_label(index, row, part, columns, blocks) for index, row in enumerate(part.body)])
-    of_table = doubts.of_table(table.caption, part, columns[-1], terms)
+    rows = [_label(index, row, part, columns, blocks) for index, row in enumerate(part.body)]
+    terms = arrange(rows)
+    with_results = [term for term in terms if rows[term.index].has_number]
+    of_table = doubts.of_table(table.caption, part, columns[-1], with_results)
     has_intercept = any(_INTERCEPT.fullmatch(fold(term.level or term.variable)) for term in terms)
     for block, term in ((block, term) for block in blocks for term in terms):
         row, label = part.body[term.index], fold(term.level or term.variable)
@@ -143,7 +145,8 @@ def _is_transposed(row: Row) -> bool:
     """Whether its label names the measure, as in `HR (95% CI)`, and its cells hold results."""
     label = " ".join(cell.text for cell in row.cells[:2] if not numbers_in(cell.text))
     ends = [value_of(numbers.lower) for cell in row.cells[1:] if (numbers := numbers_in(cell.text))]
-    is_named = headers.names_interval(label) or not headers.own_words(label) or "ratio" in fold(label)
+    is_named = headers.names_interval(label) or headers.names_model(label) or "ratio" in fold(label)
+    is_named = is_named or not headers.own_words(label)
     return headers.names_ratio(label) and is_named and any(end and end < _FASTEST_RATIO for end in ends)
 
 
@@ -154,6 +157,7 @@ def _across(table: PrintedTable, part: Part, row: Row) -> Iterator[DraftedRow]:
             drafted = DraftedRow(
                 variable=part.header(cell.columns.start) or naming.UNNAMED,
                 measure=headers.measure_named(str(row)),
+                adjusted=min(said) if len(said := headers.adjustments(row.cells[0].text)) == 1 else "unclear",
                 outcome=headers.outcome_in_caption(table.caption),
                 model=joined(*headings[-1:], headers.own_words(row.cells[0].text)),
                 printed=str(row),
