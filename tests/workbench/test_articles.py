@@ -20,7 +20,7 @@ from synthbn.api.project.version import open_review
 from synthbn.model.finding import DraftedFrom
 from synthbn.model.problems import Log
 
-HOME, SHEET = "/model/model/studies/articles", "from articles.xlsx"
+HOME, SHEET = "/model/model/studies/articles", "confirmed rows.xlsx"
 ONE_ROW = "Variable|aHR (95% CI)\nDiabetes (yes vs no)|{}"
 
 
@@ -132,7 +132,7 @@ def test_a_sheet_that_is_saved_or_open_in_excel_is_never_written_again(client, f
     do(client, "add", "b.xml")
     assert "left as it is" in do(client, "take-back", status=409)
     assert (folder / SHEET).read_bytes() == edited
-    assert evidence(folder) == [SHEET, "from articles (2).xlsx"]
+    assert evidence(folder) == [SHEET, "confirmed rows (2).xlsx"]
     assert [n for *_, n in findings(folder)] == [399 if is_saved else 400, 400]
 
 

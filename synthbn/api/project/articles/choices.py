@@ -89,7 +89,7 @@ def offered(draft: Draft, table: Table, review: Vocabulary) -> dict[str, list[st
     sizes = [size.replace(",", "") for text in printed for size in _SIZE.findall(text)]
     return {
         "study": review.studies,
-        "n": _commonest([*(row.n for row in draft.rows), *sizes]),
+        "n": list(dict.fromkeys([*_commonest(row.n for row in draft.rows), *sizes])),
         "outcome": list(dict.fromkeys([*_commonest(row.outcome for row in draft.rows), *review.outcomes])),
         "variable": review.names,
     }
@@ -113,11 +113,16 @@ def comparisons_for(row: Row, table: Table, review: Vocabulary) -> list[str]:
         return []
     usual = review.comparisons.get(fold(review.factors.get(fold(row.variable), "")), [])
     if row.comparison:
-        references = [*_other_levels(row, table), *(text.rpartition(" vs ")[2] for text in usual if " vs " in text)]
+        of_siblings = [other.comparison for other in table.rows if other.variable == row.variable]
+        references = [*_references(of_siblings), *_other_levels(row, table), *_references(usual)] or ["the rest"]
         texts = [f"{row.comparison} vs {level}" for level in references if fold(level) != fold(row.comparison)]
     else:
         texts = [f"per 1 {row.unit or 'unit'}", *([] if row.unit else ["Yes vs No"]), *usual]
     return list(dict.fromkeys(texts))[:_MOST_CHOICES]
+
+
+def _references(comparisons: list[str]) -> list[str]:
+    return [text.rpartition(" vs ")[2] for text in comparisons if " vs " in text]
 
 
 def _other_levels(row: Row, table: Table) -> list[str]:

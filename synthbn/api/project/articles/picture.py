@@ -16,7 +16,7 @@ from synthbn.model.problems import Log
 _SIDE_MARGIN = 0.015
 _END_MARGIN = 0.12
 """Room for the caption and the footnotes."""
-_PIXELS = 2400
+_PIXELS = 2000
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from synthbn.files.sheet.layouts.asking import DRAFT_COLUMNS
 from synthbn.files.source import lock_file
 from synthbn.model.problems import InputError, Place, refusal
 
-_NAME = "from articles.xlsx"
+_NAME = "confirmed rows.xlsx"
 _WIDE = ("study", "variable", "comparison", "adjusted_for", "outcome", "file", "printed")
 NEEDED = {"study": "name the study", "outcome": "say what the outcome is"}
 """In a sheet, a blank in one of these would be filled from the row above."""
