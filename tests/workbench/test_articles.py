@@ -89,6 +89,12 @@ def test_the_results_on_one_line_share_its_label_but_not_their_numbers(client, f
     assert ages == [("per 5 years", "1.51"), ("per 5 years", "1.40")]
 
 
+def test_both_ways_round_are_offered_where_the_label_names_no_reference(client):
+    drop(client, table="Variable|aHR (95% CI)\nSex (male/female)|1.50 (1.20-1.88)")
+    offered = re.findall(r'type="hidden" name="comparison" value="(.*?)"', client.get(f"{HOME}/a.xml/0"))
+    assert offered == ["male vs female", "female vs male"]
+
+
 def test_a_second_drop_adds_nothing_and_what_gave_nothing_is_named(client, folder):
     drop(client)
     before = files(folder)

@@ -42,4 +42,5 @@ new MutationObserver(() => {
 }).observe(document.body, { attributeFilter: ["aria-busy"] });
 // A picture has its height only once it is loaded.
 document.addEventListener("load", () => follow(""), true);
+addEventListener("resize", () => follow(""));
 follow();

@@ -16,6 +16,7 @@ _MOST_CHOICES = 5
 _SIZE = re.compile(r"\b[nN] ?= ?(\d{1,3}(?:,\d{3})+|\d+)")
 _PAIRS = {">": "≤", "≥": "<", "male": "female", "men": "women", "yes": "no", "positive": "negative", "high": "low"}
 _OPPOSITES = _PAIRS | {second: first for first, second in _PAIRS.items()}
+_SLASHED = re.compile(r"([^\s/(),:]+) ?/ ?([^\s/(),:]+)")
 _TWO_LEVELS = re.compile(r"(.+?) vs\.? (.+)|([^\d/]+)/([^\d/]+)")
 
 
@@ -106,7 +107,10 @@ def is_unsettled(row: Row) -> bool:
 
 
 def comparisons_for(row: Row, table: Table, review: Vocabulary) -> list[str]:
-    if (row.check or is_unsettled(row)) and (pair := _TWO_LEVELS.fullmatch(row.comparison)):
+    pair = _TWO_LEVELS.fullmatch(row.comparison)
+    if row.check and not (row.comparison or row.unit):
+        pair = _SLASHED.search(row.printed.partition(" | ")[0])
+    if pair and (row.check or is_unsettled(row)):
         first, second = (level.strip() for level in pair.groups() if level)
         return [text for text in (f"{first} vs {second}", f"{second} vs {first}") if text != row.comparison]
     if not is_unsettled(row):
