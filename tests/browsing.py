@@ -21,10 +21,12 @@ def firefox():
     """By Selenium, since Playwright sends commands that Debian's Firefox lacks."""
     from selenium import webdriver
 
+    if not shutil.which("geckodriver"):  # Debian has none, so not every machine can get it
+        pytest.skip("needs geckodriver on PATH")
     options = webdriver.FirefoxOptions()
     options.binary_location = program("firefox-esr")
     options.add_argument("-headless")
-    with webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver"))) as driver:
+    with webdriver.Firefox(options, webdriver.FirefoxService(shutil.which("geckodriver"))) as driver:
         yield driver
 
 

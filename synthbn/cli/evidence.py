@@ -48,7 +48,10 @@ _BY_COLUMNS = (*_POOLED_COLUMNS[:-4], "slope", "slope_lower", "slope_upper", "p_
 @options.out("FILE", "Write the draft, as .xlsx or .csv.")
 @options.style
 def extract(files: tuple[Path, ...], out: Path | None, style: str, force: bool) -> None:
-    """Draft findings from the tables of articles: PDFs, JATS XML, or a folder of them."""
+    """Draft findings from the tables of articles.
+
+    Give PDFs, JATS XML files, or a folder of them.
+    """
     result = synthbn.extract(files, out, progress=progress_lines(), force=force)
     show(replace(result, rows=[]) if out and style == "table" else result, style, columns=_DRAFT_COLUMNS)
 

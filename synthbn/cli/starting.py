@@ -18,7 +18,7 @@ from synthbn.cli.printing import show_notes, show_outcome, table
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @click.pass_context
 def open_workbench(context: click.Context, folder: Path, port: int, no_browser: bool) -> None:
-    """Work on a project in your browser, from the sheet to a validated network.
+    """Work on a project in your browser.
 
     FOLDER is the project. It may be empty or new.
     """

@@ -81,4 +81,6 @@ def test_it_refuses_a_key_that_is_not_its_own(name, tmp_path):
 def test_no_other_code_asks_whether_a_network_has_this_method(name):
     asks = re.compile(rf"""\.method (?:[!=]=|in|not in) [^:\n]*["']{name}["']""")
     paths = [*(ROOT / "synthbn").rglob("*.py"), *(ROOT / "templates").rglob("*.html")]
+    # The workbench edits a model file, and so has a panel for each method's own keys.
+    paths = [path for path in paths if "workbench" not in path.relative_to(ROOT).parts]
     assert not [path.name for path in paths if asks.search(path.read_text(encoding="utf-8"))]
