@@ -114,7 +114,7 @@ def _worded(doubt: Doubt, f: Finding) -> tuple[str, str, _Choices]:
     backwards = f"{f.contrast.reference} vs {f.contrast.exposed}"
     questions: dict[str, tuple[str, str, _Choices]] = {
         "check": (
-            f'A row is marked to be checked: "{doubt.cell}".',
+            f'A row is marked to be checked: "{doubt.cell.removesuffix(".")}".',
             "compare it with the paper, and then clear its check or delete it",
             [({"check": ""}, "if it is right"), leave_out],
         ),

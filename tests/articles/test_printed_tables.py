@@ -1,6 +1,7 @@
 """Layouts of printed tables. All are made up, and each expected value is what a reader sees in the table."""
 
 import random
+from dataclasses import replace
 
 import pytest
 from made_up_articles import article_xml
@@ -9,6 +10,8 @@ import synthbn
 from synthbn.api.extracting import extract_pasted
 from synthbn.files.articles import doubts
 from synthbn.files.articles.citation import citation_in, size_in
+from synthbn.files.articles.printed import PrintedTable, row_of
+from synthbn.files.articles.reader import draft_table
 
 RESULT = "2.00 (1.00-4.00)"
 
@@ -54,6 +57,7 @@ def test_the_numbers_are_found_however_they_are_laid_out(table):
         ("Female|1\nMale|@\nStroke|@", [("Sex", "Male vs Female"), ("Stroke", "")]),
         ("Site|\nLung|@\nGut|@\nSkin|1.00\nSex|", [("Site", "Lung vs Skin"), ("Site", "Gut vs Skin")]),
         ("Male|@\nFemale|1\nStroke|@", [("Sex", "Male vs Female"), ("Stroke", "")]),
+        ("T4|\nQ1: <6|Ref\nQ2: 6-7|@\nQ3: >7|@", [("T4", "Q2: 6-7 vs Q1: <6"), ("T4", "Q3: >7 vs Q1: <6")]),
         ("Block, versus none|\n  Left|@", [("Block", "Left vs none")]),
         ("HIV|\nNo|1\nYes|@\nUnknown|@", [("HIV", "Yes vs No"), ("HIV", "Unknown vs No")]),
         ("Anaemia|\n  N|–\n  Severe|@", [("Anaemia", "Severe")]),
@@ -160,6 +164,25 @@ def test_a_part_of_an_outcome_is_not_taken_for_the_whole(caption, outcome):
 )
 def test_the_first_author_is_the_first_name_of_the_byline_or_none(byline, study):
     assert citation_in([f"A made-up article\n{byline}\nAbstract"], "").study == study
+
+
+def test_a_column_may_name_the_outcome_of_the_factors_beside_it():
+    rows = rows_of("Outcome|Factor|HR (95% CI)\nDeath|Stroke:|2.0\n|Yes vs no|(1.0-4.0)\n|Age|@\nRelapse|Age|@")
+    assert [(row.outcome, row.variable, row.comparison, row.check) for row in rows] == [
+        ("Death", "Stroke", "Yes vs no", ""),
+        ("Death", "Age", "", ""),
+        ("Relapse", "Age", "", ""),
+    ]
+
+
+def test_levels_keep_their_reference_on_the_next_page():
+    def row(page, indent, *texts):
+        return replace(row_of([(text, range(k, k + 1)) for k, text in enumerate(texts)]), page=page, indent=indent)
+
+    first = row(1, 0, "Variable", "HR (95% CI)", "P"), row(1, 0, "Site"), row(1, 10, "Lung", "Ref")
+    second = row(2, 0, "Variable", "HR (95% CI) P"), row(2, 10, "Gut", RESULT), row(2, 0, "Stroke", RESULT)
+    rows = draft_table(PrintedTable("Table 1", "", first + second)).rows
+    assert [(row.variable, row.comparison) for row in rows] == [("Site", "Gut vs Lung"), ("Stroke", "")]
 
 
 def test_a_column_may_hold_the_references():

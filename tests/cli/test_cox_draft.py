@@ -247,3 +247,19 @@ def test_the_answer_to_an_unclear_column_can_be_pasted(draft):
     table = "Factor|Estimate\nDiabetes|1.5"
     draft(table, *shlex.split(draft(table, code=1).splitlines()[-1]))
     assert model()["outcome"]["hazard_ratios"] == {"Diabetes": {"Yes": 1.5}}
+
+
+@pytest.mark.parametrize(
+    ("table", "ratios"),
+    [
+        ("Variable|Sub-group of patients|Relative hazard\nSex|Female|Ref\n|Male|2.0", {"Sex": {"Male": 2.0}}),
+        ("Variable|Definition|HR|HR p value\nMale|As recorded|2.0|0.01", {"Male": {"Yes": 2.0}}),
+    ],
+)
+def test_columns_are_told_as_in_an_articles_table(draft, table, ratios):
+    draft(table, *BASELINE)
+    assert model()["outcome"]["hazard_ratios"] == ratios
+
+
+def test_a_ratio_with_a_step_in_its_header_is_not_taken_as_it_is(draft):
+    assert "None of the columns" in draft("Variable|HR per SD\nMale|2.0", *BASELINE, code=1)

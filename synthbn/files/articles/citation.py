@@ -16,16 +16,16 @@ _SIZE = re.compile(
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s,;]*[^\s,;.)]")
 _SURNAME = r"((?:(?:[Vv][ao]n|[Dd]e[rnl]?|[Dd]a) )*[A-ZÀ-Ž](?:[^\W\d]|['’‑-])+)"
 _RUNNING_HEAD = re.compile(rf"{_SURNAME}(?: [A-Z]{{1,3}})?,? et\.? al\b")
-_CITE_AS = re.compile(rf"(?:Citation|[Cc]ite this article(?: as)?):? {_SURNAME},? [A-Z]{{1,3}}\b")
-_MARKED_NAME = re.compile(
-    rf"(?:[A-ZÀ-Ž][\w'’‑-]*\.? ?){{1,3}}? {_SURNAME}(?:,? (?:MD|PhD|MSc?|MPH))* ?(?:\d(?:,\d)*|[*†‡#])[,*†‡#☯]*"
-    r"(?=\s*(?:[,;·|]|and |& )\s*[A-ZÀ-Ž]|(?<=,) [A-ZÀ-Ž])"
-)
-"""An author with the marks of their affiliations, before another author."""
+_HOW_TO_CITE = r"(?:Citation|To cite|[Cc]ite this article(?: as)?)"
+_CITE_AS = re.compile(rf"{_HOW_TO_CITE}:? {_SURNAME},? [A-Z]{{1,3}}\b")
+_GIVEN_NAMES = r"(?:[A-ZÀ-Ž][\w'’‑-]*\.? ?){1,3}?"
+_AFFILIATIONS = r"(?:(?:, (?:MD|PhD|MSc?|MPH))+|,? ?[\d*†‡#])[\d,*†‡#☯\s]*"
+_MARKED_NAME = re.compile(rf"{_GIVEN_NAMES} {_SURNAME}{_AFFILIATIONS}(?:[;·|] |and |& )?(?<=\s)[A-ZÀ-Ž]\w+\.? [A-ZÀ-Ž]")
+"""An author with the marks of their affiliations or their degrees, before another author."""
 _OTHER_SIZE = re.compile(rf"{_COUNT} {_PEOPLE}(?! \(| died| had| developed)")
 _YEAR = r"((?:19|20)\d\d)\b"
 _PUBLISHED = (
-    rf"(?:Citation|[Cc]ite this article(?: as)?):.{{0,400}}?[ (]{_YEAR}[);]",
+    rf"{_HOW_TO_CITE}:.{{0,400}}?[ (]{_YEAR}[);]",
     rf"[ (]{_YEAR}(?:\) |[;,] ?)\d+ ?(?:\(\d+\))?:",
     rf"[Pp]ublished(?: online)?:?[\w ,]{{0,16}}? {_YEAR}",
     rf"(?:©|Copyright)[^\d]{{0,25}}{_YEAR}",

@@ -200,10 +200,10 @@ def label_columns(part: Part, blocks: list[Block]) -> list[int]:
     if len(filled) > 1 and _shape(part, filled[1]) == "other":
         serial = [text.rstrip(".") for text in part.texts(filled[0])]
         filled = filled[1:] if serial == [str(number + 1) for number in range(len(serial))] else filled
-    return filled[:1] + list(takewhile(lambda column: _holds_levels(part, filled[0], column), filled[1:3]))
+    return filled[:1] + list(takewhile(lambda column: holds_levels(part, filled[0], column), filled[1:3]))
 
 
-def _holds_levels(part: Part, names: int, column: int) -> bool:
+def holds_levels(part: Part, names: int, column: int) -> bool:
     texts, header = part.texts(column), fold(part.header(column))
     if 2 * sum(bool(re.match(r"[\d.,/ ]+[(±\[%]", text)) for text in texts) > len(texts):
         return False  # They are counts or means.

@@ -54,11 +54,11 @@ _PERIOD = r"(?:day|week|month|year|visit|cycle)s?"
 _TIME = re.compile(rf"(at |by )?({_PERIOD}[- ]?\d+|\d+[- ]{_PERIOD})")
 
 
-def of_table(caption: str, part: Part, last_label: int, terms: Sequence[Term]) -> str:
-    """Why the rows may not be factors. `terms` are those with a result, and `last_label` is a column."""
-    caption, head, stub = fold(caption), fold(" ".join(map(str, part.head))), fold(part.header(0))
+def of_table(caption: str, part: Part, label_columns: list[int], terms: Sequence[Term]) -> str:
+    """Why the rows may not be factors. `terms` are those with a result."""
+    caption, head, stub = fold(caption), fold(" ".join(map(str, part.head))), fold(part.header(label_columns[0]))
     is_of_factors = bool(_FACTORS.search(caption))
-    if any(_is_reference_column(part, column) for column in range(last_label + 1, part.width)):
+    if any(_is_reference_column(part, column) for column in range(label_columns[-1] + 1, part.width)):
         return TRANSPOSED
     has_i_squared = any((cell.text, cell.marks) == ("I", ("2",)) for row in part.head for cell in row.cells)
     if has_i_squared or _REVIEW.search(f"{caption} {head}"):

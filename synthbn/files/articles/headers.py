@@ -24,7 +24,7 @@ _P = re.compile(r"(?:^|[ (])(?:p|pr|sig|significance|prob\w*)(?:[- ]?val\w*)?[a-
 _NOT_RATIOS = re.compile(
     r"\b(?:au(?:ro)?c|area under|c[- ](?:index|statistic)|(?:ls)?means?|medians?|iqr|range|differences?"
     r"|sensitivity(?! anal)|specificity|[pn]pv|accuracy|nri|idi|coef\w*|beta|β|b|slope|change|likelihood|lr|smd|arr"
-    r"|nnt)\b|(?<![\d ]) ?%"
+    r"|nnt|person.years)\b|(?<![\d ]) ?%"
 )
 _LOGGED = re.compile(r"\b(?:log|ln)\W*(?:or|hr|rr|odds|haz)")
 _CRUDE = re.compile(r"\b(?:(?:uni|bi)-? ?varia\w+|(?:un|non|not)[- ]?adj\w*|crude|(?:single|mono)[- ]?factor\w*|uva)\b")
@@ -81,6 +81,13 @@ def measure_implied(text: str) -> str:
 def names_ratio(text: str) -> bool:
     is_named = any(re.search(pattern, text) for pattern in _MEASURES.values()) or _EXPONENT.search(fold(text))
     return bool(is_named) and not _LOGGED.search(fold(text))
+
+
+def measure_alone(words: str) -> str:
+    """The measure in a header's folded words, if its column holds just that: not `hr per sd`, or `lower hr`."""
+    header = re.sub(r"\b(a|cs)?(hr|or|rr)s?\b", lambda initials: initials[2].upper(), words)
+    is_other = own_words(header) or re.search(r"\b(lower|upper|higher|limit|bound|interval|p|for|of|rate)s?\b", header)
+    return "" if is_other else measure_named(header)
 
 
 def names_interval(text: str) -> bool:

@@ -227,7 +227,7 @@ def is_sex(level: str) -> bool:
 
 def is_state(label: str) -> bool:
     """Whether a label can only be a level of something else: `>= 65`, `Yes`, `Moderate`, `Q2`."""
-    words = re.sub(r" ?[(\[].*", "", fold(label)) or fold(label)
+    words = re.sub(r" ?[(\[].*|(?<=\d)[:,] .*", "", fold(label)) or fold(label)
     is_named = opposite(words) or rank_of(words) is not None or _STATE.fullmatch(words)
     return bool(is_named or is_level(words) or re.match(r"[<>]=? ?\d|\d[\d.]* ?(-|to) ?<?\d", words))
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
 
 from synthbn.files.articles import headers
 from synthbn.files.articles.numbers import Numbers, is_one, is_value, numbers_in, p_in, says_reference
@@ -18,6 +20,10 @@ class Part:
 
     head: Sequence[Row]
     body: Sequence[Row]
+    beside: str = ""
+    """The name of their outcome or model, where that has a column of its own."""
+    before: "Part | None" = None
+    """The same headers' rows on the page before, if its columns did not come out alike."""
 
     @property
     def width(self) -> int:
@@ -40,17 +46,35 @@ class Part:
     def numbers(self, column: int) -> list[Numbers]:
         return [numbers for text in self.texts(column) if (numbers := numbers_in(text))]
 
+    def under_each(self, column: int) -> Iterator["Part"]:
+        """The rows of each name in a column, without that column."""
+        for name, named_rows in groupby(self._with_names(column), key=itemgetter(0)):
+            yield Part(self.head, [row for _, row in named_rows], name)
+
+    def _with_names(self, column: int) -> Iterator[tuple[str, Row]]:
+        name = ""
+        for row in self.body:
+            name = row.at(column) or name
+            if cells := tuple(cell for cell in row.cells if cell.columns.start != column):
+                yield name, replace(row, cells=cells, indent=0)
+
 
 def parts_of(rows: Sequence[Row]) -> list[Part]:
     """Headers may come again further down: for another outcome, or only because the page has ended."""
     parts: list[Part] = []
     for part in _under_each_header(rows):
-        is_next_page = parts and part.head and parts[-1].head and part.head[0].page != parts[-1].head[0].page
-        if is_next_page and [row.cells for row in part.head] == [row.cells for row in parts[-1].head]:
-            parts[-1] = Part(part.head, [*parts[-1].body, *part.body])
-        else:
+        last = parts[-1] if parts and parts[-1].head else None
+        if not (last and part.head and part.head[0].page != last.head[0].page):
             parts.append(part)
+        elif [row.cells for row in part.head] == [row.cells for row in last.head]:
+            parts[-1] = replace(last, head=part.head, body=[*last.body, *part.body])
+        else:
+            parts.append(replace(part, before=last) if _words(part.head) == _words(last.head) else part)
     return parts
+
+
+def _words(rows: Sequence[Row]) -> set[str]:
+    return {word for row in rows for cell in row.cells for word in cell.text.split()}
 
 
 def _under_each_header(rows: Sequence[Row]) -> Iterator[Part]:
@@ -120,6 +144,8 @@ def _is_rest_of(above: Row, row: Row) -> bool:
         return False
     under = [cell for cell in row.cells if cell.columns.start and above.at(cell.columns.start)]
     pairs = [(numbers_in(above.at(cell.columns.start)), numbers_in(cell.text)) for cell in under]
+    if not label and pairs[:1] == [(None, None)] and len(pairs) > 1:  # the rest of a label in the second column
+        return all(over and not over.lower and below and not below.estimate for over, below in pairs[1:])
     if not label and all(over and over.lower for over, _ in pairs) and len(under) == len(row.cells):
         return all(p_in(cell.text) and not is_one(cell.text) for cell in under)
     return bool(pairs) and all(over and not over.lower and below and below.lower for over, below in pairs)

@@ -4,13 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from synthbn.files import limits
 from synthbn.files.articles import doubts, headers, naming
 from synthbn.files.articles.columns import Block, blocks_of, label_columns
 from synthbn.files.articles.context import Context, joined
 from synthbn.files.articles.drafted import DraftedRow, DraftedTable
-from synthbn.files.articles.levels import Label, arrange, is_context
+from synthbn.files.articles.levels import Label, Term, arrange, is_context
 from synthbn.files.articles.numbers import Numbers, is_one, numbers_in, p_in, says_reference, value_of
 from synthbn.files.articles.parts import Part, parts_of
 from synthbn.files.articles.printed import PrintedTable, Row, plain
@@ -57,34 +58,68 @@ def _told_apart(rows: list[Headed]) -> tuple[DraftedRow, ...]:
     return tuple(row.doubted(doubts.REPEATED) if counts[key(row)] > 1 and not row.check else row for row in named)
 
 
+def _columns(table: PrintedTable, part: Part) -> tuple[tuple[Block, ...], list[int]]:
+    """Those of the results, and those of the labels."""
+    headings = [row.at(0) for row in part.body if len(row.cells) == 1]
+    around = "" if any(map(_is_transposed, part.body)) else " ".join((table.caption, plain(table.notes), *headings))
+    blocks = blocks_of(part, around)
+    return tuple(blocks), label_columns(part, blocks) if blocks else []
+
+
 def _read_part(table: PrintedTable, part: Part) -> Iterator[Headed]:
     transposed = [row for row in part.body if _is_transposed(row)]
-    headings = [row.at(0) for row in part.body if len(row.cells) == 1]
-    blocks = tuple(blocks_of(part, "" if transposed else " ".join((table.caption, plain(table.notes), *headings))))
-    columns = label_columns(part, list(blocks)) if blocks else []
+    blocks, columns = _columns(table, part)
     if not columns or len(transposed) > len(part.body) / 5:
         yield from ((drafted, "") for row in transposed for drafted in _across(table, part, row))
-        return
+    elif len(columns) > 1 and _is_of_analyses(part, *columns[:2]):
+        for each in part.under_each(columns[0]):
+            yield from _down(table, each, blocks, columns[1:])
+    else:
+        yield from _down(table, part, blocks, columns)
+
+
+def _is_of_analyses(part: Part, first: int, second: int) -> bool:
+    """Whether the first column names each outcome or model, and only the second the factors."""
+    is_named = re.fullmatch(r"(outcome|end ?-?point|model|analys[ie]|cohort)s?", fold(part.header(first)))
+    return bool(is_named and part.header(second)) and naming.is_general(part.header(second))
+
+
+def _down(table: PrintedTable, part: Part, blocks: tuple[Block, ...], columns: list[int]) -> Iterator[Headed]:
+    """The results of a table whose rows are factors. `columns` are those of the labels."""
     stub = part.header(columns[0])
-    rows = [_label(index, row, part, columns, blocks) for index, row in enumerate(part.body)]
-    terms = arrange(rows)
-    with_results = [term for term in terms if rows[term.index].has_number]
-    of_table = doubts.of_table(table.caption, part, columns[-1], with_results)
+    starts = _labels(part, blocks, columns)
+    terms = [term for term in arrange([*_on_page_before(table, part), *starts]) if term.index >= 0]
+    of_table = doubts.of_table(table.caption, part, columns, [term for term in terms if starts[term.index].has_number])
     has_intercept = any(_INTERCEPT.fullmatch(fold(term.level or term.variable)) for term in terms)
-    for block, term in ((block, term) for block in blocks for term in terms):
-        row, label = part.body[term.index], fold(term.level or term.variable)
+    for block, term in product(blocks, filter(_is_factor, terms)):
+        row = part.body[term.index]
         drafted = _result(row, block)
-        if not drafted or _INTERCEPT.fullmatch(label) or _STATISTIC.fullmatch(label):
-            continue
-        if term.level and term.level == term.reference and drafted.lower is None:
+        if not drafted or (term.level and term.level == term.reference and drafted.lower is None):
             continue
         footnotes = [table.footnote(mark) for mark in row.cells[0].marks]
         drafted = naming.named(drafted, naming.completed(term, block.title, footnotes), stub)
-        headings = [heading for heading in (part.title, *term.sections) if heading]
-        drafted = Context(table, blocks, block, tuple(filter(is_context, headings)), has_intercept).describing(drafted)
+        headings = [heading for heading in (part.beside, part.title, *term.sections) if heading]
+        analyses = tuple(heading for heading in headings if heading == part.beside or is_context(heading))
+        drafted = Context(table, blocks, block, analyses, has_intercept).describing(drafted)
         of_row = doubts.of_row(drafted, block.title, term, terms, is_labelled=bool(table.label))
-        drafted = drafted.doubted(of_table, *of_row)
-        yield drafted, next(iter(headings), "" if naming.is_general(stub) else stub)
+        yield drafted.doubted(of_table, *of_row), next(iter(headings), "" if naming.is_general(stub) else stub)
+
+
+def _labels(part: Part, blocks: tuple[Block, ...], columns: list[int]) -> list[Label]:
+    return [_label(index, row, part, columns, blocks) for index, row in enumerate(part.body)]
+
+
+def _on_page_before(table: PrintedTable, part: Part) -> list[Label]:
+    """Labels with the index -1, as a variable's name and reference may stand on one page and its levels on the next."""
+    if not part.before:
+        return []
+    blocks, columns = _columns(table, part.before)
+    return [replace(label, index=-1) for label in _labels(part.before, blocks, columns or [0])]
+
+
+def _is_factor(term: Term) -> bool:
+    label = fold(term.level or term.variable)
+    return not _INTERCEPT.fullmatch(label) and not _STATISTIC.fullmatch(label)
 
 
 def _label(index: int, row: Row, part: Part, columns: list[int], blocks: tuple[Block, ...]) -> Label:

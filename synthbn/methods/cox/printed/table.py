@@ -1,13 +1,16 @@
 """A paper's table of coefficients or hazard ratios: which column is which, and each row's numbers."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import exp
 from math import log as ln
 
-from synthbn.files.articles.headers import ANALYSIS, adjustments
+from synthbn.files.articles.columns import holds_levels
+from synthbn.files.articles.headers import ANALYSIS, adjustments, measure_alone
 from synthbn.files.articles.levels import Label
-from synthbn.files.articles.printed import indent_of
+from synthbn.files.articles.parts import Part
+from synthbn.files.articles.printed import Row, indent_of, row_of
 from synthbn.files.cells import CellError, DecimalMark, as_number, is_missing, is_reference, parse_estimate, shown
 from synthbn.files.cells import parse_measure as measure_of
 from synthbn.files.table.reader import Table
@@ -30,11 +33,13 @@ _KINDS = {
     "study": r"study( id| name)?|(first )?authors?( year)?|paper|publication|source|citation",
     "coefficients": r"((cox|regression|beta|β|b) )*(beta|β|ß|ss|b|coef|coeff|coefficient|parameter estimate)s?"
     r"( beta| β| b| estimate)?|(log|ln) ?(hr|hazard ratio|hazard)",
-    "hazard_ratios": r"(a|cs)?hrs?( hazard ratio| hr)?|haz(ard)? ratios?( a?hr)?|exp (coef|b|β|beta)",
-    "other ratio": r"a?(or|rr)|(odds|risk) ratio( or| rr)?|relative risk( rr)?|log (odds( ratio)?|or|rr)",
+    "hazard_ratios": r"exp (coef|b|β|beta)",
+    "other ratio": r"log (odds( ratio)?|or|rr)",
     "unclear": r"estimate|effect( size| estimate)?|value|weight|ratio|result",
     "measure": r"(effect )?measure",
 }
+"""Beside the names of ratios, which `measure_alone` knows."""
+_RATIOS = {"HR": "hazard_ratios", "OR": "other ratio", "RR": "other ratio"}
 _SUBDISTRIBUTION = r"\b(sub ?distribution(al)?|fine (and )?gray( s)?|sub ?(?=h(r|az))|a?sd?(?=hrs?\b))"
 _EXTRAS = r"\b((with |and )?(95 )?(ci|confidence intervals?)( 95)?|analysis|model)\b|(?<=. )(se|standard error)$"
 _MARKS = re.compile(r"[*†‡§¶#ᵃᵇᶜᵈᵉᶠ⁰¹²³⁴-⁹]+|(?<=[\d)]) ?[a-f]$")
@@ -93,7 +98,8 @@ def _words(header: str) -> str:
 def _kind(header: str) -> str:
     words = re.sub(_SUBDISTRIBUTION, "", _words(header))
     words = " ".join(re.sub(_EXTRAS, "", ANALYSIS.sub("", words)).split())
-    return next((kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, words)), "")
+    own_kind = next((kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, words)), "")
+    return own_kind or _RATIOS.get(measure_alone(words), "")
 
 
 def _of_kind(kinds: dict[str, str], kind: str) -> list[str]:
@@ -165,16 +171,26 @@ def _label_columns(table: Table, kinds: dict[str, str], numbers: list[str], log:
     if not label:
         log.error("no-column", "No column names the variables.", table.place(), 'add one headed "Variable".')
         return "", None
-    beside = columns[columns.index(label) + 1 :][:1] if label in columns else []
-    order = list(table.headers)
-    unheaded = [
-        column
-        for column in beside
-        if (not table.headers[column].strip() or kinds[column] in ("variable", "unclear"))
-        and any(order.index(column) < order.index(number) for number in numbers)
-        and any(re.search(r"[^\W\d]|[<>]", cell) for cell in table.cells(column))
-    ]
-    return label, next((column for column in _of_kind(kinds, "level") + unheaded if column != label), None)
+    levels = _of_kind(kinds, "level") + _levels_beside(table, kinds, label, numbers)
+    return label, next((column for column in levels if column != label), None)
+
+
+def _levels_beside(table: Table, kinds: dict[str, str], label: str, numbers: list[str]) -> list[str]:
+    """The next column, if it holds levels. One with a header of its own and a name in every row describes them."""
+    order, part = list(table.headers), _as_printed_part(table)
+    at = order.index(label)
+    if at + 1 >= max(map(order.index, numbers), default=0) or (column := order[at + 1]) in numbers:
+        return []
+    is_unheaded = not table.headers[column].strip() or kinds[column] in ("variable", "unclear")
+    has_bare_levels = any(row.at(at + 1) and not row.at(at) for row in part.body)
+    return [column] if (is_unheaded or has_bare_levels) and holds_levels(part, at, at + 1) else []
+
+
+def _as_printed_part(table: Table) -> Part:
+    def row(texts: Iterable[str]) -> Row:
+        return row_of([(text, range(column, column + 1)) for column, text in enumerate(texts)])
+
+    return Part([row(table.headers.values())], list(map(row, zip(*map(table.cells, table.headers), strict=True))))
 
 
 def _check_one_model(table: Table, kinds: dict[str, str], log: Log) -> None:
