@@ -87,7 +87,7 @@ def _ask_units(model: Model, variable: Variable, estimates: Sequence[Finding], l
     )
     convert = variable.convert | dict.fromkeys(typed.values(), FILL_IN)
     answer = Edit(("variables", variable.name), {"convert": convert}, f"what 1 of each is in {own}")
-    fix = "give the factor. For a multiple of a limit of normal, that is the limit."
+    fix = "say how it converts. For a multiple of a limit of normal, give that limit."
     way_out = leaving_out(model, rows, (), may_exclude=False)
     log.error("unknown-unit", message, rows[0].place, fix, *as_multiples(rows), answer, way_out)
     return rows

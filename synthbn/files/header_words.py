@@ -34,7 +34,10 @@ _NAMING = r"(?:name|names|label|cat|category|type|group|of interest|studied|asse
 _LABELS = {
     "study": r"studlab|slab|(?:(?:study|trial|paper|article|publication|first|lead|author|authors|s|year|name|label|id"
     r"|and|ref|reference|citation) )*(?:study|trial|paper|article|authors?)(?: (?:s|and|year|name|label|id|ref))*",
-    "year": r"(?:pub|publ|publication|study) ?y(?:ea)?r|yr|year (?:published|pub|of study)",
+    "year": r"(?:pub|publ|publication|study) ?y(?:ea)?r|yr|year (?:published|pub|of study)|published",
+    "events": r"(?:(?:total|n|no|number)(?: of)? )?(?:deaths|relapses|recurrences|outcome events)(?: n)?",
+    "direction": r"(?:(?:effect|association) )?(?:dir|direction|sign)(?: of(?: the)? (?:effect|association))?",
+    "adjusted": r"(?:is )?(?:adj|adjusted|multi ?varia(?:te|ble)|mva?)(?: y n| yes no)?",
     "n": r"ni|total|sample|(?:total |study )?(?:n|no|number|sample|sample size)(?: of)?"
     r"(?: (?:total|patients|participants|subjects|analy[sz]ed|n))+|total sample(?: size)?",
     "variable": r"(?:(?:risk|prognostic|candidate|main) )?(?:exposure|predictor|factor|variable|covariate"

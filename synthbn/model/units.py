@@ -67,6 +67,11 @@ def time_unit(text: str) -> str:
     return next((unit for unit in TIME_UNITS if text and factor(text, unit) == 1), "")
 
 
+def as_printed(unit: str) -> str:
+    """A unit that was read from a comparison, as a label would have it: `years`, `xULN`."""
+    return f"x{spelling(unit).upper()}" if is_multiple(unit) else time_unit(unit) or unit
+
+
 def factor(source: str, target: str, convert: Mapping[str, float] | None = None) -> float | None:
     """What turns a number in `source` into one in `target`: 1 if either is unstated, None if nothing does.
 

@@ -248,3 +248,14 @@ Effect Measure,Effect Estimate,CI Start,CI End
 @pytest.mark.parametrize(("name", "count"), [("measure_first.csv", 4), ("long_notes.csv", 30)])
 def test_the_shared_cases(name, count):
     assert len(findings(shared(f"cases/studies/{name}"))) == count
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "field", "value"),
+    [("Deaths", "30", "events", 30), ("Dir", "-", "direction", -1), ("Multivariable", "no", "adjusted", False)],
+)
+def test_a_column_that_would_change_a_result_is_not_passed_over(sheet, header, cell, field, value):
+    path = sheet(twice(f"study,variable,n,significant,{header}", f"age,100,yes,{cell}"))
+    asked = question(synthbn.rank, path)
+    assert [answer.value for answer in asked.answers] == [{field: header}, {field: "none"}]
+    assert getattr(findings(path, columns={field: header})[0], field) == value

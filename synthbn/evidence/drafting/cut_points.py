@@ -11,7 +11,7 @@ from synthbn.evidence.spelling import Spellings
 from synthbn.model.finding import Finding
 from synthbn.model.ranges import Range, parse_ranges, settle_edges
 from synthbn.model.text import plural
-from synthbn.model.units import is_multiple
+from synthbn.model.units import as_printed, is_multiple
 
 MOST_CUTS = 3
 _HIGHEST_GRADE = 5
@@ -38,8 +38,8 @@ def propose_bands(findings: Sequence[Finding], unit: str = "", convert: Mapping[
     typed = [(f.study, spans) for f in findings if (spans := _ranges(f))]
     used_units = Counter(span.unit for _, spans in typed for span in spans if span.unit)
     # Patients have their own numbers, and a multiple of a limit can be converted to those.
-    unit = unit or max(used_units, key=lambda unit: (not is_multiple(unit), used_units[unit]), default="")
-    unit = unit or Spellings([f.contrast for f in findings], None).usual
+    most_used = max(used_units, key=lambda unit: (not is_multiple(unit), used_units[unit]), default="")
+    unit = unit or as_printed(most_used or Spellings([f.contrast for f in findings], None).usual)
     by_study: dict[str, list[Range]] = defaultdict(list)
     for study, spans in typed:
         shared = next((span.unit for span in spans if span.unit), "")

@@ -47,7 +47,7 @@ def measured(name: str, column: PatientColumn, bands: Bands | None, rows: Sequen
         return Variable(name, bands.states, unit=bands.unit), Reason(bands.reason)
     source = "the studies' cut points, and the patients' quartiles" if cuts else "the patients' quartiles"
     variable = Variable(name, band_labels(_with_quartiles(cuts, numbers)), unit=unit)
-    typed_units = sorted({f.contrast.unit for f in rows if units.measures(f.contrast.unit)})
+    typed_units = sorted({units.as_printed(f.contrast.unit) for f in rows if units.measures(f.contrast.unit)})
     if bands and bands.unit and bands.unit not in typed_units:
         typed_units.append(bands.unit)
     if unit or not typed_units:

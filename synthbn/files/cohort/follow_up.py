@@ -215,7 +215,7 @@ def read_endings(
     if competing is None:
         message = f'"{column}" holds {who}, which is neither the event nor censoring.'
         answers = [
-            Option("competing", "censor", "the risk if it could not happen"),
+            Option("competing", "censor", "it counts as censoring: the risk if it could not happen"),
             Option("competing", "event", "it counts as the event"),
             Option("censored", meaning="it only means that follow-up ended"),
         ]

@@ -10,7 +10,7 @@ from math import ceil, floor, isfinite
 
 import numpy as np
 
-from synthbn.model.answers import Edit
+from synthbn.model.answers import Answer, Edit
 from synthbn.model.ranges import Range
 from synthbn.model.variable import Variable
 
@@ -21,6 +21,12 @@ def with_values(variable: Variable, added: Mapping[str, Sequence[str]], meaning:
     """The line keeps the variable's present `values`, since a model file can have only one."""
     values = {state: [*variable.values.get(state, ()), *added.get(state, ())] for state in {**variable.values, **added}}
     return Edit(("variables", variable.name), {"values": values}, meaning)
+
+
+def is_undecided(answer: Answer) -> bool:
+    """Whether it is a line that the user must finish in a text editor."""
+    values = answer.keys.get("values") if isinstance(answer, Edit) else None
+    return isinstance(values, Mapping) and UNDECIDED in values
 
 
 def is_off_the_bands(number: float, variable: Variable) -> bool:

@@ -1,6 +1,7 @@
 """What a column's cells show of it, whatever its header."""
 
 import re
+from collections.abc import Callable
 from itertools import permutations
 
 import numpy as np
@@ -53,6 +54,15 @@ def holds_comparisons(table: Table, column: str) -> bool:
 def holds_measures(table: Table, column: str) -> bool:
     texts = filled(table, column)
     return bool(texts) and all(map(is_measure, texts))
+
+
+def all_read(table: Table, column: str, read: Callable[[str], object]) -> bool:
+    try:
+        for text in set(table.cells(column)):
+            read(text)
+    except CellError:
+        return False
+    return True
 
 
 def likely_studies(table: Table) -> list[str]:

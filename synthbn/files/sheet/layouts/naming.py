@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from synthbn.evidence.columns import MEANS
-from synthbn.files.cells import MARKS, YES_NO, is_date, is_missing, log_measure, shown
+from synthbn.files.cells import MARKS, YES_NO, is_date, is_missing, log_measure, parse_adjusted, parse_direction, shown
+from synthbn.files.field_names import FIELD_NAMES
 from synthbn.files.header_words import header_words, hint_in
 from synthbn.files.headers import COUNTS, letters, measure_in
 from synthbn.files.sheet.layouts import contents
@@ -275,14 +276,30 @@ def ask_of_unread(table: Table, ask: Asker) -> None:
     if ask.is_open(table, "comparison"):
         compared = [column for column in spare_columns(table) if contents.holds_comparisons(table, column)]
         ask_if_likely(table, {"comparison": compared[0]} if compared else {}, ask)
+    for field in ("events", "direction", "adjusted"):
+        fitting = [column for column in _hinted(table, field) if _would_count_as(table, column, field)]
+        if fitting and ask.is_open(table, field):
+            ask_if_likely(table, {field: fitting[0]}, ask)
+
+
+def _would_count_as(table: Table, column: str, field: str) -> bool:
+    """Only the user knows for sure: "Deaths" may not be the outcome's events, and "Sign" may be significance."""
+    texts = {fold(text) for text in table.cells(column)} - {""}
+    if field == "events":
+        return contents.holds_numbers(table, column)
+    if field == "direction":
+        return contents.all_read(table, column, parse_direction) and any(map(parse_direction, texts - YES_NO.keys()))
+    return any(YES_NO.get(text) is False for text in texts) and contents.all_read(table, column, parse_adjusted)
 
 
 def ask_if_likely(table: Table, likely: dict[str, str], ask: Asker) -> None:
     if not likely or likely.keys() & ask.settled:
         return
     field, column = next(iter(likely.items()))
-    message = f"By their cells, {quoted(likely.values())} may be the columns {quoted(likely)}."
+    names = quoted(FIELD_NAMES[each] for each in likely)
+    message = f"By their cells, {quoted(likely.values())} may be {names}."
     if len(likely) == 1:
-        message = f'"{column}", with cells such as {shown(filled(table, column)[0])}, may be the column "{field}".'
+        example = [*filled(table, column), *filter(None, table.cells(column))][0]  # a direction may be a bare minus
+        message = f'"{column}" has cells such as {shown(example)}. Should it be read as {names}?'
     answers = ask.answer(likely, "if so"), ask.answer({field: NO_COLUMN}, "if not")
     ask.log.error("likely-column", message, table.place(column=column), "say whether that is right.", *answers)
