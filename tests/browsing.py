@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing
 from functools import partial
 
 import pytest
+from jinja2 import BytecodeCache
 
 
 def program(name):
@@ -44,6 +45,10 @@ def sleep_for(seconds, _log):
     return seconds
 
 
+def die(_log):
+    os._exit(1)
+
+
 def spell(name, keywords):
     from synthbn.cli import flags, main
 
@@ -64,6 +69,22 @@ def folder(tmp_path):
     return tmp_path / "project"
 
 
+class Compiled(BytecodeCache):
+    """Each test has an application of its own, which would otherwise compile the templates again."""
+
+    def __init__(self):
+        self.code = {}
+
+    def load_bytecode(self, bucket):
+        bucket.code = self.code.get(bucket.key)
+
+    def dump_bytecode(self, bucket):
+        self.code[bucket.key] = bucket.code
+
+
+COMPILED = Compiled()
+
+
 class Client:
     """The workbench's pages with no browser. It waits for long work, and follows a change to its page."""
 
@@ -74,6 +95,7 @@ class Client:
         self.bench = Bench(folder, workers, spell)
         app = make_app(self.bench)
         app.testing = True
+        app.jinja_env.bytecode_cache = COMPILED
         self.http = app.test_client()
 
     def get(self, url, status=200):

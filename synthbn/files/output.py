@@ -37,15 +37,15 @@ def write_files(
     with ending_tidily(), ExitStack() as tidy, ExitStack() as undo:
         drafts = {}
         for path in _writable(files, sources, fingerprints, log):
-            with _writing(path):
+            with writing(path):
                 drafts[path] = _draft(path.resolve(), files[path], undo)
         obsolete, records = _settled(drafts, claim, log) if claim and drafts else ([], {})
         log.stop_on_errors()
         for path, text in records.items():
-            with _writing(path):
+            with writing(path):
                 drafts[path] = _draft(path.resolve(), text, undo)
         for path, draft in drafts.items():
-            with _writing(path):
+            with writing(path):
                 _swap(draft, path.resolve(), undo, tidy)
         undo.pop_all()
     for path in obsolete:
@@ -58,14 +58,14 @@ def check_files(
     """Refuse before long work what `write_files` would refuse after it."""
     log = Log()
     writable = _writable(paths, [path for path in inputs if path.exists()], fingerprints, log)
-    with _writing(claim.folder or next(iter(paths))):
+    with writing(claim.folder or next(iter(paths))):
         claim.check(dict.fromkeys(writable, ""), log)
     log.stop_on_errors()
 
 
 def _settled(drafts: Mapping[Path, Path], claim: Claim, log: Log) -> tuple[list[Path], dict[Path, str]]:
     """The obsolete files, and the new records. These are read last, as another run may be writing beside this one."""
-    with _writing(claim.folder or next(iter(drafts))):
+    with writing(claim.folder or next(iter(drafts))):
         digests = {path: fingerprint(draft) for path, draft in drafts.items()}
         claim.check(digests, log)
         unsealed = {path: digest for path, digest in digests.items() if not claim.is_sealed(drafts[path])}
@@ -77,7 +77,7 @@ def _writable(paths: Iterable[Path], inputs: list[Path], fingerprints: Collectio
     writable = []
     for path in paths:
         try:
-            with _writing(path):
+            with writing(path):
                 _check_target(path, inputs, fingerprints)
             writable.append(path)
         except InputError as error:
@@ -86,7 +86,7 @@ def _writable(paths: Iterable[Path], inputs: list[Path], fingerprints: Collectio
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
+def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

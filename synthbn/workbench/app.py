@@ -9,7 +9,7 @@ from flask import Flask, Request, Response, abort, g, make_response, render_temp
 from jinja2 import FileSystemLoader, StrictUndefined
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
-from synthbn.api.project.folder import revision, versions
+from synthbn.api.project.folder import check_has_outcome, revision, versions
 from synthbn.files.bundled import TEMPLATES
 from synthbn.files.limits import WORKBOOK_BYTES
 from synthbn.model.problems import InputError, refusal
@@ -62,6 +62,7 @@ def _take_version(_endpoint: str | None, values: dict[str, Any] | None) -> None:
     g.revision, g.versions, g.model = revision(bench().folder), versions(bench().folder), None
     if values and "version" in values:
         g.model = g.versions.get(values.pop("version")) or abort(404)
+        check_has_outcome(g.model)
 
 
 def _give_version(app: Flask, endpoint: str, values: dict[str, Any]) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from flask import current_app
 
 from synthbn.api.project.changes import Change, Contents
-from synthbn.api.project.folder import revision, stamp, versions
+from synthbn.api.project.folder import inside, revision, stamp, versions
 from synthbn.api.project.version import Standing
 from synthbn.files.source import Dropped
 from synthbn.model.problems import refusal
@@ -68,7 +68,7 @@ class Bench:
     def change(self, label: str, contents: Contents, seen: str) -> None:
         """`seen` is the revision that the user's page showed."""
         with self._lock:
-            change = Change.to(contents)
+            change = Change.to({inside(self.folder, path): content for path, content in contents.items()})
             self.check_seen(seen)
             if change.after:
                 self.history = [*self.history[-_MOST_UNDOS:], self._make(label, change)]

@@ -9,9 +9,11 @@ from typing import Any
 from flask import abort, request
 
 from synthbn.api.project.folder import COHORTS
+from synthbn.files.cohort.widening import is_undecided
+from synthbn.files.field_names import FIELD_NAMES
 from synthbn.model.answers import FILL_IN, Answer, Edit
-from synthbn.model.problems import Place, Problem, refusal
-from synthbn.workbench.controls import Control, control_of, key_path
+from synthbn.model.problems import Problem, refusal
+from synthbn.workbench.controls import Control, control_of, key_path, placing_of_values
 from synthbn.workbench.forms import typed_number
 
 _KEYS_OF_TEXT = ("unit", "states", "values", "comparison", "column", "period", "name")
@@ -23,7 +25,19 @@ _PLAIN_NAMES = {
     "follow_up": "follow-up",
     "follow_up_unit": "unit of follow-up",
     "ids": "patient's identifier",
+    "censored": "which value",
+    "coefficients": "name of the coefficients' column",
+    "hazard_ratios": "name of the hazard ratios' column",
+    "aliases": "other names",
+    "studied_as": "outcomes that count",
 }
+_CODED = (
+    *("competing", "dates", "baseline", "opposite_plus", "log_base", "skip_rows", "shape", "force"),
+    *("as_typed", "unknown", "plus"),
+)
+"""Their values are words for a file, and the answer's meaning says it all."""
+_PLAIN_PLACES = {"evidence": "The sheet of studies", "reference": "The reference patients"}
+_REPLIES = {"if so": "Yes", "if not": "No"}
 _OF_THE_SHEET = ("sheet", "skip_rows")
 
 
@@ -60,6 +74,8 @@ def _card(problem: Problem) -> Card:
     answers = [answer for answer in problem.answers if isinstance(answer, Edit) or not answer.command]
     is_of_build = request.endpoint in ("network.page", "share.page")
     control = control_of(problem, is_of_build=is_of_build) if problem.level == "error" and not answers else None
+    if undecided := [answer for answer in answers if isinstance(answer, Edit) and is_undecided(answer)]:
+        answers, control = [], placing_of_values(undecided[0].section[-1])
     is_spare = problem.code in _OF_A_SPARE_KEY or problem.place.key.startswith("examples")
     is_in_model = problem.place.key and problem.place.file != COHORTS
     if is_spare and is_in_model and request.method == "GET" and not (answers or control):
@@ -68,15 +84,20 @@ def _card(problem: Problem) -> Card:
     fix = _capital(problem.fix.removesuffix(":") if control is None or control.fix is None else control.fix)
     fix = "" if answers and problem.code in _FIXED_IN_AN_EDITOR else fix
     buttons = tuple(map(_button, answers))
-    return Card(problem.level, problem.code, _where(problem.place), problem.message, fix, buttons, control)
+    return Card(problem.level, problem.code, _where(problem), problem.message, fix, buttons, control)
 
 
 def _capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _where(place: Place) -> str:
-    """A model file's line means nothing to someone who never opens it."""
+def _where(problem: Problem) -> str:
+    """A model file's line means nothing to someone who never opens it, unless it can be mended only there."""
+    place = problem.place
+    if problem.code == "syntax":
+        return f"In a text editor: {replace(place, file=Path(place.file).name)}"
+    if place.key in _PLAIN_PLACES:
+        return _PLAIN_PLACES[place.key]
     if place.key:
         return place.key.removeprefix("variables.").replace('"', "").replace(".", ": ").replace("_", " ")
     return str(replace(place, file=Path(place.file).name, option=""))
@@ -89,12 +110,20 @@ def _button(answer: Answer) -> Button:
         chain = [answer, *filter(None, [answer.along_with])]
         keys = {each.name: FILL_IN if each.value is None else each.value for each in chain}
         option, sent = answer.name, {"options": keys}
-    detail = "; ".join(_described(key, value) for key, value in keys.items())
-    if isinstance(answer, Edit) and answer.meaning and (answer.section[:1] == ("corrections",) or "skip_rows" in keys):
-        detail = ""  # its card already names the rows
-    label = _capital(answer.meaning.removeprefix("to ") or detail)
-    factor = answer.section[-1] if isinstance(answer, Edit) and answer.section[:-1] == ("variables",) else ""
-    return Button(label, detail if answer.meaning else "", json.dumps(sent), tuple(_blanks(keys, "")), option, factor)
+    section = answer.section if isinstance(answer, Edit) else ()
+    if answer.meaning:
+        label = _REPLIES.get(answer.meaning) or answer.meaning.removeprefix("to ").removeprefix("if ")
+        telling = {key: value for key, value in keys.items() if key not in _CODED and value not in ("none", None)}
+        detail = "" if section[:1] == ("corrections",) else _all_described(telling, section)  # its card names the rows
+    else:
+        label, detail = _all_described(keys, section), ""
+    factor = section[-1] if section[:-1] == ("variables",) else ""
+    return Button(_capital(label), detail, json.dumps(sent), tuple(_blanks(keys, "")), option, factor)
+
+
+def _all_described(keys: Mapping[str, object], section: tuple[str, ...] = ()) -> str:
+    names = FIELD_NAMES if section == ("columns",) else {}
+    return "; ".join(_described(names.get(key, key), value) for key, value in keys.items())
 
 
 def _described(key: str, value: object) -> str:
@@ -104,7 +133,7 @@ def _described(key: str, value: object) -> str:
     if value is True or value == FILL_IN:
         return name
     if isinstance(value, Mapping):
-        return "; ".join(_described(*pair) for pair in value.items())
+        return _all_described(value)
     items = value if isinstance(value, list | tuple) else [value]
     return f"{name}: {', '.join(map(str, items))}".replace(FILL_IN, "…")
 

@@ -7,7 +7,7 @@ from flask import Blueprint, abort, g, redirect, render_template, request, send_
 from werkzeug import Response
 
 from synthbn.api.project.factors.choosing import with_whole_removals
-from synthbn.api.project.folder import RESULTS, TABLE_ENDINGS, files_in, is_within, stamp, versions
+from synthbn.api.project.folder import RESULTS, is_within, stamp, tables_in, versions
 from synthbn.api.project.version import moved_in_rank, standing
 from synthbn.files.bundled import TEMPLATES
 from synthbn.workbench.bench import bench
@@ -77,6 +77,6 @@ def result(name: str) -> Response:
 @pages.post("/launch")
 def launch() -> Response:
     """Opens one of the project's tables in the user's own spreadsheet program."""
-    tables = {path.name: path for path in files_in(bench().folder, *TABLE_ENDINGS)}
+    tables = tables_in(bench().folder)
     click.launch(str(tables.get(request.form["name"]) or abort(404)))
     return back()

@@ -30,12 +30,14 @@ def control_of(problem: Problem, *, is_of_build: bool) -> Control | None:
     fix = "" if problem.code in ("missing-key", "stray-key", "no-sheet") else None
     if control := _of_the_network(problem.code, section, key, fix):
         return control
+    if problem.code == "no-file":
+        fix = "if it was renamed or moved, drop it into the project again."
     if problem.code == "no-factors":
         return Control("Choose factors", "factors.page", fix="")
     if section == "variables" and key and problem.code != "bad-key":
         return Control(f"Open {key}", "factors.one", {"name": key}, fix)
     if section == "reference" or (is_of_build and isinstance(problem, PatientRemark)):
-        return Control("Go to your patients", "factors.page", {"_anchor": "patients"})
+        return Control("Go to your patients", "factors.page", {"_anchor": "patients"}, fix)
     if problem.code == "bad-term":
         return Control("Go to Factors", "factors.page")
     is_of_sheet = problem.code == "no-findings" or (is_of_build and problem.place.file and not section)
@@ -43,6 +45,10 @@ def control_of(problem: Problem, *, is_of_build: bool) -> Control | None:
     if (is_of_sheet or is_of_reading) and problem.code not in ("stray-key", "syntax"):
         return Control("Go to Studies", "studies.page", fix=fix)
     return None
+
+
+def placing_of_values(factor: str) -> Control:
+    return Control(f"Open {factor}", "factors.one", {"name": factor}, "correct the value, or give it a state.")
 
 
 def _of_the_network(code: str, section: str, key: str, fix: str | None) -> Control | None:

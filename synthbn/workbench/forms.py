@@ -1,5 +1,7 @@
 """What the user typed into a form, as values."""
 
+import re
+
 from flask import request
 
 from synthbn.files.cells import CellError, parse_number
@@ -15,6 +17,20 @@ def typed_number(text: str) -> float:
     if number is None:
         raise refusal("not-a-number", "A number is needed here.", fix="type one, such as 12.5.")
     return from_percent(number) if text.strip().endswith("%") else number
+
+
+def as_typed(text: str) -> float:
+    """For a field that is in percent, or whose unit may be: `12%` is 12."""
+    return typed_number(text.strip().removesuffix("%"))
+
+
+def numbers(name: str) -> list[float]:
+    """Several in one field."""
+    texts = [text for text in re.split(r",\s|[;\s]", request.form[name].strip(" ,")) if text]
+    if unclear := next((text for text in texts if "," in text), None):
+        fix = "put a space after a comma between numbers, and write a number as 1.5 or 1500."
+        raise refusal("not-a-number", f'"{unclear}" may be one number or two.', fix=fix)
+    return [as_typed(text) for text in texts]
 
 
 def from_percent(percent: float) -> float:

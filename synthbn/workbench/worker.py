@@ -1,18 +1,17 @@
 """Runs the API in a process of its own, so that a page can show how far it is, and cancel it."""
 
-import multiprocessing
-import signal
 import threading
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from importlib import import_module
-from multiprocessing.pool import AsyncResult
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from synthbn.api.project.folder import stamp
-from synthbn.model.problems import InputError, Log, Problem
+from synthbn.model.problems import InputError, Log, Problem, refusal
+from synthbn.workbench.process import SPAWN, Ended, Process
 
 T = TypeVar("T")
 PATIENCE_SECONDS = 0.6
@@ -49,7 +48,7 @@ class Busy(Exception):
 
 @dataclass(frozen=True)
 class _Job:
-    result: AsyncResult[Attempt[Any]]
+    result: Future[Attempt[Any]]
     stamps: dict[Path, str]
     started: float = field(default_factory=time.monotonic)
 
@@ -66,7 +65,6 @@ def tell_progress(_doing: str, done: int, total: int) -> None:
 def _start(counts: Any, modules: tuple[str, ...]) -> None:
     global _counts
     _counts = counts
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the server hears Ctrl+C, and ends its workers
     for module in modules:
         import_module(module)
 
@@ -87,9 +85,8 @@ class Worker:
     def __init__(self, *modules: str) -> None:
         self._modules = modules
         self._lock = threading.RLock()
-        self._context = multiprocessing.get_context("spawn")
-        self._counts = self._context.RawArray("q", 2)
-        self._pool = self._context.Pool(1, _start, (self._counts, modules))
+        self._counts = SPAWN.RawArray("q", 2)
+        self._process = Process(_start, self._counts, modules)
         self._jobs: dict[str, _Job] = {}
 
     def __call__(
@@ -101,28 +98,38 @@ class Worker:
         paths. Work that writes files is done `once` for each time that it is asked for.
         """
         stamps = {path: stamp(path) for path in _paths(arguments)}
-        key = repr((function.__module__, function.__name__, arguments, None if once else stamps))
+        key = repr((function.__module__, function.__name__, arguments, stamps))
         with self._lock:
-            job = self._jobs.pop(key, None) or _Job(self._pool.apply_async(_attempt, (function, arguments)), stamps)
+            if key not in self._jobs and not self._process.is_alive:
+                self._restart()
+            job = self._jobs.pop(key, None) or _Job(self._process.submit(_attempt, function, arguments), stamps)
             self._jobs[key] = job
-            for old in [name for name, each in self._jobs.items() if each.result.ready()][:-_KEPT_RESULTS]:
+            for old in [name for name, each in self._jobs.items() if each.result.done()][:-_KEPT_RESULTS]:
                 del self._jobs[old]
-        job.result.wait(PATIENCE_SECONDS)
-        while waits and not job.result.ready() and key in self._jobs:
-            job.result.wait(PATIENCE_SECONDS)
-        if not job.result.ready():
+        if not wait([job.result], None if waits else PATIENCE_SECONDS).done:
             raise Busy(label, time.monotonic() - job.started, *self._counts[:])
-        if once:
-            self._jobs.pop(key, None)
-        return job.result.get()
+        with self._lock:
+            was_cancelled = key not in self._jobs
+            if once or job.result.exception():
+                self._jobs.pop(key, None)
+        try:
+            return job.result.result()
+        except Ended:
+            if was_cancelled:
+                raise Busy(label, 0, 0, 0) from None
+            message = f"{label} was cut short, perhaps because the computer ran out of memory."
+            raise refusal("worker-ended", message, fix="close other programs, and try again.") from None
 
     def cancel(self) -> None:
         with self._lock:
-            finished = {key: job for key, job in self._jobs.items() if job.result.ready()}
+            finished = {key: job for key, job in self._jobs.items() if job.result.done()}
             if len(finished) < len(self._jobs):
                 self._jobs = finished
-                self._pool.terminate()
-                self._pool = self._context.Pool(1, _start, (self._counts, self._modules))
+                self._restart()
+
+    def _restart(self) -> None:
+        self._process.end()
+        self._process = Process(_start, self._counts, self._modules)
 
     def forget(self, argument: object) -> None:
         """Drops each result that was worked out from it."""
@@ -132,14 +139,14 @@ class Worker:
     def drop_stale_work(self, after_seconds: float) -> None:
         """Short work is left to finish, as a new process would take longer to start."""
         with self._lock:
-            running = [job for job in self._jobs.values() if not job.result.ready()]
+            running = [job for job in self._jobs.values() if not job.result.done()]
             if running and all(job.is_stale for job in running):
                 oldest = min(job.started for job in running)
                 if time.monotonic() - oldest > after_seconds:
                     self.cancel()
 
     def close(self) -> None:
-        self._pool.terminate()
+        self._process.end()
 
 
 def _paths(values: tuple[object, ...] | list[object]) -> list[Path]:

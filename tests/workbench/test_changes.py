@@ -3,9 +3,10 @@
 import json
 
 import pytest
-from browsing import sleep_for
+from browsing import die, sleep_for
 from support import BARRETTS, write
 
+from synthbn import InputError
 from synthbn.workbench.worker import Busy, Worker
 
 SHEET = (BARRETTS / "studies.csv").read_bytes()
@@ -88,10 +89,25 @@ def test_a_change_shows_what_it_did_to_the_risks_and_the_ranking(client, model):
     assert "Ranking:" not in bar
 
 
-def test_long_work_says_so_and_can_be_cancelled():
+def test_a_deleted_version_is_only_put_aside(client, folder, model):
+    before = model.read_bytes()
+    client.post("/model/version2/network/delete", version="version2")
+    assert not model.exists()
+    assert (folder / "deleted" / model.name).read_bytes() == before
+
+
+def test_a_version_that_has_lost_its_outcome_stays_in_view(client, model):
+    write(model, model.read_text().replace("[outcome]", "[Outcome]"))
+    assert "/model/version2/" in client.get("/")
+    assert 'data-code="no-outcome"' in client.get("/model/version2/network", 422)
+
+
+def test_long_work_can_be_cancelled_and_a_worker_that_dies_says_so():
     worker = Worker()
     with pytest.raises(Busy):
         worker("Sleeping", sleep_for, 600)
     worker.cancel()
+    with pytest.raises(InputError, match="Dying was cut short"):
+        worker("Dying", die, waits=True)
     assert worker("Sleeping", sleep_for, 0, waits=True).value == 0
     worker.close()

@@ -56,6 +56,19 @@ def test_a_model_reads_nothing_outside_the_folder(client, folder):
     assert 'data-code="outside-folder"' in page
 
 
+@pytest.mark.parametrize(
+    ("link", "page", "action"),
+    [("results", "share", "write"), ("scenarios", "scenarios", "add"), ("cohorts.toml", "validate", "drop")],
+)
+def test_a_link_out_of_the_folder_is_not_followed(client, folder, link, page, action):
+    outcome = '[outcome]\nname = "x"\nmethod = "ranked"\nweights = { age = 1 }'
+    write(folder / "m.toml", f'[variables.age]\nstates = ["a", "b"]\n{outcome}')
+    (folder / link).symlink_to(folder.parent / "outside")
+    assert "outside-folder" in client.http.get(f"/model/m/{page}").text
+    assert "outside-folder" in client.post(f"/model/m/{page}/{action}", 422, file=(b"age,x\na,1", "c.csv"))
+    assert list(folder.parent.iterdir()) == [folder]
+
+
 def test_the_command_prints_its_address_first_and_leaves_no_worker(tmp_path):
     words = [sys.executable, "-m", "synthbn", "open", tmp_path / "new", "--no-browser"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:

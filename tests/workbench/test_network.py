@@ -175,10 +175,10 @@ def test_versions_are_copied_renamed_deleted_and_restored(client, folder, typed)
         client.post(f"{PAGE}/rename", 422, version="version2", name=name)
     client.post(f"{PAGE}/rename", version="v 1.5", name="kept")
     assert client.post(f"{PAGE}/delete", version="version2") == "/model/kept/network/versions"
-    assert [(path.name, path.read_text()) for path in folder.iterdir()] == [("kept.toml", TYPED)]
+    assert [(path.name, path.read_text()) for path in folder.glob("*.*")] == [("kept.toml", TYPED)]
     for _ in range(3):
         client.post("/undo")
-    assert list(folder.iterdir()) == [typed]
+    assert list(folder.rglob("*.*")) == [typed]
 
 
 def test_two_versions_score_the_same_patients(client, folder, model):

@@ -1,5 +1,6 @@
 """Patients described in the workbench are a table that `scenario` scores alike."""
 
+import re
 from math import exp
 
 import pytest
@@ -36,6 +37,7 @@ def test_patients_are_copied_compared_and_removed(client, people):
     client.post(f"{PAGE}/4", name="gave up", **{"factor:smoker": "No"})
     assert "points below the first" in client.get(PAGE)
     client.post(f"{PAGE}/4/remove")
+    client.post(f"{PAGE}/4/remove", 409)
     assert people.read_text().splitlines() == original
 
 
@@ -67,3 +69,12 @@ def test_a_state_that_nobody_has_is_said_beside_its_risk(client, folder):
     write(folder / "model.toml", model)
     assert "expects nobody" not in client.get(client.post(f"{PAGE}/add", case="best"))
     assert "expects nobody with stage = III" in client.get(client.post(f"{PAGE}/add", case="worst"))
+
+
+def test_a_value_that_no_longer_fits_is_marked_and_the_others_are_still_scored(client, people):
+    risks = re.findall(r'class="figure">(.*?)<', client.get(PAGE))
+    write(people, people.read_text().replace("Female", "Other"))
+    page = client.get(PAGE)
+    assert re.findall(r'class="figure">(.*?)<', page) == risks[1:]
+    assert re.findall(r'name="factor:(\w+)"[^>]*aria-invalid', page) == ["sex"]
+    assert "STATE" not in page

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from synthbn.files.model_file import TomlFile, parse_toml, read_toml
 from synthbn.files.model_text import edited
-from synthbn.files.output import write_files
+from synthbn.files.output import write_files, writing
 from synthbn.methods.reading import checked_model
 from synthbn.model.answers import Edit
 from synthbn.model.problems import InputError, Log, Place, Problem, refusal
@@ -39,7 +39,8 @@ class Change:
         write_files({path: content for path, content in self.after.items() if content is not None}, inputs=())
         for path, content in self.after.items():
             if content is None:
-                path.unlink()
+                with writing(path):
+                    path.unlink()
 
 
 def _held(path: Path) -> bytes | None:

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, StrictBool
 
 from synthbn.api.project.changes import Contents
-from synthbn.api.project.folder import COHORTS, TABLE_ENDINGS, files_in, named_files, versions
+from synthbn.api.project.folder import COHORTS, inside, named_files, tables_in, versions
 from synthbn.files.cohort.dates import Order
 from synthbn.files.cohort.follow_up import Competing
 from synthbn.files.cohort.options import VALIDATION_ONLY, CohortOptions
@@ -67,7 +67,7 @@ class _Chosen(Section):
 
 
 def _file(folder: Path) -> TomlFile:
-    path = folder / COHORTS
+    path = inside(folder, folder / COHORTS)
     return read_toml(path) if path.exists() else parse_toml(_HEADING, path)
 
 
@@ -81,7 +81,7 @@ def tables_of_patients(folder: Path) -> dict[str, Path]:
     for model in versions(folder).values():
         with suppress(InputError):
             sheets.update(named_files(read_toml(model), "evidence"))
-    return {path.name: path for path in files_in(folder, *TABLE_ENDINGS) if path.name not in sheets}
+    return {name: path for name, path in tables_in(folder).items() if name not in sheets}
 
 
 def choices_for(folder: Path, cohort: str) -> Choices:
@@ -117,6 +117,11 @@ def chosen(choices: Choices, keys: Choices) -> Choices:
     """The keys to set for these. What was said of one column is not carried over to the next."""
     changed = [key for key, value in keys.items() if value != choices.get(key)]
     return dict.fromkeys(resting for key in changed for resting in _RESTING_ON.get(key, ())) | keys
+
+
+def with_follow_up(choices: Choices, column: str | None, *, is_between_dates: bool) -> Choices:
+    cleared = dict.fromkeys(("start", "end", "dates")) if "start" in choices else {}
+    return cleared | ({"start": "", "end": ""} if is_between_dates else {"follow_up": column})
 
 
 def answered(choices: Choices, answer: Choices) -> Choices:

@@ -12,6 +12,7 @@ RESULTS = "results"
 SCENARIOS = "scenarios"
 ARTICLES = "articles"
 DRAFTS = "articles/drafts"
+DELETED = "deleted"
 COHORTS = "cohorts.toml"
 TABLE_ENDINGS = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt", ".sav", ".dta", ".parquet")
 _UNFIT_IN_A_NAME = re.compile(r'[\x00-\x1f<>:"/\\|?*]')
@@ -24,8 +25,22 @@ def files_in(folder: Path, *endings: str) -> list[Path]:
     return sorted(path for path in paths if not path.name.startswith((".", "~$")) and is_within(folder, path))
 
 
+def tables_in(folder: Path) -> dict[str, Path]:
+    return {path.name: path for path in files_in(folder, *TABLE_ENDINGS)}
+
+
 def is_within(folder: Path, path: Path) -> bool:
     return path.resolve().is_relative_to(folder.resolve())
+
+
+def inside(folder: Path, path: Path) -> Path:
+    """The same path, unless it or a file within it is a link that leads out of the project."""
+    for each in (path, *(path.rglob("*") if is_within(folder, path) else ())):
+        if not is_within(folder, each):
+            message = "A link leads from here to outside the project's folder, which the workbench leaves alone."
+            place = Place(each.relative_to(folder).as_posix())
+            raise refusal("outside-folder", message, place, "put a copy in place of the link.")
+    return path
 
 
 def versions(folder: Path) -> dict[str, Path]:
@@ -33,11 +48,23 @@ def versions(folder: Path) -> dict[str, Path]:
 
 
 def _is_model(path: Path) -> bool:
-    """A file that cannot be read is taken for one, so that its fault is shown."""
+    """A file that cannot be read, or has lost its outcome, is taken for one, so that its fault is shown."""
     try:
-        return isinstance(read_toml(path).content.get("outcome"), dict)
+        keys = read_toml(path).content
     except InputError:
         return path.name != COHORTS
+    return isinstance(keys.get("outcome"), dict) or "evidence" in keys
+
+
+def check_has_outcome(model: Path) -> None:
+    """Every step takes that section for granted. Other faults are shown beside the controls that mend them."""
+    try:
+        file = read_toml(model)
+    except InputError:
+        return
+    if not isinstance(file.content.get("outcome"), dict):
+        fix = "open it in a text editor, and put the line [outcome] back above the outcome's name and method."
+        raise refusal("no-outcome", "This version's file has lost its outcome.", Place(model.name), fix)
 
 
 def named_files(file: TomlFile, *keys: str) -> list[str]:

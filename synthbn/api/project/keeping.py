@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from synthbn.api.project.changes import Contents
-from synthbn.api.project.folder import free_path
+from synthbn.api.project.folder import DELETED, free_path
 from synthbn.model.problems import refusal
 
 
@@ -30,3 +30,8 @@ def renamed(model: Path, name: str) -> tuple[Path, Contents]:
         return model, {}
     path, copy = copied(model, name)
     return path, {**copy, model: None}
+
+
+def deleted(model: Path) -> Contents:
+    """It is only put aside, since nothing can be undone once the workbench has stopped."""
+    return {free_path(model.parent / DELETED, model.name): model.read_bytes(), model: None}

@@ -19,7 +19,7 @@ from synthbn.files.cohort.open_bands import expected_by
 from synthbn.files.cohort.origin import is_simulated, open_cohort
 from synthbn.files.cohort.reader import read_patients
 from synthbn.files.cohort.set_aside import without_set_aside
-from synthbn.files.cohort.widening import UNDECIDED
+from synthbn.files.cohort.widening import is_undecided
 from synthbn.files.source import Dropped
 from synthbn.files.table.reader import Table
 from synthbn.model.answers import Edit
@@ -265,6 +265,6 @@ def _question(problem: Problem, value: str | None, variable: Variable) -> Proble
         return problem
     if not _is_number(value, variable):
         return None
-    edits = [each for each in problem.answers if isinstance(each, Edit) and UNDECIDED not in each.keys["values"]]
+    edits = [each for each in problem.answers if isinstance(each, Edit) and not is_undecided(each)]
     answers = tuple(replace(edit, meaning="It is true, and the model holds there") for edit in edits)
     return replace(problem, fix="check the unit, correct the file, or read it as unknown.", answers=answers)

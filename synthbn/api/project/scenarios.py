@@ -1,29 +1,33 @@
 """Hypothetical patients, kept as tables in the project's folder of scenarios."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from synthbn.api.project.changes import Contents
-from synthbn.api.project.folder import SCENARIOS, TABLE_ENDINGS, files_in, free_path, is_within
+from synthbn.api.project.folder import SCENARIOS, free_path, inside, tables_in
 from synthbn.api.project.version import built
 from synthbn.api.scenarios import scenario
 from synthbn.files.cohort.given import with_given
+from synthbn.files.cohort.reader import read_patients
 from synthbn.files.cohort.scenarios import ScenarioTable, open_scenarios
 from synthbn.files.table.writing import csv_bytes
-from synthbn.inference.cases import standard_scenarios
+from synthbn.inference.cases import scored, standard_scenarios
 from synthbn.inference.explain import NOBODY
 from synthbn.inference.horizon import for_scoring
 from synthbn.inference.support import unsupported_states
 from synthbn.model.network import Network
-from synthbn.model.problems import InputError, Log, refusal
+from synthbn.model.problems import InputError, Log, Place, Problem, refusal
 from synthbn.model.scenario import Scenario
 from synthbn.model.variable import Variable
 
 MOST_SHOWN = 30
+_FIRST_SET = "patients.csv"
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class Described:
     name: str
     cells: dict[str, str]
     scored: Scenario | None
+    unfit: tuple[str, ...]
+    """The factors whose values cannot be used."""
 
 
 @dataclass(frozen=True)
@@ -48,19 +54,22 @@ class Patients:
     cautions: dict[tuple[str, str], str]
 
 
+def saved_sets(folder: Path) -> dict[str, Path]:
+    return tables_in(inside(folder, folder / SCENARIOS))
+
+
 def scenario_sets(folder: Path) -> dict[str, Path]:
     """With none yet, the one that the first patient will go into."""
-    paths = [path for path in files_in(folder / SCENARIOS, *TABLE_ENDINGS) if is_within(folder, path)]
-    return {path.name: path for path in paths or [folder / SCENARIOS / "patients.csv"]}
+    return saved_sets(folder) or {_FIRST_SET: folder / SCENARIOS / _FIRST_SET}
 
 
 def new_set(folder: Path, name: str) -> Path:
-    return free_path(folder / SCENARIOS, f"{name}.csv")
+    return free_path(folder / SCENARIOS, f"{name}.csv".replace("/", " ").replace("\\", " "))
 
 
 def patients_in(model: Path, file: Path, horizon: str | None, log: Log) -> Patients:
     """They are listed even where they cannot be scored, so that they can be mended."""
-    network = built(model, log).network
+    network = built(model, Log()).network  # its remarks belong to other steps
     timeline = network.timeline
     horizons = tuple(timeline.label(time) for time in timeline.shown) if timeline else ()
     horizon = horizon if horizon in horizons else next(reversed(horizons), None)
@@ -72,21 +81,48 @@ def patients_in(model: Path, file: Path, horizon: str | None, log: Log) -> Patie
 
 
 def _described(network: Network, file: Path, horizon: str | None, log: Log) -> list[Described]:
-    scored: list[Scenario] = []
-    try:
-        scored = scenario(network, file, horizon=horizon).value
-    except InputError as error:
-        log.extend(problem for problem in error.problems if problem.level == "error")
     try:
         listed = open_scenarios(file, network.factors, Log())
-    except InputError:
+    except InputError as error:
+        log.extend(error.problems)
         return []
-    columns = {factor.name: listed.table.cells(column) for column, factor in listed.columns.items()}
-    described = []
-    for i, name in enumerate(listed.names):
-        typed = {factor: cells[i] for factor, cells in columns.items()}
-        described.append(Described(int(listed.table.rows[i]), name, typed, scored[i] if scored else None))
+    rows = listed.table.rows.tolist()
+    faults: list[Problem] = []
+    try:
+        result = scenario(network, file, horizon=horizon)
+        log.extend(note for note in result.notes if note.code == "unused-columns")
+        scores = dict(zip(rows, result.value, strict=True))
+    except InputError as error:
+        faults = [problem for problem in error.problems if problem.level == "error"]
+        names = dict(zip(rows, listed.names, strict=True))
+        log.extend(_of_patient(fault, names) for fault in faults)
+        scores = _others_scored(for_scoring(network, horizon, Log()), listed, {fault.place.row for fault in faults})
+    table, places, described = listed.table, {fault.place for fault in faults}, []
+    for i, (row, name) in enumerate(zip(rows, listed.names, strict=True)):
+        typed = {factor.name: table.cells(column)[i] for column, factor in listed.columns.items()}
+        unfit = tuple(factor.name for column, factor in listed.columns.items() if table.place(i, column) in places)
+        described.append(Described(row, name, typed, scores.get(row), unfit))
     return described
+
+
+def _of_patient(fault: Problem, names: Mapping[int | None, str]) -> Problem:
+    """A hypothetical patient is mended on the page, and is no reason to change the model."""
+    if fault.place.row not in names:
+        return fault
+    return replace(fault, place=Place(names[fault.place.row]), fix="change the value that is marked below.", answers=())
+
+
+def _others_scored(network: Network, listed: ScenarioTable, faulty_rows: set[int | None]) -> dict[int, Scenario]:
+    """One patient's value, which a change of states may have left behind, need not hide the risks of the rest."""
+    if not faulty_rows <= set(listed.table.rows.tolist()):
+        return {}
+    is_faulty = [row in faulty_rows for row in listed.table.rows.tolist()]
+    others, log = replace(listed, table=listed.table.without(np.flatnonzero(is_faulty))), Log()
+    with suppress(InputError):
+        patients = read_patients(others.table, list(others.columns.values()), log)
+        log.stop_on_errors()
+        return dict(zip(others.table.rows.tolist(), scored(network, others.names, patients), strict=True))
+    return {}
 
 
 @dataclass
@@ -112,6 +148,10 @@ class _Draft:
         target = file if _is_plain(file, listed) else free_path(file.parent, f"{file.stem}.csv")
         return cls(network, target, frame, listed.name_column or spare_name, columns)
 
+    def check_has(self, row: int) -> None:
+        if row not in self.frame.index:
+            raise refusal("changed-elsewhere", "This patient has just been removed.")
+
     def put(self, row: int, name: str, cells: Mapping[str, str]) -> None:
         self.frame.loc[row, self.name_column] = name
         for factor, typed in cells.items():
@@ -134,6 +174,7 @@ def with_patient(model: Path, file: Path, like: str | int | None, log: Log) -> t
     name = next(name for number in count(len(draft.frame) + 1) if (name := f"Patient {number}") not in taken)
     cells = dict.fromkeys(draft.columns, "")
     if isinstance(like, int):
+        draft.check_has(like)
         draft.frame.loc[row] = draft.frame.loc[like]
         cells = {}
     elif like:
@@ -147,6 +188,7 @@ def with_values(model: Path, file: Path, row: int, name: str, cells: dict[str, s
     draft = _Draft.of(model, file, log)
     if not name:
         raise refusal("bad-name", "A patient needs a name.", fix="type one, such as Smoker aged 60.")
+    draft.check_has(row)
     earlier = draft.frame.loc[row]
     changed = {factor: typed for factor, typed in cells.items() if typed != earlier.get(draft.columns[factor], "")}
     with_given(NOBODY, changed, draft.network, log)
@@ -157,5 +199,6 @@ def with_values(model: Path, file: Path, row: int, name: str, cells: dict[str, s
 
 def without_patient(model: Path, file: Path, row: int, log: Log) -> tuple[Path, Contents]:
     draft = _Draft.of(model, file, log)
+    draft.check_has(row)
     draft.frame = draft.frame.drop(row)
     return draft.saved()

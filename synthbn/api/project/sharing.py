@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from synthbn.api.building import build, exported
-from synthbn.api.project.folder import RESULTS
+from synthbn.api.project.folder import RESULTS, inside
 from synthbn.api.project.version import built
 from synthbn.files.network_file import network_text
 from synthbn.files.record import NETWORK
@@ -20,7 +20,7 @@ class Shareable:
 
 
 def results_folder(model: Path) -> Path:
-    return model.parent / RESULTS / model.stem
+    return inside(model.parent, model.parent / RESULTS / model.stem)
 
 
 def shareable(model: Path, stored: Path, log: Log) -> Shareable:

@@ -34,7 +34,8 @@ def outline(model: Path) -> Outline:
         return Outline(model.stem)
     variables = keys.get("variables")
     factors = tuple(variables) if isinstance(variables, dict) else ()
-    return Outline(model.stem, str(keys.get("title", "")), str(keys["outcome"].get("method", "")), factors)
+    method = outcome.get("method", "") if isinstance(outcome := keys.get("outcome"), dict) else ""
+    return Outline(model.stem, str(keys.get("title", "")), str(method), factors)
 
 
 def check_table(dropped: Dropped, log: Log) -> None:

@@ -1,6 +1,5 @@
 """A published Cox model, from its table to a new version. How the table is to be read is kept in the address."""
 
-import re
 from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
@@ -79,6 +78,5 @@ def make() -> Response:
 def _of_factor(draft: cox_table.CoxDraft, number: int, name: str) -> list[Edit]:
     if name in draft.undecided and request.form[f"kind-{number}"] == "yes/no":
         return cox_table.yes_or_no(draft, name)
-    typed = re.split(r",?\s+|\s*;\s*", request.form[f"edges-{number}"].strip())
-    states = bands(name, [forms.typed_number(edge) for edge in typed if edge])
+    states = bands(name, forms.numbers(f"edges-{number}"))
     return [states, *cox_table.per_unit(draft, name)] if name in draft.undecided else [states]

@@ -1,6 +1,5 @@
 """Factors: the ranking, the choice of factors, each one's states, and the reference patients."""
 
-import re
 from contextlib import suppress
 
 from flask import abort, render_template, request, url_for
@@ -27,7 +26,7 @@ _SIDES = {"yes": True, "no": False}
 
 
 def _surveyed() -> tuple[Survey, list[Problem]]:
-    attempt = bench().workers.read("Ranking the variables", survey, model())
+    attempt = bench().workers.read("Ranking the factors", survey, model())
     return attempt.value or Survey(), attempt.errors
 
 
@@ -122,23 +121,14 @@ def _restate(label: str, spec: VariableSpec, *edits: Edit) -> Response:
     return edit(label + ", and cleared its typed prevalence" * bool(is_cleared), *edits)
 
 
-def _typed_cuts() -> list[float]:
-    texts = [text for text in re.split(r",\s|[;\s]", request.form["cuts"].strip(" ,")) if text]
-    if unclear := next((text for text in texts if "," in text), None):
-        fix = "put a space after a comma between cut points, and write a number as 1.5 or 1500."
-        raise refusal("not-a-number", f'"{unclear}" may be one number or two.', fix=fix)
-    return [forms.typed_number(text.removesuffix("%")) for text in texts]
-
-
 @pages.post("/cuts")
 def cuts() -> Response:
     entry = _entry()
     spec, adding = choosing.starting_point(entry)
     edges, rises = (_SIDES.get(request.form.get(key, "")) for key in ("edges", "rises"))
-    edits = [
-        *adding,
-        states.cut_at(entry.name, spec, _typed_cuts(), edges=edges, rises=rises, has_directions=entry.has_directions),
-    ]
+    points = forms.numbers("cuts")
+    cut = states.cut_at(entry.name, spec, points, edges=edges, rises=rises, has_directions=entry.has_directions)
+    edits = [*adding, cut]
     if "unit" in request.form:
         edits.append(states.in_unit(entry.name, spec, forms.text("unit") or ""))
     return _restate(f"Added {entry.name}" if adding else f"Set the cut points of {entry.name}", spec, *edits)
@@ -195,7 +185,7 @@ def convert() -> Response:
 @pages.post("/prevalence")
 def prevalence() -> Response:
     name, spec = _factor()
-    percents = [forms.typed_number(text.strip().removesuffix("%")) for text in request.form.getlist("percent")]
+    percents = [forms.as_typed(text) for text in request.form.getlist("percent")]
     label = f"{'Set' if percents else 'Cleared'} the prevalence of {name}"
     return edit(label, states.with_prevalence(name, spec, percents))
 

@@ -7,7 +7,7 @@ from werkzeug import Response
 
 from synthbn.api.project import starting
 from synthbn.api.project.changes import Contents
-from synthbn.api.project.folder import TABLE_ENDINGS, files_in
+from synthbn.api.project.folder import tables_in
 from synthbn.workbench.bench import bench
 from synthbn.workbench.pages import change, dropped_files, dropped_table
 from synthbn.workbench.steps.articles import take_in
@@ -20,7 +20,7 @@ def page() -> str:
     return render_template(
         "start/page.html",
         outlines=[starting.outline(path) for path in g.versions.values()],
-        tables=files_in(bench().folder, *TABLE_ENDINGS),
+        tables=tables_in(bench().folder).values(),
         examples=starting.examples(),
     )
 
@@ -37,7 +37,7 @@ def drop() -> Response:
 
 @pages.post("/start/sheet")
 def sheet() -> Response:
-    tables = {path.name: path for path in files_in(bench().folder, *TABLE_ENDINGS)}
+    tables = tables_in(bench().folder)
     chosen = tables.get(request.form["name"]) or abort(404)
     return _started(f"Started from {chosen.name}", *starting.from_sheet(chosen))
 

@@ -12,6 +12,7 @@ from werkzeug import Response
 from synthbn.api.project.studies import columns, filters, outcomes, rows, sheets
 from synthbn.api.project.studies.reading import Reading, read_studies
 from synthbn.evidence.filtering import SECTIONS
+from synthbn.files.field_names import FIELD_NAMES, FIELDS
 from synthbn.model.answers import Edit
 from synthbn.model.problems import Problem
 from synthbn.model.spec import ModelSpec
@@ -94,8 +95,8 @@ def page() -> str:
         faulty_cells=sum(problem.level == "error" for problem in on_rows if problem),
         sizes=Counter(name for row in reading.rows for name in row.corrected_by),
         correctable=rows.CORRECTABLE,
-        field_groups=columns.FIELDS,
-        field_names=columns.FIELD_NAMES,
+        field_groups=FIELDS,
+        field_names=FIELD_NAMES,
         roles=outcomes.ROLES,
         lines=filters.lines_of(reading.spec, reading.rows) if reading.spec else [],
         commands=[command("rank", source=model())] if reading.rows and reading.spec and reading.spec.variables else [],
@@ -147,7 +148,7 @@ def match_column() -> Response:
     file, header, field = (request.form[name] for name in ("file", "header", "field"))
     in_file = (column for preview in reading.previews if preview.file == file for column in preview.columns)
     column = next((column for column in in_file if column.header == header), None) or abort(404)
-    name = columns.FIELD_NAMES.get(field) or abort(400) if field else "an extra column"
+    name = FIELD_NAMES.get(field) or abort(400) if field else "an extra column"
     matched = columns.matching(spec.columns, reading.previews, file, column, field)
     return edit(f"Read “{header}” as {name}", matched, then=_tab("columns"))
 

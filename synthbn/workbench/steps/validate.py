@@ -27,6 +27,15 @@ from synthbn.workbench.worker import Attempt
 pages = step_pages("validate")
 
 TABS = {"match": "Match", "results": "Results", "update": "Update", "score": "Score"}
+_CHOICE_NAMES = {
+    "outcome": "outcome’s column",
+    "positive": "value that is the event",
+    "censored": "values that mean no event",
+    "competing": "way that a competing event counts",
+    "horizon": "horizon",
+    "threshold": "threshold",
+    **dict.fromkeys(("follow_up", "follow_up_unit", "start", "end"), "follow-up"),
+}
 
 
 def _name() -> str:
@@ -198,12 +207,11 @@ def choose() -> Response:
         value = str(Duration(amount, request.form["unit"]))
     keys = {key: value}
     if key == "follow_up":
-        keys = {"start": "", "end": ""} if value == "dates" else {"follow_up": value and value.removeprefix("column ")}
-        if "start" in choices:
-            keys = dict.fromkeys(("start", "end", "dates")) | keys
+        column = value and value.removeprefix("column ")
+        keys = cohorts.with_follow_up(choices, column, is_between_dates=value == "dates")
     elif key in ("start", "end"):
         keys = {key: value or ""}
-    return _save(f"Changed the cohort's {key.replace('_', ' ')}", cohorts.chosen(choices, keys))
+    return _save(f"Changed the {_CHOICE_NAMES.get(key, 'cohort’s choices')}", cohorts.chosen(choices, keys))
 
 
 @pages.post("/factor")

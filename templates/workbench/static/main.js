@@ -11,6 +11,8 @@ const justSent = new WeakSet();
 const savesItself = (field) => field.hasAttribute("data-auto") || field.form?.hasAttribute("data-auto");
 
 addEventListener("click", (event) => {
+  // The second half of a double click would remove the next patient, or answer the next question.
+  if (event.detail > 1 && event.target.closest("form button:not(#undo)")) event.preventDefault();
   const link = event.target.closest("a[href]");
   if (!link || link.hasAttribute("target") || link.hasAttribute("download")) return;
   if (event.ctrlKey || event.metaKey || event.shiftKey || link.getAttribute("href").startsWith("#")) return;

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from synthbn.files.cells import log_measure, parse_measure
+from synthbn.files.field_names import FIELD_NAMES
 from synthbn.files.headers import field_name, key, measure_in
 from synthbn.files.sheet.columns import find_columns
 from synthbn.files.sheet.layouts.asking import Asker
@@ -17,63 +18,6 @@ from synthbn.model.answers import Edit
 from synthbn.model.problems import Log, refusal
 from synthbn.model.spec import Model
 
-FIELDS = {
-    "The study": {
-        "study": "Study",
-        "year": "Year",
-        "n": "Number of patients",
-        "events": "Number of events",
-        "cohort": "Cohort",
-    },
-    "What was compared": {
-        "variable": "Factor",
-        "comparison": "Comparison",
-        "outcome": "Outcome",
-        "subgroup": "Subgroup",
-        "sd": "SD of the factor",
-    },
-    "The ratio": {
-        "estimate": "Ratio",
-        "measure": "Kind of ratio",
-        "HR": "Hazard ratio",
-        "OR": "Odds ratio",
-        "RR": "Risk ratio",
-        "logHR": "Log hazard ratio",
-        "logOR": "Log odds ratio",
-        "logRR": "Log risk ratio",
-        "coefficient": "Log ratio",
-    },
-    "How sure it is": {
-        "interval": "Confidence interval",
-        "lower": "Lower limit",
-        "upper": "Upper limit",
-        "se": "Standard error",
-        "p": "p value",
-        "significant": "Significant or not",
-        "direction": "Direction",
-    },
-    "The analysis": {
-        "adjusted": "Adjusted or not",
-        "adjusted_for": "Adjusted for",
-        "model": "Name of the regression",
-        "preferred": "Preferred row",
-        "check": "To be checked",
-    },
-    "A 2x2 table": {
-        "exposed_events": "Events, exposed",
-        "exposed_n": "Patients, exposed",
-        "reference_events": "Events, reference",
-        "reference_n": "Patients, reference",
-    },
-    "Means by outcome": {
-        "event_mean": "Mean, with the event",
-        "event_sd": "SD, with the event",
-        "no_event_mean": "Mean, without it",
-        "no_event_sd": "SD, without it",
-    },
-}
-"""The keys of [columns] that can be chosen, in groups, with their names in words."""
-FIELD_NAMES = {field: name for group in FIELDS.values() for field, name in group.items()}
 BY_LAYOUT, QUALIFIER = "by-layout", "qualifier"
 """Readings that follow from the sheet itself, and cannot be chosen."""
 _SHOWN_ROWS = 8
@@ -86,8 +30,13 @@ class SheetColumn:
     read_as: str
     """Empty for one that is only carried along."""
     cells: list[str]
+    is_empty: bool
     is_fixed: bool = False
     """Whether it is one of a draft's own, which nothing in [columns] bears on."""
+
+    @property
+    def is_extra(self) -> bool:
+        return not (self.read_as or self.is_empty or self.is_fixed)
 
 
 @dataclass(frozen=True)
@@ -121,8 +70,10 @@ def _preview(sheet: Table, readings: Mapping[tuple[str, str], str], ask: Asker) 
         read_as = read_as or chosen
         if read_as and read_as not in (*FIELD_NAMES, QUALIFIER):
             read_as = field_name(read_as) or BY_LAYOUT
-        cells = sheet.cells(header)[:_SHOWN_ROWS].tolist()
-        columns.append(SheetColumn(header, letter, read_as, cells, header in fixed))
+        cells = sheet.cells(header)
+        columns.append(
+            SheetColumn(header, letter, read_as, cells[:_SHOWN_ROWS].tolist(), not any(cells), header in fixed)
+        )
     return Preview(PurePath(sheet.name).name, sheet.sheet, len(sheet), sheet.rows[:_SHOWN_ROWS].tolist(), columns)
 
 

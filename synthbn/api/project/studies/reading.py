@@ -59,6 +59,12 @@ class Reading:
         return [name for name in is_given if findings and not is_given[name]]
 
     @property
+    def extra_columns(self) -> list[str]:
+        """The headers of those that hold something, and were not read."""
+        columns = (column for preview in self.previews for column in preview.columns)
+        return list(dict.fromkeys(column.header for column in columns if column.is_extra))
+
+    @property
     def used(self) -> list[ReadRow]:
         return [row for row in self.rows if not row.left_out]
 

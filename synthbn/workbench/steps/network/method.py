@@ -48,7 +48,7 @@ def choose_method() -> Response:
     words = _FROM_A_SHEET.get(chosen) or abort(400)
     edits = choosing.with_method(keys, chosen)
     if chosen == "effects":
-        risk = forms.from_percent(forms.typed_number(request.form["risk"].strip().removesuffix("%")))
+        risk = forms.from_percent(forms.as_typed(request.form["risk"]))
         edits.append(choosing.overall_risk(risk, forms.text("period") or ""))
     content = with_edits(model(), edits)[model()]
     if "as_copy" in request.form:

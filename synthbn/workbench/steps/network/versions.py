@@ -6,7 +6,8 @@ from flask import abort, g, render_template, request, url_for
 from werkzeug import Response
 
 from synthbn.api.project import keeping
-from synthbn.api.project.folder import SCENARIOS, TABLE_ENDINGS, files_in
+from synthbn.api.project.folder import DELETED
+from synthbn.api.project.scenarios import saved_sets
 from synthbn.api.project.side_by_side import side_by_side
 from synthbn.api.project.starting import outline
 from synthbn.workbench import forms
@@ -16,7 +17,7 @@ from synthbn.workbench.pages import change, command, model
 
 def versions() -> str:
     other = g.versions.get(request.args.get("with"))
-    files = {path.name: path for path in files_in(bench().folder / SCENARIOS, *TABLE_ENDINGS)}
+    files = saved_sets(bench().folder)
     saved, pair = files.get(request.args.get("patients", "")), [model(), other]
     return render_template(
         "network/versions.html",
@@ -48,7 +49,7 @@ def delete() -> Response:
     gone = _named()
     shown = next((path for path in (model(), *g.versions.values()) if path != gone), None)
     then = url_for(".versions", version=shown.stem) if shown else url_for("start.page")
-    return change(f"Deleted {gone.stem}", {gone: None}, then)
+    return change(f"Moved {gone.stem} to the folder “{DELETED}”", keeping.deleted(gone), then)
 
 
 ACTIONS = (copy, rename, delete)
