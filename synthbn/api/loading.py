@@ -63,6 +63,9 @@ def open_models(
             pass_on_briefly(loaded.network, log, whose)
         if loaded.network.simulated and not any(problem.code == "simulated" for problem in log.problems[before:]):
             log.extend([replace(SIMULATED_MODEL, place=whose)])
+        if loaded.network.averages_evenly:
+            message = "This stored network takes an unknown factor's states as equally common, which may be untrue."
+            log.warn("even-shares", message, Place(loaded.name), "build it again from its model file.")
         opened.append(loaded)
     return opened
 

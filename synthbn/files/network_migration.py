@@ -45,7 +45,9 @@ def from_format_1(stored: Stored) -> Stored:
     nodes = stored["nodes"]
     sources = [_source(node["source"], node) for node in nodes]
     _migrate_evidence(stored.get("evidence") or {})
+    is_cox = stored["method"] == "cox"
     return stored | {
+        "averages_evenly": is_cox and provenance.Prevalence("uniform") in sources,
         "nodes": [node | {"source": asdict(source)} for node, source in zip(nodes, sources, strict=True)],
         "inputs": [asdict(each) for each in _inputs(stored)],
         "notes": [{"code": _code(note["message"])} | note for note in stored.get("notes", [])],

@@ -109,6 +109,8 @@ class Network:
     learned: Learned | None = None
     horizon: Duration | None = None
     """The time that `period` spells, unless that is in the user's own words."""
+    averages_evenly: bool = False
+    """A Cox network of format 1 took even shares for a missing prevalence, and keeps the risks that it gave."""
 
     def __post_init__(self) -> None:
         check_shareable(self.notes)
@@ -152,7 +154,8 @@ class Network:
     def must_be_entered(self) -> tuple[str, ...]:
         """The factors of a ready-made equation that have no prevalence. Averaging over one would invent it."""
         source = self.outcome.first_source
-        if not self.equation or not (source == Coefficients("typed") or isinstance(source, Imported)):
+        is_ready_made = source == Coefficients("typed") or isinstance(source, Imported)
+        if not self.equation or not is_ready_made or self.averages_evenly:
             return ()
         used = {part.variable for term in self.equation.terms for part in term}
         used.update(self.timeline.strata if self.timeline else ())

@@ -1,7 +1,6 @@
 """What earlier releases wrote must still open, whole. The expected risks are those that the release itself gave."""
 
 import json
-from dataclasses import replace
 from math import exp
 
 import pytest
@@ -10,7 +9,7 @@ from support import DATA, write
 import synthbn
 from synthbn.files.network_file import FORMAT_VERSION, network_text
 from synthbn.model.evidence import Vote
-from synthbn.model.provenance import Described, Prevalence
+from synthbn.model.provenance import Described
 from synthbn.report.parts.manuscript import input_hashes
 
 STORED = DATA / "stored"
@@ -46,19 +45,15 @@ def with_sentences(network):
 
 
 def scored(network, case):
-    """A Cox model with no prevalences gives a range now. It gives the old risk once even shares are typed."""
-    (found,) = synthbn.scenario(network, given=case["given"], horizon=case["horizon"]).value
-    if not found.to_enter:
-        return found
-    assert found.risk is None and found.risk_range[0] < case["risk"] < found.risk_range[1]
-    typed = (replace(node, source=Prevalence("typed")) if node.lacks_prevalence else node for node in network.nodes)
-    return scored(replace(network, nodes=tuple(typed)), case)
+    (patient,) = synthbn.scenario(network, given=case["given"], horizon=case["horizon"]).value
+    return patient
 
 
-def test_a_stored_cox_model_keeps_the_risk_of_a_patient_whose_factors_are_known():
-    given = {"age": 74, "sex": "Male", "stage": "III"}
-    (patient,) = synthbn.scenario(STORED / "1" / "cox.json", given=given, horizon=5).value
-    assert patient.risk == pytest.approx(1 - 0.85 ** exp(0.3 * 1.4 + 0.9))  # by hand, from cox.toml
+def test_a_stored_cox_network_that_assumed_even_shares_says_so_and_stays_so(tmp_path):
+    saved_again = write(tmp_path / "network.json", network_text(synthbn.load(STORED / "1" / "cox.json")))
+    result = synthbn.scenario(saved_again, given={}, horizon=5)
+    assert result.value[0].risk == pytest.approx(0.22451508849383722)  # as the release gave
+    assert "even-shares" in [note.code for note in result.notes if note.level == "warning"]
 
 
 def test_each_earlier_format_has_examples_of_every_kind():
@@ -84,7 +79,11 @@ def test_a_stored_model_file_and_its_sheet_still_build(path, cases):
     network = synthbn.load(path.with_suffix(".toml"))
     margin = 0.03 if network.method == "effects" else 1e-9  # the joint fit may improve
     for case in cases:
-        assert scored(network, case).risk == pytest.approx(case["risk"], abs=margin)
+        patient = scored(network, case)
+        if patient.to_enter:  # a Cox model with no prevalences, whose old risk was invented
+            assert patient.risk_range[0] < case["risk"] < patient.risk_range[1]
+        else:
+            assert patient.risk == pytest.approx(case["risk"], abs=margin)
 
 
 @pytest.mark.parametrize("path", sorted(STORED.glob("*/plan.toml")), ids=lambda path: path.parent.name)

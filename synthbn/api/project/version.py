@@ -63,8 +63,12 @@ def _blanks(keys: Mapping[str, Any], section: tuple[str, ...] = ()) -> Iterator[
 def open_review(model: Path, log: Log) -> Review:
     """The sheet as an unfinished model reads it. Questions that need not stop the reading are left in `log`."""
     unfinished = unfinished_model(model, log)
-    method = file_methods().get(unfinished.spec.outcome.method)
-    return review_of(model, unfinished, log, with_univariable=bool(method and method.fits_estimates))
+    return review_of(model, unfinished, log, with_univariable=fits_estimates(unfinished))
+
+
+def fits_estimates(model: Model) -> bool:
+    method = file_methods().get(model.spec.outcome.method)
+    return bool(method and method.fits_estimates)
 
 
 def ranking_of(review: Review) -> tuple[Weight, ...]:

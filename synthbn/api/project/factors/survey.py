@@ -9,7 +9,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from synthbn.api.project.folder import named_files, read_version, stamp
-from synthbn.api.project.version import open_review, ranking_of, without_blanks
+from synthbn.api.project.version import fits_estimates, open_review, ranking_of, without_blanks
 from synthbn.evidence.drafting.from_patients import PatientColumn
 from synthbn.evidence.drafting.proposal import (
     PLACEHOLDER_STATES,
@@ -217,7 +217,7 @@ def _proposals(
     findings, every_row = with_plain_names(review.findings), with_plain_names(review.every_row)
     if findings != review.findings:
         weights = ranking_of(replace(review, findings=findings))
-    for_effects = review.model.spec.outcome.method == "effects" or not can_weigh(findings)
+    for_effects = fits_estimates(review.model) or not can_weigh(findings)
     drafted = {p.variable.name: p for p in propose(findings, every_row, weights, columns, for_effects=for_effects)}
     others = propose([f for f in findings if f.variable not in drafted], every_row, (), columns, for_effects=True)
     return drafted | {p.variable.name: replace(p, left_out="it has no adjusted vote") for p in others}

@@ -11,7 +11,7 @@ from synthbn.api.project.studies.columns import Preview, previews_of
 from synthbn.api.project.studies.filters import Column, columns_of
 from synthbn.api.project.studies.outcomes import Outcomes, outcomes_in
 from synthbn.api.project.studies.rows import ReadRow, read_rows
-from synthbn.api.project.version import unfinished_model
+from synthbn.api.project.version import fits_estimates, unfinished_model
 from synthbn.evidence.doubts import Use, ask_of_doubts
 from synthbn.evidence.filtering import failed_conditions
 from synthbn.evidence.outcome_choice import is_of_other_outcome
@@ -82,10 +82,6 @@ def read_studies(path: Path, log: Log) -> Reading:
     return reading
 
 
-def _is_of_effects(model: Model) -> bool:
-    return model.spec.outcome.method == "effects"
-
-
 def _read_sheets(reading: Reading, sheets: Sequence[Path], model: Model, log: Log) -> Read:
     of_workbooks = [names for names in map(sheet_names, sheets) if len(names) > 1 or model.spec.sheet]
     reading.worksheets = list(dict.fromkeys(name for names in of_workbooks for name in names))
@@ -94,7 +90,7 @@ def _read_sheets(reading: Reading, sheets: Sequence[Path], model: Model, log: Lo
     tables = None
     try:
         ask.check(len(sheets))
-        tables = long_tables(opened, ask, _is_of_effects(model))
+        tables = long_tables(opened, ask, fits_estimates(model))
     finally:
         reading.previews = previews_of(opened, tables, model)
     return rows_in(tables, log, model, model.spec.skip_rows)
@@ -110,7 +106,7 @@ def _choose_rows(reading: Reading, path: Path, model: Model, read: Read, log: Lo
     chosen: Sequence[Finding] = [f for f in standing if not is_of_other_outcome(f, model)]
     choosing = Log()  # apart, so that a bad cell does not hide the questions that come after it
     with suppress(InputError):
-        review = review_from(path, model, findings, choosing, with_univariable=_is_of_effects(model))
+        review = review_from(path, model, findings, choosing, with_univariable=fits_estimates(model))
         if not any(problem.code == "which-outcome" for problem in choosing.problems):
             chosen = review.findings
     log.extend(choosing.problems)
@@ -123,7 +119,7 @@ def _choose_rows(reading: Reading, path: Path, model: Model, read: Read, log: Lo
 
 def _ask_of_doubts(findings: Sequence[Finding], model: Model, log: Log) -> None:
     """A doubt about a factor that the model does without stops nothing, so it is only a warning."""
-    use: Use = "fitting" if _is_of_effects(model) else "votes"
+    use: Use = "fitting" if fits_estimates(model) else "votes"
     usable = [f for f in findings if f.adjusted or use == "fitting"]
     ask_of_doubts([f for f in usable if f.variable in model.variables or not model.variables], use, log, has_model=True)
     if model.variables:
