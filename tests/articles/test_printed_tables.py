@@ -58,6 +58,7 @@ def test_the_numbers_are_found_however_they_are_laid_out(table):
         ("Site|\nLung|@\nGut|@\nSkin|1.00\nSex|", [("Site", "Lung vs Skin"), ("Site", "Gut vs Skin")]),
         ("Male|@\nFemale|1\nStroke|@", [("Sex", "Male vs Female"), ("Stroke", "")]),
         ("T4|\nQ1: <6|Ref\nQ2: 6-7|@\nQ3: >7|@", [("T4", "Q2: 6-7 vs Q1: <6"), ("T4", "Q3: >7 vs Q1: <6")]),
+        ("Factor V Leiden|@\nOpen v keyhole|@", [("Factor V Leiden", ""), ("Open v keyhole", "Open vs keyhole")]),
         ("Block, versus none|\n  Left|@", [("Block", "Left vs none")]),
         ("HIV|\nNo|1\nYes|@\nUnknown|@", [("HIV", "Yes vs No"), ("HIV", "Unknown vs No")]),
         ("Anaemia|\n  N|–\n  Severe|@", [("Anaemia", "Severe")]),
@@ -120,6 +121,7 @@ def test_the_analysis_is_taken_from_headers_headings_and_notes(table, expected):
         ("|HR (95% CI)\nAll patients|@\nDiabetes|@", doubts.WITHIN_SUBGROUPS),
         ("|Zinc group|Iron group|OR (95% CI)\nFever|4/40|2/40|@", doubts.OF_TWO_GROUPS),
         ("|OR (95% CI)\nWeek 6|@\nWeek 12|@", doubts.OF_OUTCOMES),
+        ("|OR (95% CI)\nSix months|\n  None|Ref\n  Full|@", doubts.NAMELESS),
         ("End point|RR (95% CI)\nStroke|@", doubts.OF_OUTCOMES),
     ],
 )
@@ -151,6 +153,7 @@ def test_survivors_beside_those_who_died_are_not_a_trials_arms():
     [
         ("Hazard ratios for stroke or death", ""),
         ("Hazard ratios for breast cancer death", "breast cancer death"),
+        ("Hazard ratios for CVD mortality", "CVD mortality"),
         ("Association between lactate and 28-day mortality", "28-day mortality"),
     ],
 )
@@ -183,6 +186,11 @@ def test_levels_keep_their_reference_on_the_next_page():
     second = row(2, 0, "Variable", "HR (95% CI) P"), row(2, 10, "Gut", RESULT), row(2, 0, "Stroke", RESULT)
     rows = draft_table(PrintedTable("Table 1", "", first + second)).rows
     assert [(row.variable, row.comparison) for row in rows] == [("Site", "Gut vs Lung"), ("Stroke", "")]
+
+
+def test_further_outcomes_may_be_named_half_way_down():
+    rows = rows_of("|Death|Relapse\n|HR (95% CI)|HR (95% CI)\nAge|@|@\n|CV death|Overall survival\nAge|@|@")
+    assert [row.outcome for row in rows] == ["Death", "Relapse", "CV death", "Overall survival"]
 
 
 def test_a_column_may_hold_the_references():

@@ -20,7 +20,7 @@ _HOW_TO_CITE = r"(?:Citation|To cite|[Cc]ite this article(?: as)?)"
 _CITE_AS = re.compile(rf"{_HOW_TO_CITE}:? {_SURNAME},? [A-Z]{{1,3}}\b")
 _GIVEN_NAMES = r"(?:[A-ZÀ-Ž][\w'’‑-]*\.? ?){1,3}?"
 _AFFILIATIONS = r"(?:(?:, (?:MD|PhD|MSc?|MPH))+|,? ?[\d*†‡#])[\d,*†‡#☯\s]*"
-_MARKED_NAME = re.compile(rf"{_GIVEN_NAMES} {_SURNAME}{_AFFILIATIONS}(?:[;·|] |and |& )?(?<=\s)[A-ZÀ-Ž]\w+\.? [A-ZÀ-Ž]")
+_MARKED_NAME = re.compile(rf"{_GIVEN_NAMES} {_SURNAME}{_AFFILIATIONS}(?:[;·|] |and |& )?(?<=\s)[A-ZÀ-Ž]\w+\.? \w")
 """An author with the marks of their affiliations or their degrees, before another author."""
 _OTHER_SIZE = re.compile(rf"{_COUNT} {_PEOPLE}(?! \(| died| had| developed)")
 _YEAR = r"((?:19|20)\d\d)\b"

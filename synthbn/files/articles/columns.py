@@ -71,8 +71,8 @@ def blocks_of(part: Part, caption: str) -> list[Block]:
 
 def _shape(part: Part, column: int) -> Shape:
     numbers = part.numbers(column)
-    others = sum(is_value(text) and not says_reference(text) for text in part.texts(column))
-    others -= len(numbers) + sum(not re.search(r"\d", text) and is_value(text) for text in part.texts(column))
+    values = [text for text in part.texts(column) if is_value(text) and re.search(r"\d", text)]
+    others = sum(not says_reference(text) for text in values) - len(numbers)  # such as counts, or means with an SD
     whole = sum(bool(each.estimate and each.lower) for each in numbers)
     if whole and 4 * whole >= others:
         return "whole"

@@ -7,7 +7,7 @@ from math import log
 
 from synthbn.files.articles import headers
 from synthbn.files.articles.drafted import DraftedRow
-from synthbn.files.articles.labels import opposite
+from synthbn.files.articles.labels import are_opposites
 from synthbn.files.articles.levels import Term
 from synthbn.files.articles.numbers import Numbers, is_one, says_reference, value_of
 from synthbn.files.articles.parts import Part
@@ -47,11 +47,11 @@ _FACTORS = re.compile(r"predict|factors|(uni|multi|bi|co)-? ?varia|regression|as
 _COMPARISON = re.compile(
     r"\b(arms?|groups|randomi[sz]\w+|intent\w*.to.treat|per.protocol|(effects?|impact) of|compar\w+|versus|vs)\b"
 )
-_BY_OUTCOME = re.compile(r"\b(\w*survivors?|survived|died|dead|deceased|alive|cases|without)\b")
+_BY_OUTCOME = re.compile(r"\b(\w*survivors?|survived|died|dead|expired|deceased|alive|cases|without)\b")
 """Groups that are set by what happened to the patients, so that the rows are factors."""
 _EVERYONE = re.compile(r"(all|overall|total|entire|whole)( (patients|participants|subjects|children|cohort|sample))?")
 _PERIOD = r"(?:day|week|month|year|visit|cycle)s?"
-_TIME = re.compile(rf"(at |by )?({_PERIOD}[- ]?\d+|\d+[- ]{_PERIOD})")
+_TIME = re.compile(rf"(at |by )?({_PERIOD}[- ]?\d+|(\d+|one|two|three|six|twelve)[- ]{_PERIOD})( ?\(.*)?")
 
 
 def of_table(caption: str, part: Part, label_columns: list[int], terms: Sequence[Term]) -> str:
@@ -63,7 +63,9 @@ def of_table(caption: str, part: Part, label_columns: list[int], terms: Sequence
     has_i_squared = any((cell.text, cell.marks) == ("I", ("2",)) for row in part.head for cell in row.cells)
     if has_i_squared or _REVIEW.search(f"{caption} {head}"):
         return OF_OTHER_STUDIES
-    names_outcomes = _OUTCOMES.fullmatch(stub) or (_OUTCOMES.search(f"{caption} {stub}") and not is_of_factors)
+    is_by_outcome = re.search(r"\b(\w*survivors?|alive)\b", head)
+    mentions_outcomes = _OUTCOMES.search(f"{caption} {stub}") and not is_of_factors and not is_by_outcome
+    names_outcomes = _OUTCOMES.fullmatch(stub) or mentions_outcomes
     if names_outcomes or 3 * sum(map(_is_outcome, terms)) > len(terms):
         return OF_OUTCOMES
     if _SUBGROUPS.search(f"{caption} {head}") or _are_subgroups(caption, terms):
@@ -75,10 +77,10 @@ def of_table(caption: str, part: Part, label_columns: list[int], terms: Sequence
 
 def _is_outcome(term: Term) -> bool:
     """Or a time at which one was measured."""
-    label = term.level or term.variable
+    label = fold(term.label)
     is_headed_so = re.match(r"(primary|secondary|main) (outcome|end ?-?point)", fold(term.variable))
-    is_summary = not term.reference and (_TIME.fullmatch(fold(label)) or re.match(r"median\b ?(\(|$)", fold(label)))
-    return bool(headers.outcome_named(label) or is_headed_so or is_summary)
+    is_summary = not term.reference and (_TIME.fullmatch(label) or re.match(r"median ?(\(|$)", label))
+    return bool(headers.outcome_named(term.label) or is_headed_so or is_summary)
 
 
 def _are_subgroups(caption: str, terms: Sequence[Term]) -> bool:
@@ -89,8 +91,7 @@ def _are_subgroups(caption: str, terms: Sequence[Term]) -> bool:
     if any(term.reference for term in terms):
         return False
     is_split = any(
-        term.variable == after.variable and fold(opposite(term.level) or "?") == fold(after.level)
-        for term, after in pairwise(terms)
+        term.variable == after.variable and are_opposites(term.level, after.level) for term, after in pairwise(terms)
     )
     return is_split or any(_EVERYONE.fullmatch(fold(term.variable)) for term in terms if not term.level)
 
@@ -104,7 +105,7 @@ def _compares_groups(caption: str, part: Part, terms: Sequence[Term]) -> bool:
     groups = sum(bool(re.search(r"\b(group|arm)\b", text)) for text in texts)
     has_counts = sum(bool(re.search(r"\bn ?[=/(]|%\)|^%|percent", text)) for text in texts) > 1
     is_compared = _COMPARISON.search(caption) and (has_counts or _ARMS.search(caption))
-    return groups > 1 or bool(is_compared or re.search(r"\b(vs|versus)\b", head))
+    return groups > 1 or bool(is_compared or re.search(r"\b(vs|versus|comparisons?)\b", head))
 
 
 def _is_reference_column(part: Part, column: int) -> bool:
@@ -125,6 +126,8 @@ def of_row(row: DraftedRow, header: str, term: Term, terms: Sequence[Term], *, i
         yield UNCAPTIONED
     if (level := level_in(header)) not in (None, 95):
         yield f"The interval is at {level:g}%, not 95%."
+    if term.level and _TIME.fullmatch(fold(term.variable)):
+        yield NAMELESS
     if not term.level and headers.names_model(term.variable) and len(term.variable) < 25:
         yield TRANSPOSED
     if term.reference and re.search(r"\b(vs|versus)\b", fold(row.printed)) and _is_lower_first(term):

@@ -39,7 +39,7 @@ _BEFORE_OUTCOME = (
     r"(?:(?:\d+|one|two|three|five|ten)[- ]?(?:d|days?|weeks?|months?|y|years?)|in-? ?hospital|hospital|p?icu|overall"
     r"|all[- ]cause|cardiovascular|cardiac|(?:long|short)[- ]term|early|late|local|distant"
     r"|(?:(?:breast|prostate|lung|colorectal) )?cancer(?:[- ]specific)?|non-?\w+|sudden|neonatal|maternal|infant|graft"
-    r"|(?:peri|post)-?(?:operative|natal)|\w+[- ](?:free|specific|related))[- ]"
+    r"|(?-i:(?![OHR]R|CI)[A-Z]{2,4})|(?:peri|post)-?(?:operative|natal)|\w+[- ](?:free|specific|related))[- ]"
 )
 _OUTCOME = re.compile(
     rf"(?i:\b(?:{_BEFORE_OUTCOME})*(?:mortality|survival|deaths?|recurrence|relapse)\b|\btime to \w+(?: failure)?)"

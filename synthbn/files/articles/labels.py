@@ -9,13 +9,15 @@ from synthbn.model.ranges import parse_ranges
 from synthbn.model.text import fold
 from synthbn.model.units import is_unit
 
+BY_HAND = "leave this row out, and type its term into the draft."
 _MARKS = re.compile(r"[†‡§¶ᵃᵇᶜᵈᵉᶠ]+|\*+(?=\s*(?:$|[(,]))|(?<!m)[⁰¹³⁴-⁹]+")
 _POWER = re.compile(r"10([⁻⁰¹²³⁴-⁹]+)")
-_VERSUS = re.compile(r"(.*?)[ ,]*(\()?\b(?:vs|versus|v(?=\.? ))\b\.? ?(.+)", re.IGNORECASE)
+_VERSUS = re.compile(r"(.*?)[ ,]*(\()?\b(?:vs|versus|(?-i:v)(?=\.? ))\b\.? ?(.+)", re.IGNORECASE)
 _NAMED_REFERENCE = re.compile(
     r"(?i)(.+?)[ ,]*[(\[](?:ref(?:erence|erent)?\b\.?(?: group| category)? ?[:=]?|vs\.?) ?([^)\]]*)[)\]]"
 )
-_PER = re.compile(r"(.*?)[ ,:;(\[]*\b(?:(?:for )?per|for (?:each|every))\b ?(.*?)[)\]]?", re.IGNORECASE)
+_PER = re.compile(r"(?i)(.*?)[ ,:;(\[]*\b(?:(?:for )?per(?![- ]protocol)|for (?:each|every))\b ?(.*?)[)\]]?")
+_CONTINUOUS = re.compile(r"(.*?)[ ,(]*\bcontinuous\)?", re.IGNORECASE)
 _STEP = re.compile(r"(?:each |every )?(\d+(?:[.,]\d+)?)?[- ]?(.*)")
 _STEP_WORDS = re.compile(r"\b(increases?|increments?|higher|older|rise|additional|one|units?|points?|of|in)\b", re.I)
 _FALL = re.compile(r"\b(decreases?|decrements?|lower|younger|fall|decline|reduction)\b", re.IGNORECASE)
@@ -139,7 +141,7 @@ def unordered_pair(label: str) -> tuple[str, str, str] | None:
     if not (parts := _PAIR.fullmatch(label)):
         return None
     first, second = fold(parts[2]), fold(parts[3])
-    is_pair = fold(opposite(first) or "") == second or any({first, second} == set(pair.split()) for pair in _PAIRS)
+    is_pair = are_opposites(first, second) or any({first, second} == set(pair.split()) for pair in _PAIRS)
     is_pair = is_pair or (bool(re.search("[<>]", first + second)) and is_level(first) and is_level(second))
     return (parts[1], parts[2], parts[3]) if is_pair else None
 
@@ -172,13 +174,10 @@ def measurement(label: str) -> Measurement | None:
         raise CellError(f"{shown(label)} does not say plainly which logarithm it is.", fix)
     if per and not re.search(r"[<>≤≥]", label):
         return _per(label, per[1], per[2])
-    if continuous := re.fullmatch(r"(.*?)[ ,(]*\bcontinuous\)?", label, re.IGNORECASE):
+    if continuous := _CONTINUOUS.fullmatch(label):
         return Measurement(*split_unit(continuous[1]))
     name, unit = split_unit(label)
     return Measurement(name, unit) if unit and not split_level(name)[0] else None
-
-
-BY_HAND = "leave this row out, and type its term into the draft."
 
 
 def is_usually_measured(name: str) -> bool:
@@ -201,9 +200,7 @@ def _per(label: str, name: str, step: str) -> Measurement:
     if _ODD_STEP.search(fold(step)) or not size or re.match(r"[\d^×]|x ?10", parts[2]):
         fix = 'write the step in the variable\'s own unit, as in "per 12.5 years".'
         raise CellError(f"{shown(label)} does not give its step as a plain number of units.", fix)
-    if name.count("(") > name.count(")"):
-        name += ")"
-    name, own = split_unit(name)
+    name, own = split_unit(_closed(name))
     words = " ".join(_FALL.sub("", _STEP_WORDS.sub("", parts[2])).split()).strip("- ")
     if digits := re.fullmatch(r"(\d+(?:\.\d+)?)[- ]?(.*)", words):  # "per increase of 10 mmHg"
         size, words = float(digits[1]) or size, digits[2]
@@ -242,10 +239,22 @@ def measures_number(label: str) -> bool:
 def split_step(label: str) -> tuple[str, str]:
     """`Age (per 10 years)` is Age and `per 10 years`. A label with no step has ""."""
     if (per := _PER.fullmatch(with_per(label))) and not re.search(r"[<>≤≥]", label):
-        name = per[1] + ")" * (per[1].count("(") > per[1].count(")"))
-        return name, "per " + re.sub(r"^per ", "", per[2]) + ")" * (per[2].count("(") > per[2].count(")"))
-    continuous = re.fullmatch(r"(.*?)[ ,(]*\bcontinuous\)?", label, re.IGNORECASE)
+        return _closed(per[1]), f"per {_closed(per[2]).removeprefix('per ')}"
+    continuous = _CONTINUOUS.fullmatch(label)
     return (continuous[1], "continuous") if continuous else (label, "")
+
+
+def _closed(text: str) -> str:
+    """With the bracket that was cut off its end."""
+    return f"{text})" if text.count("(") > text.count(")") else text
+
+
+def is_intercept(label: str) -> bool:
+    return bool(re.fullmatch(r"\(?(constant|intercept|_cons)( term)?\)?", fold(label)))
+
+
+def are_opposites(first: str, second: str) -> bool:
+    return bool(second) and fold(opposite(first) or "") == fold(second)
 
 
 def is_bare_step(label: str) -> bool:

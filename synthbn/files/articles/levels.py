@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
 from synthbn.files.articles import headers, labels
-from synthbn.files.articles.labels import is_level, opposite, split_level, split_reference
+from synthbn.files.articles.labels import are_opposites, is_level, opposite, split_level, split_reference
 from synthbn.model.ranges import parse_ranges
 from synthbn.model.text import fold
 
@@ -54,6 +54,10 @@ class Term:
     is_assumed: bool = False
     """Whether only its place, with no indent, makes it a level."""
 
+    @property
+    def label(self) -> str:
+        return self.level or self.variable
+
 
 def arrange(rows: Sequence[Label]) -> list[Term]:
     """In the table's order. A heading over other rows is no term, unless it has numbers of its own."""
@@ -80,30 +84,25 @@ def _marked(row: Label) -> Label:
 
 
 def _terms(rows: list[Label], sections: tuple[str, ...], is_indented: bool) -> Iterator[Term]:
+    """Each turn takes a row, and those `under` it. `is_indented` says that the table indents its levels."""
     at, within = 0, sections
     while at < len(rows):
         head, rest = rows[at], rows[at + 1 :]
         under = _indented(head, rest)
-        if under and (not head.has_number or any(row.is_reference or labels.is_state(row.text) for row in under)):
-            yield from _group(head, under, within, is_indented)
-        elif under and not split_reference(head.text)[1]:
+        if under and _is_factor_over_factors(head, under):
             yield _single(head, within)
             yield from _terms(under, within, is_indented)
         elif under:
             yield from _group(head, under, within, is_indented)
-        elif _heads_states(head, rest):
+        elif _heads_states(head, rest) or _heads_levels(head, rest, is_indented):
             under = _run(rest)
             yield from _group(head, under, within, is_indented, is_flat=True)
         elif head.is_blank and head.text:
-            under = _run(rest) if _heads_levels(head, rest, is_indented) else []
-            if under:
-                yield from _group(head, under, within, is_indented, is_flat=True)
-            else:
-                is_major = is_context(head.text) or (rest and rest[0].is_blank)
+            if is_indented or is_context(head.text) or (rest and rest[0].is_blank):
                 kept = [name for name in within[len(sections) :] if is_context(name) and not is_context(head.text)]
-                within = (*sections, *kept, head.text) if is_major or is_indented else within
-                yield Term(head.index, head.text)
-        elif (head.is_reference or (head.is_null and rest and is_level(split_level(head.text)[1]))) and rest:
+                within = (*sections, *kept, head.text)
+            yield Term(head.index, head.text)
+        elif rest and (head.is_reference or (head.is_null and is_level(split_level(head.text)[1]))):
             under = _run(rows[at:])[1:]
             yield from _nameless([head, *under], within)
         elif under := _ending_in_reference(head, rest):
@@ -113,9 +112,15 @@ def _terms(rows: list[Label], sections: tuple[str, ...], is_indented: bool) -> I
         at += 1 + len(under)
 
 
+def _is_factor_over_factors(head: Label, under: list[Label]) -> bool:
+    """As `Any infection` has a ratio of its own, and `Pneumonia` is indented under it."""
+    has_levels = split_reference(head.text)[1] or any(row.is_reference or labels.is_state(row.text) for row in under)
+    return head.has_number and not has_levels
+
+
 def _ending_in_reference(head: Label, rest: list[Label]) -> list[Label]:
     """With no heading, `Male` may stand before its reference `Female`, and a trial's arms before `Control`."""
-    if rest and rest[0].is_reference and fold(rest[0].text) == fold(opposite(head.text) or "?"):
+    if rest and rest[0].is_reference and are_opposites(head.text, rest[0].text):
         return rest[:1]
     is_trial = head.index == 0 and 0 < len(rest) < 5 and fold(rest[-1].text) in ("control", "placebo", "usual care")
     return rest if is_trial and rest[-1].is_reference and all(row.has_number for row in (head, *rest[:-1])) else []
@@ -148,7 +153,9 @@ def _heads_states(head: Label, rest: list[Label]) -> bool:
 
 def _heads_levels(head: Label, rest: list[Label], is_indented: bool) -> bool:
     """Whether the rows after a heading are its levels, though they are not indented."""
-    if not rest or rest[0].indent < head.indent or (rest[0].is_blank and not labels.is_state(rest[0].text)):
+    if not (head.is_blank and head.text and rest):
+        return False
+    if rest[0].indent < head.indent or (rest[0].is_blank and not labels.is_state(rest[0].text)):
         return False
     if rest[0].is_reference or rest[0].is_null or labels.is_state(rest[0].text):
         return not (headers.adjustments(head.text) and not any(row.is_reference for row in rest[:2]))
@@ -157,10 +164,10 @@ def _heads_levels(head: Label, rest: list[Label], is_indented: bool) -> bool:
 
 def _run(rows: list[Label]) -> list[Label]:
     """With no indents, a variable's levels end where the next row cannot be one of them."""
-    before_reference = list(takewhile(lambda row: not (row.is_reference or row.is_blank or _stands_alone(row)), rows))
-    sure = len(before_reference) + 1 if any(row.is_reference for row in rows[len(before_reference) :][:1]) else 1
-    is_closed = sure > 1 and not any(row.has_number for row in rows[sure:][:1])
-    for count in range(sure if is_closed else 1, len(rows)):
+    others = list(takewhile(lambda row: not (row.is_reference or row.is_blank or _stands_alone(row)), rows))
+    after = rows[len(others) :]
+    ends_in_reference = after and after[0].is_reference and not any(row.has_number for row in after[1:2])
+    for count in range(len(others) + 1 if ends_in_reference else 1, len(rows)):
         has_own = count + 1 < len(rows) and rows[count + 1].indent > rows[count].indent
         if has_own or rows[count].indent < rows[0].indent or not _continues(rows[:count], rows[count]):
             return rows[:count]
@@ -168,17 +175,15 @@ def _run(rows: list[Label]) -> list[Label]:
 
 
 def _continues(levels: list[Label], row: Label) -> bool:
+    """Whether a row can be one more of these levels."""
     states = [level.text for level in levels]
     is_state = labels.is_state(row.text) or any(labels.stem(row.text) == labels.stem(state) for state in states)
-    if (
-        (row.is_blank and not is_state)
-        or _stands_alone(row)
-        or (row.is_reference and any(each.is_reference for each in levels))
-    ):
+    is_second_reference = row.is_reference and any(each.is_reference for each in levels)
+    if (row.is_blank and not is_state) or is_second_reference or _stands_alone(row):
         return False
     if fold(row.text) in ("missing", "unknown"):
         return True
-    if len(states) == 2 and fold(opposite(states[0]) or "") == fold(states[1]):
+    if len(states) == 2 and are_opposites(*states):
         return False
     if len(states) == 1 and opposite(states[0]) and not parse_ranges(states[0]):
         return bool(opposite(row.text)) or row.is_reference or not levels[0].has_number
@@ -207,7 +212,7 @@ def _contrast(row: Label) -> tuple[str, str, str] | None:
     if not reference or not row.has_number:
         return labels.versus(row.text)
     other = opposite(reference)
-    if (all(split_level(name)) and is_level(split_level(reference)[1])) or fold(name) == fold(other or ""):
+    if (all(split_level(name)) and is_level(split_level(reference)[1])) or are_opposites(reference, name):
         return labels.versus(f"{name} vs {reference}")
     return (name, other, reference) if other else labels.versus(row.text)
 

@@ -57,7 +57,7 @@ def named(row: DraftedRow, term: Term, stub: str) -> DraftedRow:
         name, level = labels.split_step(name)
         name, level = (name or term.variable, level) if level else labels.split_state(name)
     name, unit = labels.split_unit(name)
-    comparison = f"{level} vs {term.reference}" if term.reference else level
+    comparison = f"{level} vs {term.reference}" if level and term.reference else level
     ranges = parse_ranges(term.reference or level)
     if unit and ranges and not ranges[0].unit and not ranges[0].is_point:
         comparison += f" {unit}"

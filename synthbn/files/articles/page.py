@@ -10,6 +10,8 @@ from synthbn.files.articles.printed import LOWERED, RAISED, Box
 Bounds = tuple[float, float, float, float]
 _CELL_GAP = 0.62
 """In ems. A space between words is about half of this."""
+_LABEL_GAP = 1.5
+"""In a justified caption, the space in `Table 2` may be as wide as that between cells."""
 _BAND = 5
 """In points. A word looks for its phrase in its own band of the page, and in those beside it."""
 _NEXT_CELL = re.compile(r"(?:\d[)\]]|CI[)\]]?)[*†‡]* (?:[<>]|\d|[pP]\b)|\d\.\d+ (?:[<>]|\d+\.\d)")
@@ -102,7 +104,8 @@ def phrases_of(letters: list[Text]) -> list[Text]:
 
 def _adjoins(phrase: Text, word: Text) -> bool:
     size = max(phrase.size, word.size)
-    if abs(phrase.y - word.y) > 0.55 * size or not -0.5 * size < word.left - phrase.right < _CELL_GAP * size:
+    widest = _LABEL_GAP if phrase.text in ("Table", "TABLE") else _CELL_GAP
+    if abs(phrase.y - word.y) > 0.55 * size or not -0.5 * size < word.left - phrase.right < widest * size:
         return False
     is_short = phrase.right - phrase.left < 12 * size  # so that prose stays whole
     is_cut = _NEXT_CELL.search(f"{phrase.text[-7:]} {word.text[:5]}") and word.left - phrase.right > 0.3 * size

@@ -67,10 +67,16 @@ def parts_of(rows: Sequence[Row]) -> list[Part]:
         if not (last and part.head and part.head[0].page != last.head[0].page):
             parts.append(part)
         elif [row.cells for row in part.head] == [row.cells for row in last.head]:
-            parts[-1] = replace(last, head=part.head, body=[*last.body, *part.body])
+            parts[-1] = replace(last, head=part.head, body=_continued(last.body, part.body))
         else:
             parts.append(replace(part, before=last) if _words(part.head) == _words(last.head) else part)
     return parts
+
+
+def _continued(above: Sequence[Row], below: Sequence[Row]) -> list[Row]:
+    """Indents are measured on each page alone, so they mean nothing if neither page has two depths."""
+    is_flat = all(len({row.indent for row in rows}) < 2 for rows in (above, below))
+    return [replace(row, indent=0) if is_flat else row for row in (*above, *below)]
 
 
 def _words(rows: Sequence[Row]) -> set[str]:
@@ -87,11 +93,22 @@ def _under_each_header(rows: Sequence[Row]) -> Iterator[Part]:
                 start -= 1
             yield _part(head, body[:start])
             head, body = [*body[start:], row], []
+        elif body and _renames_columns(head, row):
+            yield _part(head, body)
+            head, body = [row, *head[1:]], []
         elif not body and _goes_on(head, row):
             head.append(row)
         else:
             body.append(row)
     yield _part(head, body)
+
+
+def _renames_columns(head: list[Row], row: Row) -> bool:
+    """Whether a row among the results takes the place of the top header, with further outcomes."""
+    if len(head) < 2 or row.at(0) or _words([row]) <= _words(head[:1]) or not _is_header(row):
+        return False
+    is_like_top = len(row.cells) == sum(bool(cell.columns.start) for cell in head[0].cells) > 1
+    return is_like_top and any(headers.outcome_named(cell.text) for cell in row.cells)
 
 
 def _part(head: list[Row], body: list[Row]) -> Part:

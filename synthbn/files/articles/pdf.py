@@ -3,7 +3,9 @@
 import ctypes
 import io
 import re
+import struct
 import threading
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -105,15 +107,25 @@ def _shapes(page: Any) -> Iterator[tuple[float, float, float, float]]:
         yield bounds
 
 
+def _letter(handle: Any, index: int) -> str:
+    """The italic P of `P value` may be a mathematical letter, which comes in two halves. The second half gives ""."""
+    code = raw.FPDFText_GetUnicode(handle, index)
+    if 0xDC00 <= code < 0xE000:
+        return ""
+    if 0xD800 <= code < 0xDC00:
+        halves = struct.pack("<2H", code, raw.FPDFText_GetUnicode(handle, index + 1) & 0xFFFF)
+        return unicodedata.normalize("NFKC", halves.decode("utf-16-le", "replace")[0])
+    return chr(min(code, 0x10FFFF)).translate(_LETTERS)
+
+
 def _letters(letters: Any) -> dict[int, list[Text]]:
     """By the quarter turns, anticlockwise, of the line that they are on."""
     by_turn: dict[int, list[Text]] = defaultdict(list)
     handle, box, matrix = letters.raw, raw.FS_RECTF(), raw.FS_MATRIX()
     x, y = ctypes.c_double(), ctypes.c_double()
     for index in range(letters.count_chars()):
-        code = raw.FPDFText_GetUnicode(handle, index)
-        letter = chr(code).translate(_LETTERS) if code < 0xD800 or 0xE002 <= code < 0x110000 else "\ufffd"
-        if letter.isspace():
+        letter = _letter(handle, index)
+        if not letter.strip():
             continue
         raw.FPDFText_GetLooseCharBox(handle, index, box)
         raw.FPDFText_GetMatrix(handle, index, matrix)

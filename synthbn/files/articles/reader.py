@@ -11,6 +11,7 @@ from synthbn.files.articles import doubts, headers, naming
 from synthbn.files.articles.columns import Block, blocks_of, label_columns
 from synthbn.files.articles.context import Context, joined
 from synthbn.files.articles.drafted import DraftedRow, DraftedTable
+from synthbn.files.articles.labels import is_intercept
 from synthbn.files.articles.levels import Label, Term, arrange, is_context
 from synthbn.files.articles.numbers import Numbers, is_one, numbers_in, p_in, says_reference, value_of
 from synthbn.files.articles.parts import Part, parts_of
@@ -25,7 +26,6 @@ _SUMMARY = re.compile(
     r"|n ?= ?[\d,]+)[)\]]?"
 )
 """What a label says of the counts or means beside it."""
-_INTERCEPT = re.compile(r"\(?(constant|intercept|_cons)( term)?\)?")
 _STATISTIC = re.compile(r"p\b.*(trend|value|interaction).*|.*\btrend|(auc|c[- ]index|c[- ]statistic|hosmer|r2)\b.*")
 _SECOND_COLUMN = 500
 """The indent of a variable that stands between its heading's column and that of its levels."""
@@ -90,7 +90,7 @@ def _down(table: PrintedTable, part: Part, blocks: tuple[Block, ...], columns: l
     starts = _labels(part, blocks, columns)
     terms = [term for term in arrange([*_on_page_before(table, part), *starts]) if term.index >= 0]
     of_table = doubts.of_table(table.caption, part, columns, [term for term in terms if starts[term.index].has_number])
-    has_intercept = any(_INTERCEPT.fullmatch(fold(term.level or term.variable)) for term in terms)
+    has_intercept = any(is_intercept(term.label) for term in terms)
     for block, term in product(blocks, filter(_is_factor, terms)):
         row = part.body[term.index]
         drafted = _result(row, block)
@@ -118,8 +118,7 @@ def _on_page_before(table: PrintedTable, part: Part) -> list[Label]:
 
 
 def _is_factor(term: Term) -> bool:
-    label = fold(term.level or term.variable)
-    return not _INTERCEPT.fullmatch(label) and not _STATISTIC.fullmatch(label)
+    return not is_intercept(term.label) and not _STATISTIC.fullmatch(fold(term.label))
 
 
 def _label(index: int, row: Row, part: Part, columns: list[int], blocks: tuple[Block, ...]) -> Label:

@@ -19,7 +19,6 @@ from synthbn.model.toml_text import toml_key, toml_value
 _PRODUCT = re.compile(r" ?[×*] ?| x ")
 _SQUARE = re.compile(r"(.+?)(?:(?<!m)²| ?\^ ?2|[ ,-]+squared)", re.IGNORECASE)
 _SWITCH = re.compile(r"(.+?)[ ,(]+(?:if )?(un|not )?treated\)?", re.IGNORECASE)
-_INTERCEPT = re.compile(r"\(?(intercept|constant|_cons)\)?")
 _BASELINE = re.compile(
     r"(s0|baseline (survival|hazard)|cent(re|er) ?\(|mean (sum|linear predictor))(?!\w).*|cent(re|er)"
 )
@@ -100,7 +99,7 @@ class Group:
 def _entries(rows: list[PrintedRow], log: Log) -> list[Group | PrintedRow]:
     entries: dict[object, Group | PrintedRow] = {}
     for term in arrange([row.start for row in rows]):
-        row = replace(rows[term.index], label=term.level or term.variable)
+        row = replace(rows[term.index], label=term.label)
         if term.level and term.variable:
             key = fold(term.variable), fold(term.reference)
             group = entries.setdefault(key, Group(term.variable, term.reference, row.place))
@@ -184,7 +183,7 @@ def _add_single(draft: Draft, row: PrintedRow, log: Log) -> None:
     if not label:
         if row.has_number:
             raise CellError("This row names no variable.", "add its name.")
-    elif _INTERCEPT.fullmatch(fold(label)):
+    elif labels.is_intercept(label):
         message = f"A Cox model has no {shown(label)}, so this is another kind of model, such as a logistic one."
         raise CellError(message, "use a Cox model's table.")
     elif _BASELINE.fullmatch(fold(label)):
