@@ -66,9 +66,11 @@ def _methods(network: Network, fit: JointFit, cite: Citations) -> Iterator[str]:
     if network.equation and (curved := list(network.equation.knots)):
         yield (
             f"Measurements ({', '.join(curved)}) entered as piecewise linear curves, level beyond their outer knots. "
+            "Where studies compared only groups, a long tail was flattened beyond the outermost group’s median. "
             "A patient known only by a band was given that band’s average."
         )
     yield from _counting(network, fit)
+    yield "Unless it was declared free, no effect was allowed to run against the direction of all of its findings."
     if verdicts := sum(finding.used_as == "verdict" for finding in fit.findings):
         yield f"Of the findings, {verdicts:,} entered as verdicts of significance, which bound an effect."
     if crude := sum(finding.is_univariable for finding in fit.findings):

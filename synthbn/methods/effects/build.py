@@ -11,6 +11,7 @@ from synthbn.evidence.speakers.choice import Speakers, has_estimate
 from synthbn.evidence.speakers.subgroups import parts_of
 from synthbn.methods.effects.analyses import by_regression, independent, main_measure, set_up, without_idle_crude
 from synthbn.methods.effects.chords import chords
+from synthbn.methods.effects.direction import agreed_way
 from synthbn.methods.effects.fit import FullModel
 from synthbn.methods.effects.keys import EffectsOutcome
 from synthbn.methods.effects.knots import axis_of, has_curve
@@ -26,6 +27,7 @@ from synthbn.methods.effects.shapes import shapes
 from synthbn.methods.effects.silence import reports_of, trend_columns
 from synthbn.methods.effects.spread import Spread, spread_of
 from synthbn.methods.effects.summary import summarise
+from synthbn.methods.effects.tails import reach_of
 from synthbn.methods.shared.dependencies import dependent_factors
 from synthbn.methods.shared.factors import independent_factors
 from synthbn.model.comparison import Side
@@ -85,12 +87,17 @@ def fit_effects(
         analyses += set_up(own, rows, cohorts, variables, population, risk)
     # Whichever ratio most studies print is the one taken to hold at any rate of events.
     scale: Link = "cloglog" if main_measure(observations) in ("HR", "SHR") else "logit"
-    steps = {name: [o.step for o in observations if o.step and o.variable == name] for name in variables}
+    rows_on = {name: [o for o in observations if o.variable == name] for name in variables}
+    steps = {name: [o.step for o in own if o.step] for name, own in rows_on.items()}
     axes = {name: axis_of(one.variable, population, reference) for name, one in spreads.items() if has_curve(one)}
     knots = {name: axis.knots for name, axis in axes.items()}
     curves = {name: shapes(variables[name], steps[name], population, knots.get(name, ())) for name in population.names}
-    steady = [v for v in variables.values() if is_monotone(v, analyses, population)]
-    monotone = {v.name: rises(v, curves[v.name], population) for v in steady}
+    monotone = {}
+    for name, variable in variables.items():
+        way = agreed_way(variable, rows_on[name], population)
+        is_two_states = len(variable.states) == 2 and not variable.is_continuous and variable.shape != "free"
+        if is_monotone(variable, analyses, population) or (is_two_states and way):
+            monotone[name] = rises(variable, curves[name], population, way)
     overlap = None
     if any(analysis.is_crude for analysis in analyses):
         patients = reference.size if reference and is_enough(reference) else None
@@ -105,7 +112,8 @@ def fit_effects(
         log.stop_on_errors()
     listed = {name: variable for name, variable in model.variables.items() if name in variables}
     sampled = reference.size if reference else None
-    average, equation = scoring_equations(full, listed, axes, factors, population, link, risk, sampled)
+    reaches = {name: reach_of(variables[name], axis, rows_on[name], population) for name, axis in axes.items()}
+    average, equation = scoring_equations(full, listed, axes, reaches, factors, population, link, risk, sampled)
     who = (
         f"{reference.size:,} reference patients"
         if reference and is_enough(reference)

@@ -47,7 +47,7 @@ class FullModel:
         trends: Mapping[str, Floats],
     ) -> None:
         self.link, self.names, self._overlap = link, list(shapes), overlap
-        self.monotone = set(monotone)
+        self.monotone: dict[str, Rises] = {}
         self.shapes = np.column_stack(list(shapes.values()))
         self.owner = np.repeat(np.arange(len(shapes)), [columns.shape[1] for columns in shapes.values()])
         self.observations = [o for analysis in analyses for o in analysis.observations]
@@ -65,13 +65,13 @@ class FullModel:
         difference = Scales.start(*_DIFFERENCE, len(shapes)) if self._is_related.any() else None
         self._effects = len(self.owner) * (2 if difference else 1)
         nuisance = overlap.prior if overlap else np.empty(0)
-        curves = []
         for number, name in enumerate(self.names):
             if name in monotone:
                 among_all = np.flatnonzero(self.owner == number)[:, None] == np.arange(self._effects + len(nuisance))
-                curves.append(Rises(monotone[name].slope @ among_all, monotone[name].steps @ among_all))
+                own = monotone[name]
+                self.monotone[name] = Rises(own.slope @ among_all, own.steps @ among_all, own.way)
         counts = len(self.observations), len(silent_cohort)
-        self.posterior = Posterior(self.owner, *counts, *scales, curves, difference, nuisance)
+        self.posterior = Posterior(self.owner, *counts, *scales, list(self.monotone.values()), difference, nuisance)
         self._point = self.posterior.mean
 
     def fit(self) -> bool:

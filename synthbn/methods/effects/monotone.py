@@ -31,10 +31,14 @@ Span = tuple[float, float]
 
 @dataclass(frozen=True, eq=False)
 class Rises:
-    """Linear in the coefficients: a curve's overall `slope`, and `steps`, all of which must have that slope's sign."""
+    """Linear in the coefficients: a curve's overall `slope`, and `steps`, all of which must have one sign.
+
+    That is `way`, or where it is 0, the slope's own.
+    """
 
     slope: Floats
     steps: Floats
+    way: int
 
 
 def is_monotone(variable: Variable, analyses: Sequence[Analysis], population: Population) -> bool:
@@ -106,7 +110,7 @@ def _z_score(o: Observation) -> float:
     return float(np.sign(o.estimate)) * o.z[0]
 
 
-def rises(variable: Variable, shapes: Floats, population: Population) -> Rises:
+def rises(variable: Variable, shapes: Floats, population: Population, way: int) -> Rises:
     """The curve is held at both ends of each state, and at evenly spaced ranks. Its first shape is its trend."""
     _, patients = np.unique(population.positions(variable), return_index=True)
     codes = population.patients.codes[variable.name][patients]
@@ -115,7 +119,7 @@ def rises(variable: Variable, shapes: Floats, population: Population) -> Rises:
     steps = np.diff(shapes[patients[np.unique(np.r_[evenly, edges, edges + 1])]], axis=0)
     trend = shapes[:, 0] - population.weights @ shapes[:, 0]
     slope = (population.weights * trend) @ shapes / (population.weights @ trend**2)
-    return Rises(slope, steps - _LEAST_SLOPE * np.outer(steps[:, 0], slope))
+    return Rises(slope, steps - _LEAST_SLOPE * np.outer(steps[:, 0], slope), way)
 
 
 def nearest_monotone(mean: Floats, covariance: Floats, curves: Sequence[Rises]) -> Floats:
@@ -126,7 +130,7 @@ def nearest_monotone(mean: Floats, covariance: Floats, curves: Sequence[Rises]) 
     parts = []
     for curve in curves:
         own = np.flatnonzero(curve.steps.any(axis=0))
-        steps = curve.steps[:, own] * np.sign(curve.slope @ mean)
+        steps = curve.steps[:, own] * (curve.way or np.sign(curve.slope @ mean))
         root = np.linalg.cholesky(covariance[np.ix_(own, own)])
         parts.append((own, (steps @ root).T, np.linalg.inv(root), covariance[:, own] @ steps.T))
     moves, held = np.zeros((len(curves), len(mean))), mean

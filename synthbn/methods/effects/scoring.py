@@ -11,9 +11,10 @@ from synthbn.inference.terms import design
 from synthbn.methods.effects.fit import FullModel
 from synthbn.methods.effects.knots import Axis
 from synthbn.methods.effects.population import Population
+from synthbn.methods.effects.tails import Reach, flattened
 from synthbn.methods.shared.equation_nodes import offsets_for
 from synthbn.model.arrays import Floats
-from synthbn.model.equation import Equation, Link, Part, Stretch, Term, to_risk
+from synthbn.model.equation import Equation, Link, Part, Stretch, to_risk
 from synthbn.model.network import Node
 from synthbn.model.patients import Patients
 from synthbn.model.variable import Variable
@@ -25,6 +26,7 @@ def scoring_equations(
     full: FullModel,
     variables: Mapping[str, Variable],
     axes: Mapping[str, Axis],
+    reaches: Mapping[str, Reach],
     factors: Sequence[Node],
     population: Population,
     link: Link,
@@ -40,7 +42,13 @@ def scoring_equations(
     columns = design(terms, variables, population.patients)
     rough = full.project(columns, weights, link, risk)
     projection = full.project(columns, weights, link, risk, rough.coefficients)
-    coefficients = _kept_monotone(projection.coefficients, terms, full.monotone)
+    coefficients = projection.coefficients.copy()
+    for name, variable in variables.items():
+        own = [place for place, term in enumerate(terms) if term and term[0].variable == name]
+        if curve := full.monotone.get(name):
+            coefficients[own] = _kept_to(curve.way, coefficients[own], variable, is_curve=name in axes)
+        if name in axes:
+            coefficients[own] = flattened(coefficients[own], axes[name].knots, reaches[name])
     numbers = {name: axis.numbers for name, axis in axes.items()}
     patients = Patients(len(weights), population.patients.codes, numbers)
     equation = _with_state_averages(Equation(link, terms, coefficients), variables, patients, weights)
@@ -66,13 +74,13 @@ def _parts(variable: Variable, axis: Axis | None) -> list[Part]:
     return [Part(variable.name, code) for code in range(1, len(variable.states))]
 
 
-def _kept_monotone(coefficients: Floats, terms: Sequence[Term], names: set[str]) -> Floats:
-    """A change of link can tip a nearly level stretch the wrong way."""
-    kept = coefficients.copy()
-    for name in names:
-        own = [place for place, term in enumerate(terms) if term and term[0].variable == name and term[0].stretch]
-        kept[own] *= np.sign(kept[own]) == np.sign(kept[own].sum())
-    return kept
+def _kept_to(way: int, coefficients: Floats, variable: Variable, *, is_curve: bool) -> Floats:
+    """A change of link can tip a nearly level stretch, or a state, the wrong way."""
+    if is_curve:
+        way = way or int(np.sign(coefficients.sum()))
+    elif variable.is_continuous:
+        way *= variable.trend
+    return np.where(coefficients * way < 0, 0.0, coefficients)
 
 
 def _with_state_averages(

@@ -15,6 +15,8 @@ from synthbn.model.equation import Equation
 from synthbn.model.problems import NOWHERE, Log, quoted
 from synthbn.model.variable import Variable
 
+_SLIGHT = 0.05  # a log ratio too small to speak of
+
 
 def summarise(
     full: FullModel,
@@ -42,7 +44,9 @@ def summarise(
             )
             fix = "check the paper, and which side is the reference."
             log.warn("outlier", f"{message} It counts for little.", row.place, fix)
-    _warn_of_bends(full, log)
+    turned = {name for name, curve in full.monotone.items() if curve.way * curve.slope @ posterior.mean < -_SLIGHT}
+    _warn_of_turns(turned, log)
+    _warn_of_bends(full, set(full.monotone) - turned, log)
     return JointFit(
         effects,
         tuple(findings),
@@ -55,7 +59,17 @@ def summarise(
     )
 
 
-def _warn_of_bends(full: FullModel, log: Log) -> None:
+def _warn_of_turns(turned: set[str], log: Log) -> None:
+    for name in sorted(turned):
+        message = (
+            f'Beside the other factors, the fit would have "{name}" work the other way from what its studies found. '
+            "No study shows that, so it is held at about no effect."
+        )
+        free = Edit(("variables", name), {"shape": "free"}, "its effect may reverse")
+        log.warn("held-direction", message, NOWHERE, "if it is known to reverse, say so.", free)
+
+
+def _warn_of_bends(full: FullModel, held: set[str], log: Log) -> None:
     """Where holding a curve monotone moves the fit of some estimate by more than its standard error."""
     moves = np.abs(full.posterior.expected - full.posterior.expected_if_free)
     moved = {
@@ -63,7 +77,7 @@ def _warn_of_bends(full: FullModel, log: Log) -> None:
         for o, move in zip(full.observations, moves, strict=True)
         if o.estimate is not None and move > (o.finding.standard_error or inf)
     }
-    for name in sorted(moved & full.monotone):
+    for name in sorted(moved & held):
         message = (
             f'The studies of "{name}" would agree better if its risk both rose and fell, but none shows that within '
             "itself. So it runs one way throughout, and the studies are taken to differ."
