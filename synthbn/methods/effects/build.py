@@ -23,7 +23,7 @@ from synthbn.methods.effects.population import Population, is_enough, make_popul
 from synthbn.methods.effects.questions import ask_about_precision, ask_about_terms, ask_about_units
 from synthbn.methods.effects.related import own_outcome_first
 from synthbn.methods.effects.scoring import scoring_equations
-from synthbn.methods.effects.shapes import shapes
+from synthbn.methods.effects.shapes import shapes, simplified
 from synthbn.methods.effects.silence import reports_of, trend_columns
 from synthbn.methods.effects.spread import Spread, spread_of
 from synthbn.methods.effects.summary import summarise
@@ -92,11 +92,13 @@ def fit_effects(
     axes = {name: axis_of(one.variable, population, reference) for name, one in spreads.items() if has_curve(one)}
     knots = {name: axis.knots for name, axis in axes.items()}
     curves = {name: shapes(variables[name], steps[name], population, knots.get(name, ())) for name in population.names}
+    steady = [name for name, v in variables.items() if is_monotone(v, analyses, population)]
+    curves |= simplified({name: curves[name] for name in steady if variables[name].is_continuous}, population.weights)
     monotone = {}
     for name, variable in variables.items():
         way = agreed_way(variable, rows_on[name], population)
         is_two_states = len(variable.states) == 2 and not variable.is_continuous and variable.shape != "free"
-        if is_monotone(variable, analyses, population) or (is_two_states and way):
+        if name in steady or (is_two_states and way):
             monotone[name] = rises(variable, curves[name], population, way)
     overlap = None
     if any(analysis.is_crude for analysis in analyses):

@@ -24,6 +24,7 @@ _BETWEEN = (0.15, 2.0, 8.0)
 _DIFFERENCE = (0.4, 3.0, 3.0)  # of a related outcome: half as large as an effect, until the sheet shows otherwise
 _MOST_PASSES, _ROUNDS, _SETTLED = 30, 12, 0.003
 _FREE_PASSES = 7
+_MANY = 50  # with more variables than this, a whole update of the scales overshoots
 _LEAST_STRIDE = 0.125  # a swing that outlasts this comes from the scales, and a shorter stride would only stall
 _QUORUM = 3  # it takes this many cohorts before one of them can be outvoted
 _MINORITY = 0.36  # if more of a variable's rows than this look wild, the studies simply differ
@@ -95,7 +96,7 @@ class FullModel:
         rows, stride, last = np.bincount(panel, minlength=panels), 1.0, np.zeros(len(self._point))
         for number in range(_MOST_PASSES):
             # The scales and the rows' trust can chase each other for ever, so in time they are brought to rest.
-            self.posterior.pace = 0.5 ** max(number - _FREE_PASSES, 0)
+            self.posterior.pace = 0.5 ** max(number - _FREE_PASSES, len(self.names) > _MANY)
             self.posterior.refine(self._linearise(quorate[panel]), _ROUNDS, robust=number > 0)
             split = np.bincount(panel, 1 - self.posterior.trust, len(rows)) > _MINORITY * rows
             quorate &= ~split

@@ -43,12 +43,15 @@ def scoring_equations(
     rough = full.project(columns, weights, link, risk)
     projection = full.project(columns, weights, link, risk, rough.coefficients)
     coefficients = projection.coefficients.copy()
+    places = {name: [k for k, term in enumerate(terms) if term and term[0].variable == name] for name in variables}
     for name, variable in variables.items():
-        own = [place for place, term in enumerate(terms) if term and term[0].variable == name]
+        own = places[name]
         if curve := full.monotone.get(name):
             coefficients[own] = _kept_to(curve.way, coefficients[own], variable, is_curve=name in axes)
-        if name in axes:
-            coefficients[own] = flattened(coefficients[own], axes[name].knots, reaches[name])
+    information = projection.information
+    for name, axis in axes.items():
+        own = places[name]
+        coefficients[own] = flattened(coefficients[own], axis.knots, reaches[name], columns[:, own], information)
     numbers = {name: axis.numbers for name, axis in axes.items()}
     patients = Patients(len(weights), population.patients.codes, numbers)
     equation = _with_state_averages(Equation(link, terms, coefficients), variables, patients, weights)

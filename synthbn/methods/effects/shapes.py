@@ -5,7 +5,7 @@ size of a column says how likely that shape is thought beforehand: mostly a tren
 Every prior is centred on no effect, and none depends on which end of the states is listed first.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from math import sqrt
@@ -23,6 +23,8 @@ _STEP = 0.2
 _UNEVEN = 0.5
 _LEAST_SPREAD = 0.45  # that of a state which one patient in twenty has
 _WAVES = 4
+_MOST_SHAPES, _FEWEST_SHAPES = 500, 3
+"""For all curves together, and for each. The fit's time grows as the cube of their number."""
 
 
 def shapes(variable: Variable, steps: Sequence[Step], population: Population, knots: Sequence[float] = ()) -> Floats:
@@ -37,6 +39,17 @@ def shapes(variable: Variable, steps: Sequence[Step], population: Population, kn
     jumps = indicators[:, ::-1].cumsum(axis=1)[:, :-1]
     spread = max(2 * _sd(codes.astype(np.float64), population.weights), _LEAST_SPREAD)
     return np.asarray(np.c_[codes, _UNEVEN * jumps] if size > 2 else jumps, dtype=np.float64) / spread
+
+
+def simplified(curves: Mapping[str, Floats], weights: Floats) -> dict[str, Floats]:
+    """Where the curves are many, each keeps its trend and the principal components of its other shapes."""
+    each = max(_MOST_SHAPES // max(len(curves), 1), _FEWEST_SHAPES)
+    kept = dict(curves)
+    for name, columns in curves.items():
+        if columns.shape[1] > each and sum(one.shape[1] for one in curves.values()) > _MOST_SHAPES:
+            _, axes = np.linalg.eigh(np.cov(columns[:, 1:].T, aweights=weights))
+            kept[name] = np.c_[columns[:, 0], columns[:, 1:] @ axes[:, 1 - each :]]
+    return kept
 
 
 def follows_the_number(variable: Variable) -> bool:

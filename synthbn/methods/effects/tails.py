@@ -16,7 +16,7 @@ from synthbn.model.arrays import Flags, Floats
 from synthbn.model.variable import Variable
 
 _MOST_BEYOND = 2.0
-"""Beyond its reach, a curve's ratio changes by less than this factor."""
+"""Beyond its reach, a curve's ratio changes by this factor at most."""
 
 Reach = tuple[float, float]
 
@@ -51,9 +51,19 @@ def reach_of(variable: Variable, axis: Axis, rows: Sequence[Observation], popula
     )
 
 
-def flattened(rises: Floats, knots: Sequence[float], reach: Reach) -> Floats:
-    """The rise of each stretch, once the curve is bent towards level beyond its reach. A gentle one hardly changes."""
+def flattened(rises: Floats, knots: Sequence[float], reach: Reach, stretches: Floats, weights: Floats) -> Floats:
+    """The rise of each stretch, with the curve held beyond its reach. `stretches` has a row for each patient.
+
+    That alone would leave the outermost group short of the ratio that the studies found. So the rest of the curve
+    steepens to make up for it, by least squares.
+    """
+    centred = stretches - weights @ stretches / weights.sum()
+    whole, held = centred @ rises, centred @ _held(rises, knots, reach)
+    steeper = weights @ (held * whole) / (weights @ held**2) if held.any() else 1.0
+    return _held(rises * steeper, knots, reach)
+
+
+def _held(rises: Floats, knots: Sequence[float], reach: Reach) -> Floats:
     heights = np.r_[0, rises.cumsum()]
     vouched = np.interp(np.clip(knots, *reach), knots, heights)
-    room = log(_MOST_BEYOND)
-    return np.asarray(np.diff(vouched + room * np.tanh((heights - vouched) / room)))
+    return np.diff(heights.clip(vouched - log(_MOST_BEYOND), vouched + log(_MOST_BEYOND)))
