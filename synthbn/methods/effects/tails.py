@@ -66,4 +66,4 @@ def flattened(rises: Floats, knots: Sequence[float], reach: Reach, stretches: Fl
 def _held(rises: Floats, knots: Sequence[float], reach: Reach) -> Floats:
     heights = np.r_[0, rises.cumsum()]
     vouched = np.interp(np.clip(knots, *reach), knots, heights)
-    return np.diff(heights.clip(vouched - log(_MOST_BEYOND), vouched + log(_MOST_BEYOND)))
+    return np.asarray(np.diff(heights.clip(vouched - log(_MOST_BEYOND), vouched + log(_MOST_BEYOND))))
