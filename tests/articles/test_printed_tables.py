@@ -59,6 +59,7 @@ def test_the_numbers_are_found_however_they_are_laid_out(table):
         ("Male|@\nFemale|1\nStroke|@", [("Sex", "Male vs Female"), ("Stroke", "")]),
         ("T4|\nQ1: <6|Ref\nQ2: 6-7|@\nQ3: >7|@", [("T4", "Q2: 6-7 vs Q1: <6"), ("T4", "Q3: >7 vs Q1: <6")]),
         ("Factor V Leiden|@\nOpen v keyhole|@", [("Factor V Leiden", ""), ("Open v keyhole", "Open vs keyhole")]),
+        ("Travel|\n  Yes|@\n  No|", [("Travel", "Yes vs No")]),
         ("Block, versus none|\n  Left|@", [("Block", "Left vs none")]),
         ("HIV|\nNo|1\nYes|@\nUnknown|@", [("HIV", "Yes vs No"), ("HIV", "Unknown vs No")]),
         ("Anaemia|\n  N|–\n  Severe|@", [("Anaemia", "Severe")]),
@@ -122,6 +123,8 @@ def test_the_analysis_is_taken_from_headers_headings_and_notes(table, expected):
         ("|Zinc group|Iron group|OR (95% CI)\nFever|4/40|2/40|@", doubts.OF_TWO_GROUPS),
         ("|OR (95% CI)\nWeek 6|@\nWeek 12|@", doubts.OF_OUTCOMES),
         ("|OR (95% CI)\nSix months|\n  None|Ref\n  Full|@", doubts.NAMELESS),
+        ("Risk ratios by site\nResearch site|RR (95% CI)\nNorth|@", doubts.WITHIN_SUBGROUPS),
+        ("Variable|IRR (95% CI)\nStroke|@", doubts.RATE_RATIO),
         ("End point|RR (95% CI)\nStroke|@", doubts.OF_OUTCOMES),
     ],
 )
@@ -191,6 +194,11 @@ def test_levels_keep_their_reference_on_the_next_page():
 def test_further_outcomes_may_be_named_half_way_down():
     rows = rows_of("|Death|Relapse\n|HR (95% CI)|HR (95% CI)\nAge|@|@\n|CV death|Overall survival\nAge|@|@")
     assert [row.outcome for row in rows] == ["Death", "Relapse", "CV death", "Overall survival"]
+
+
+def test_unnamed_ratios_may_be_off_centre_by_their_rounding():
+    (row,) = rows_of("Logistic regression\nVariable|Model 1\nStroke|1.2 (1.1-1.4)")
+    assert (row.measure, row.estimate) == ("OR", 1.2)
 
 
 def test_a_column_may_hold_the_references():

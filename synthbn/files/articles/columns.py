@@ -113,8 +113,15 @@ def _is_likely_ratio(part: Part, block: Block, caption: str) -> bool:
     if re.search(r"\b(au(ro)?cs?|area under|linear regression)\b", fold(f"{caption} {head}")) and not is_named:
         return False
     ratios = [(estimate, lower, upper) for estimate, lower, upper in results if min(estimate, lower, upper) > 0]
-    central = sum(abs(log(low * high / mid**2)) <= 0.1 * log(high / low) + 0.02 for mid, low, high in ratios)
-    return 3 * central >= 2 * len(results)
+    return 3 * sum(_is_central(*ratio) for ratio in ratios) >= 2 * len(results)
+
+
+def _is_central(estimate: float, lower: float, upper: float) -> bool:
+    """On the log scale. Numbers with one decimal may each be out by 0.05."""
+    numbers = (lower, estimate, estimate, upper)
+    is_coarse = all(number == round(number, 1) for number in numbers) and not all(map(float.is_integer, numbers))
+    rounding = sum(0.05 / number for number in numbers) if is_coarse else 0.02
+    return abs(log(lower * upper / estimate**2)) <= 0.1 * log(upper / lower) + rounding
 
 
 def _results(part: Part, block: Block) -> list[tuple[float, float, float]]:

@@ -32,6 +32,7 @@ REPEATED = "Another row of the table has the same factor, level and model."
 UNREADABLE = "Its numbers could not be read."
 UNKNOWN_SIGN = "The PDF does not say what one of its signs is."
 NO_MEASURE = "The table does not say which kind of ratio this is."
+RATE_RATIO = "A rate ratio is printed, and was taken as a hazard ratio."
 NO_RATIO = "One of its numbers cannot be a ratio."
 OUTSIDE = "The estimate is outside its own interval."
 OFF_CENTRE = "The interval is far off-centre, so one of the numbers may be a misprint."
@@ -68,7 +69,7 @@ def of_table(caption: str, part: Part, label_columns: list[int], terms: Sequence
     names_outcomes = _OUTCOMES.fullmatch(stub) or mentions_outcomes
     if names_outcomes or 3 * sum(map(_is_outcome, terms)) > len(terms):
         return OF_OUTCOMES
-    if _SUBGROUPS.search(f"{caption} {head}") or _are_subgroups(caption, terms):
+    if _SUBGROUPS.search(f"{caption} {head}") or _are_subgroups(caption, stub, terms):
         return WITHIN_SUBGROUPS
     if not is_of_factors and (_ARMS.search(head) or _compares_groups(caption, part, terms)):
         return OF_TWO_GROUPS
@@ -83,7 +84,7 @@ def _is_outcome(term: Term) -> bool:
     return bool(headers.outcome_named(term.label) or is_headed_so or is_summary)
 
 
-def _are_subgroups(caption: str, terms: Sequence[Term]) -> bool:
+def _are_subgroups(caption: str, stub: str, terms: Sequence[Term]) -> bool:
     """A factor has one level with no ratio. Where `Male` and `Female` both have one, it is of something else."""
     levels = [term.level for term in terms if term.level and fold(term.level) not in ("yes", "no")]
     if "stratified" in caption and len(levels) > 2 * len(set(levels)):
@@ -93,7 +94,9 @@ def _are_subgroups(caption: str, terms: Sequence[Term]) -> bool:
     is_split = any(
         term.variable == after.variable and are_opposites(term.level, after.level) for term, after in pairwise(terms)
     )
-    return is_split or any(_EVERYONE.fullmatch(fold(term.variable)) for term in terms if not term.level)
+    is_by_stub = bool(stub) and re.search(rf"\bby {re.escape(stub.split()[-1])}", caption)
+    has_everyone = any(_EVERYONE.fullmatch(fold(term.variable)) for term in terms if not term.level)
+    return bool(is_split or is_by_stub or has_everyone)
 
 
 def _compares_groups(caption: str, part: Part, terms: Sequence[Term]) -> bool:
@@ -120,6 +123,8 @@ def _is_reference_column(part: Part, column: int) -> bool:
 def of_row(row: DraftedRow, header: str, term: Term, terms: Sequence[Term], *, is_labelled: bool) -> Iterator[str]:
     if row.estimate is not None and not row.measure:
         yield NO_MEASURE
+    if row.measure == "HR" and re.search(r"IRR|(?i:rate ratio)", header):
+        yield RATE_RATIO
     if any(_SUBGROUPS.search(fold(heading)) or "stratified by" in fold(heading) for heading in term.sections):
         yield WITHIN_SUBGROUPS
     if row.page and not is_labelled:

@@ -236,13 +236,15 @@ def _nameless(rows: list[Label], sections: tuple[str, ...]) -> Iterator[Term]:
 
 
 def _reference(rows: list[Label]) -> str:
-    """The one row that is marked so, else the one with a ratio of 1, else a first row with none."""
+    """The one row that is marked so, else the one with a ratio of 1, else the one with none, if it can be a level."""
     rows = [row for row in rows if row.has_number or row.is_reference or not _NO_LEVEL.fullmatch(fold(row.text))]
     is_first = rows and not rows[0].has_number and not (rows[0].is_blank and _is_section(rows[0].text))
+    texts = [row.text for row in rows]
+    are_levels = all(map(labels.is_state, texts)) or (len(rows) == 2 and labels.shared_words(texts))
     for candidates in (
         [row for row in rows if row.is_reference],
         [row for row in rows if row.is_null],
-        [row for row in rows if not row.has_number] if is_first else [],
+        [row for row in rows if not row.has_number] if is_first or are_levels else [],
     ):
         if len(candidates) == 1 and len(rows) > 1:
             return candidates[0].text

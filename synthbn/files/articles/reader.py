@@ -27,6 +27,7 @@ _SUMMARY = re.compile(
 )
 """What a label says of the counts or means beside it."""
 _STATISTIC = re.compile(r"p\b.*(trend|value|interaction).*|.*\btrend|(auc|c[- ]index|c[- ]statistic|hosmer|r2)\b.*")
+_ANALYSIS = re.compile(r"(outcome|dependent variable|end ?-?point|model|analys[ie]|cohort)s?")
 _SECOND_COLUMN = 500
 """The indent of a variable that stands between its heading's column and that of its levels."""
 _FASTEST_RATIO = 5
@@ -80,7 +81,7 @@ def _read_part(table: PrintedTable, part: Part) -> Iterator[Headed]:
 
 def _is_of_analyses(part: Part, first: int, second: int) -> bool:
     """Whether the first column names each outcome or model, and only the second the factors."""
-    is_named = re.fullmatch(r"(outcome|end ?-?point|model|analys[ie]|cohort)s?", fold(part.header(first)))
+    is_named = _ANALYSIS.fullmatch(fold(part.header(first)))
     return bool(is_named and part.header(second)) and naming.is_general(part.header(second))
 
 
