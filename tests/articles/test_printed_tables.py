@@ -60,6 +60,7 @@ def test_the_numbers_are_found_however_they_are_laid_out(table):
         ("T4|\nQ1: <6|Ref\nQ2: 6-7|@\nQ3: >7|@", [("T4", "Q2: 6-7 vs Q1: <6"), ("T4", "Q3: >7 vs Q1: <6")]),
         ("Factor V Leiden|@\nOpen v keyhole|@", [("Factor V Leiden", ""), ("Open v keyhole", "Open vs keyhole")]),
         ("Travel|\n  Yes|@\n  No|", [("Travel", "Yes vs No")]),
+        ("Time to antibiotics|\n  <1 h|Ref\n  ≥1 h|@", [("Time to antibiotics", "≥1 h vs <1 h")]),
         ("Block, versus none|\n  Left|@", [("Block", "Left vs none")]),
         ("HIV|\nNo|1\nYes|@\nUnknown|@", [("HIV", "Yes vs No"), ("HIV", "Unknown vs No")]),
         ("Anaemia|\n  N|–\n  Severe|@", [("Anaemia", "Severe")]),
@@ -94,6 +95,10 @@ def test_a_comparison_has_a_reference_only_where_the_table_shows_one(body, expec
             "Variable|HR (95% CI)\nStroke|\n  Unadjusted|@\n  Adjusted|@",
             [("no", "", "", ""), ("yes", "", "", "")],
         ),
+        (
+            "Variable|Model|HR (95% CI)\nStroke ( n = 50)|A|(a) @\n|B|@\nModel A: crude. Model B: adjusted for age.",
+            [("no", "", "", "Model A"), ("yes", "age", "", "Model B")],
+        ),
     ],
 )
 def test_the_analysis_is_taken_from_headers_headings_and_notes(table, expected):
@@ -125,6 +130,7 @@ def test_the_analysis_is_taken_from_headers_headings_and_notes(table, expected):
         ("|OR (95% CI)\nSix months|\n  None|Ref\n  Full|@", doubts.NAMELESS),
         ("Risk ratios by site\nResearch site|RR (95% CI)\nNorth|@", doubts.WITHIN_SUBGROUPS),
         ("Variable|IRR (95% CI)\nStroke|@", doubts.RATE_RATIO),
+        ("Associations\n|Intervention|Control|OR (95% CI)\nFever|4/40|2/40|@", doubts.OF_TWO_GROUPS),
         ("End point|RR (95% CI)\nStroke|@", doubts.OF_OUTCOMES),
     ],
 )

@@ -10,7 +10,7 @@ from synthbn.files.articles.drafted import DraftedRow
 from synthbn.files.articles.labels import are_opposites
 from synthbn.files.articles.levels import Term
 from synthbn.files.articles.numbers import Numbers, is_one, says_reference, value_of
-from synthbn.files.articles.parts import Part
+from synthbn.files.articles.parts import Part, names_numbers
 from synthbn.files.cells import level_in, parse_p
 from synthbn.model.finding import NORMAL, Z95
 from synthbn.model.levels import rank_of
@@ -71,9 +71,15 @@ def of_table(caption: str, part: Part, label_columns: list[int], terms: Sequence
         return OF_OUTCOMES
     if _SUBGROUPS.search(f"{caption} {head}") or _are_subgroups(caption, stub, terms):
         return WITHIN_SUBGROUPS
-    if not is_of_factors and (_ARMS.search(head) or _compares_groups(caption, part, terms)):
-        return OF_TWO_GROUPS
-    return ""
+    if is_of_factors:
+        return OF_TWO_GROUPS if _has_column_for_each_arm(part) and not any(term.reference for term in terms) else ""
+    return OF_TWO_GROUPS if _ARMS.search(head) or _compares_groups(caption, part, terms) else ""
+
+
+def _has_column_for_each_arm(part: Part) -> bool:
+    """Of counts. Where each arm has ratios of its own, the rows are factors."""
+    columns = [part.header(column) for column in range(1, part.width)]
+    return any(re.match(r"intervention|placebo|usual care", fold(each)) and not names_numbers(each) for each in columns)
 
 
 def _is_outcome(term: Term) -> bool:

@@ -41,8 +41,9 @@ _BEFORE_OUTCOME = (
     r"|(?:(?:breast|prostate|lung|colorectal) )?cancer(?:[- ]specific)?|non-?\w+|sudden|neonatal|maternal|infant|graft"
     r"|(?-i:(?![OHR]R|CI)[A-Z]{2,4})|(?:peri|post)-?(?:operative|natal)|\w+[- ](?:free|specific|related))[- ]"
 )
+_EVENT = r"(?:mortality|survival|deaths?|recurrence|relapse)"
 _OUTCOME = re.compile(
-    rf"(?i:\b(?:{_BEFORE_OUTCOME})*(?:mortality|survival|deaths?|recurrence|relapse)\b|\btime to \w+(?: failure)?)"
+    rf"(?i:\b(?:{_BEFORE_OUTCOME})*{_EVENT}\b|\btime to (?:{_EVENT}|progression|(?:treatment )?failure)\b)"
     r"|\b(?:OS|[PDRE]FS|[CD]SS|TTP|MACE)\b"
 )
 _OUTCOME_AFTER = re.compile(
@@ -122,7 +123,7 @@ def covariates(text: str) -> str:
 @lru_cache(maxsize=4096)
 def outcome_named(text: str) -> str:
     """The one usual outcome that the text names, such as `30-day mortality`. `Death or stroke` is not death."""
-    text = re.sub(r"\([A-Z]{2,4}\)", "", text)
+    text = re.sub(r"\([A-Z]{2,4}\)|\( ?[nN] ?[=≥][^()]*\)", "", text)
     outcomes = list({fold(outcome[0]): outcome[0] for outcome in _OUTCOME.finditer(text)}.values())
     if len(outcomes) != 1:
         return ""

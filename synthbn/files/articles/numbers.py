@@ -45,7 +45,7 @@ def numbers_in(text: str) -> Numbers | None:
     """An estimate, an interval or both, if the cell holds nothing else."""
     if len(text) > _LONGEST:
         return None
-    text = _NAMES.sub("", tidied(text))
+    text = _NAMES.sub("", tidied(re.sub(r"^\([a-z]\) ?", "", text)))
     if lone := _LONE.fullmatch(text):
         return Numbers(lone[1])
     if interval := _INTERVAL.fullmatch(text):

@@ -22,7 +22,7 @@ from synthbn.model.text import fold
 Headed = tuple[DraftedRow, str]
 """A row, and the first heading over it."""
 _SUMMARY = re.compile(
-    r"(?i)[ ,]*[(\[]?\b(?:(?:n|no\.?) ?[(\[/,] ?%[)\]]?|(?:mean|median)\b[ (\[±,/]*(?:sd|iqr|range)[)\]]?"
+    r"(?i)[ ,]*(?:[(\[] ?)?\b(?:(?:n|no\.?) ?[(\[/,] ?%[)\]]?|(?:mean|median)\b[ (\[±,/]*(?:sd|iqr|range)[)\]]?"
     r"|n ?= ?[\d,]+)[)\]]?"
 )
 """What a label says of the counts or means beside it."""
@@ -144,7 +144,9 @@ def _label(index: int, row: Row, part: Part, columns: list[int], blocks: tuple[B
 def _words(label: Label, row: Row, part: Part, columns: list[int]) -> Label:
     """The last column may be of references, and the first of three of headings."""
     texts = [_SUMMARY.sub("", row.at(column)) for column in columns]
-    if len(texts) == 3 and _is_of_references(part, columns[2]):
+    if len(texts) == 2 and fold(part.header(columns[1])) == "model" and 0 < len(texts[1]) < 4:
+        texts[1] = f"Model {texts[1]}"
+    elif len(texts) == 3 and _is_of_references(part, columns[2]):
         texts[1:] = [" vs ".join(filter(None, texts[1:]))]
     elif len(texts) == 2 and texts[1] and _is_of_references(part, columns[1]):
         texts = [f"{texts[0]} (ref: {texts[1]})" if len(row.cells) == 2 else " vs ".join(texts)]
