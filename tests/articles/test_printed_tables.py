@@ -131,6 +131,7 @@ def test_the_analysis_is_taken_from_headers_headings_and_notes(table, expected):
         ("Risk ratios by site\nResearch site|RR (95% CI)\nNorth|@", doubts.WITHIN_SUBGROUPS),
         ("Variable|IRR (95% CI)\nStroke|@", doubts.RATE_RATIO),
         ("Associations\n|Intervention|Control|OR (95% CI)\nFever|4/40|2/40|@", doubts.OF_TWO_GROUPS),
+        ("Larvae in the surveys\nDate|OR (95% CI)\nOct 2005|@", doubts.NOT_OF_FACTORS),
         ("End point|RR (95% CI)\nStroke|@", doubts.OF_OUTCOMES),
     ],
 )

@@ -22,6 +22,7 @@ TRANSPOSED = "The table is transposed, so its rows are not factors."
 WITHIN_SUBGROUPS = "This may be the effect of a treatment or exposure within a subgroup."
 OF_OUTCOMES = "The rows may be outcomes, and not factors."
 OF_TWO_GROUPS = "The table compares groups, so its rows may be outcomes or subgroups, and not factors."
+NOT_OF_FACTORS = "Nothing in the table says that its rows are factors."
 OF_OTHER_STUDIES = "These may be the results of other studies."
 UNCAPTIONED = "No caption was found, so this may be a figure, and not a table."
 UNINDENTED = "With no indent to go by, this may be a factor of its own, and not a level."
@@ -45,6 +46,7 @@ _ARMS = re.compile(r"\b(placebo|(control|treatment) (group|arm)|intervention|usu
 _OUTCOMES = re.compile(r"\b(outcomes?|end ?-?points?|(adverse )?events|efficacy|safety)\b")
 _REVIEW = re.compile(r"meta-?analys|^pooled|included studies|\bstudy id\b|\b(no\.?|number) of studies")
 _FACTORS = re.compile(r"predict|factors|(uni|multi|bi|co)-? ?varia|regression|associat|prognos|determinant")
+_OF_A_MODEL = re.compile(r"variable|parameter|characteristic|marker|score|model|\bcox\b|logistic|risk|mortality")
 _COMPARISON = re.compile(
     r"\b(arms?|groups|randomi[sz]\w+|intent\w*.to.treat|per.protocol|(effects?|impact) of|compar\w+|versus|vs)\b"
 )
@@ -73,7 +75,16 @@ def of_table(caption: str, part: Part, label_columns: list[int], terms: Sequence
         return WITHIN_SUBGROUPS
     if is_of_factors:
         return OF_TWO_GROUPS if _has_column_for_each_arm(part) and not any(term.reference for term in terms) else ""
-    return OF_TWO_GROUPS if _ARMS.search(head) or _compares_groups(caption, part, terms) else ""
+    if _ARMS.search(head) or _compares_groups(caption, part, terms):
+        return OF_TWO_GROUPS
+    return "" if not caption or _hints_at_factors(f"{caption} {head}", terms) else NOT_OF_FACTORS
+
+
+def _hints_at_factors(words: str, terms: Sequence[Term]) -> bool:
+    """By its caption and headers, or by a row with a reference or one of the usual covariates."""
+    if _FACTORS.search(words) or _BY_OUTCOME.search(words) or _OF_A_MODEL.search(words):
+        return True
+    return any(term.reference or re.match(r"(age|sex|gender|(fe)?male)\b", fold(term.variable)) for term in terms)
 
 
 def _has_column_for_each_arm(part: Part) -> bool:
