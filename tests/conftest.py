@@ -6,9 +6,18 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests already run in p
 import pytest
 from click.testing import CliRunner
 
+from synthbn.api import reporting
 from synthbn.cli import main
 
 pytest_plugins = ["browsing"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_bitmaps():
+    """A PNG repeats the SVG, and takes a third of a report's time. A test that needs one puts `figures.png` back."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(reporting, "png", lambda _: b"picture")
+        yield
 
 
 @pytest.fixture

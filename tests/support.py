@@ -1,9 +1,12 @@
 """Paths and helpers that many tests use."""
 
 import json
+from functools import cache
 from pathlib import Path
 
 import pytest
+
+import synthbn
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "tests" / "data"
@@ -16,6 +19,12 @@ def shared(name):
     if not path.exists():
         pytest.skip(f"needs ../shared/{name}")
     return path
+
+
+@cache
+def built(name):
+    """A bundled model, such as "barretts/version1". Networks are frozen, so tests can share one."""
+    return synthbn.load(ROOT / "literature" / f"{name}.toml")
 
 
 def rotterdam_with_reference(folder):

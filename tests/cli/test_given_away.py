@@ -66,13 +66,11 @@ def shared_files(tmp_path_factory):
     cohort, out = home / "simulated.csv", home / "out"
     planted().to_csv(cohort, index=False)
     first, second = (write(home / f"{name}.toml", MODEL % effect) for name, effect in (("a", 0.6), ("b", 0.3)))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(reporting, "png", lambda figure: b"picture")
-        synthbn.build(first, out / "build")
-        synthbn.validate([first, second], cohort, out=out / "two", subgroup=["hospital", "smoker"], **FOLLOWED)
-        synthbn.validate(first, cohort, out=out / "one", **FOLLOWED)
-        synthbn.update(first, cohort, out / "update", **FOLLOWED)
-        synthbn.learn(cohort, out / "learn", outcomes=["died"], bootstrap=5)
+    synthbn.build(first, out / "build")
+    synthbn.validate([first, second], cohort, out=out / "two", subgroup=["hospital", "smoker"], **FOLLOWED)
+    synthbn.validate(first, cohort, out=out / "one", **FOLLOWED)
+    synthbn.update(first, cohort, out / "update", **FOLLOWED)
+    synthbn.learn(cohort, out / "learn", outcomes=["died"], bootstrap=5)
     factors = ["marker", "smoker", "diagnosis"]
     synthbn.cox(cohort, out / "cox.toml", outcome="died", follow_up="years", time_unit="years", factors=factors)
     return out
@@ -172,8 +170,7 @@ def test_no_prevalence_or_step_of_a_model_rests_on_a_few_patients(shared_files):
 
 
 @pytest.fixture
-def score2(run, monkeypatch):
-    monkeypatch.setattr(reporting, "png", lambda figure: b"picture")
+def score2(run):
     published = (ROOT / "literature" / "score2" / "model.toml").read_text(encoding="utf-8")
     smoker, cohort = "[variables.smoker]\n", DATA / "cases" / "simulated_score2.csv"
     model = write(Path("model.toml"), published.replace(smoker, f"{smoker}prevalence = [0.5, 0.5]\n"))  # one is blank

@@ -34,9 +34,8 @@ RECORD = ".synthbn-written"
 
 @pytest.fixture(autouse=True)
 def say(run, monkeypatch):
-    """Runs a command line, and gives its messages. Reports are short, and have no real pictures."""
+    """Runs a command line, and gives its messages. Reports are short."""
     monkeypatch.setattr(reporting, "make_report", lambda subject: make_report(subject, ["manuscript"]))
-    monkeypatch.setattr(reporting, "png", lambda figure: b"picture")
     write(Path("m.toml"), MODEL)
     write(Path("c.csv"), COHORT)
     write(Path("l.csv"), re.sub(r",\w+\n", "\n", COHORT))

@@ -8,7 +8,6 @@ import pytest
 from support import ROOT, rotterdam_with_reference, write
 
 import synthbn
-from synthbn.api import reporting
 from synthbn.model.problems import PatientRemark
 
 BREAST = ROOT / "literature" / "breast"
@@ -34,8 +33,7 @@ def contents(path):
 
 
 @pytest.mark.parametrize("command", [synthbn.validate, synthbn.update])
-def test_remarks_on_a_cohorts_cells_stay_on_the_screen(run, monkeypatch, command):
-    monkeypatch.setattr(reporting, "png", lambda figure: b"picture")
+def test_remarks_on_a_cohorts_cells_stay_on_the_screen(run, command):
     options = {"outcome": "status", "positive": "relapse", "start": "first", "end": "last", "horizon": "5 years"}
     result = command(rotterdam_with_reference(Path()), cohort(), out="out", competing="censor", **options)
     written = b"".join(map(contents, result.files)).decode(errors="replace")

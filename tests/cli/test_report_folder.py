@@ -26,9 +26,8 @@ VALIDATE = ("validate", "m.toml", "c.csv", "--outcome", "y")
 
 @pytest.fixture(autouse=True)
 def files(run, monkeypatch):
-    """Only the parts under test are made, and pictures are not drawn at full size."""
+    """Only the parts under test are made."""
     monkeypatch.setattr(reporting, "make_report", lambda it: make_report(it, ["validation", "manuscript", "appendix"]))
-    monkeypatch.setattr(reporting, "png", lambda figure: b"picture")
     write(Path("m.toml"), MODEL)
     sites = ["North"] * 30 + ["north "] * 10 + ["=South"] * 40 + ["Lonely Isle"] * 2
     rows = [f"{'Yes' if i % 3 else 'No'},{site},{i % 2}" for i, site in enumerate(sites)]

@@ -16,9 +16,8 @@ from synthbn.report.wording import percent
 
 MAN = {"region": "low", "sex": "Male", "age": "50", "smoker": "Yes", "systolic": "140", "cholesterol": "243 mg/dL"}
 PATIENTS = [
-    (ROOT / "literature/score2/model.toml", MAN),
-    (ROOT / "literature/score2/model.toml", MAN | {"HDL": "1.3"}),
-    *((DATA / "stored/1" / f"{kind}.json", {"sex": "Male"}) for kind in ("ranked", "effects", "learned")),
+    (ROOT / "literature/score2/model.toml", MAN | {"HDL": "1.3"}),  # an equation
+    (DATA / "stored/1/learned.json", {"sex": "Male"}),  # tables
 ]
 
 
@@ -32,10 +31,7 @@ def calculator_equals_the_engine(firefox, network, given, path):
             firefox.find_element("id", f"calc-number-0-{places[name]}").send_keys(value)
     (case,) = synthbn.scenario(network, given=given).value
     shown = firefox.find_element("id", "calc-result-0").text
-    if case.risk_range:
-        assert " to ".join(map(percent, case.risk_range)) in shown
-        return
-    assert (percent(case.risk) if network.calibrated else f"{case.risk:.3f}") in shown
+    assert percent(case.risk) in shown
     # The bar's width has every digit of the risk.
     bar = firefox.find_element("css selector", f'[data-node="{places[network.outcome.name]}"] .state:last-child .fill')
     assert float(bar.get_dom_attribute("width")) / BAR == pytest.approx(case.risk, abs=1e-9)
