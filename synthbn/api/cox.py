@@ -10,7 +10,7 @@ from synthbn.api.writing import write_results
 from synthbn.files.claim import Claim
 from synthbn.files.cohort.dates import Order
 from synthbn.files.cohort.follow_up import TimeColumns
-from synthbn.files.cohort.origin import CohortSource, is_simulated, open_cohort, paths_of, warn_if_simulated
+from synthbn.files.cohort.origin import CohortSource, open_cohort, paths_of, warn_if_simulated
 from synthbn.files.cohort.set_aside import without_set_aside
 from synthbn.files.model_file import read_variables
 from synthbn.files.model_text import check_model_name
@@ -82,7 +82,7 @@ def _fitted(
     cohort = read_cohort(table, listed, options, log)
     model = fit_model(cohort, table.place(), log)
     warn_if_simulated(table, "a model fitted on it says", log)
-    text = fitted_text(model, cohort, options, Path(table.name).name, log, simulated=is_simulated(table))
+    text = fitted_text(model, cohort, options, table, log)
     return Result(text, ratio_rows(model), details=detail_rows(model, cohort))
 
 

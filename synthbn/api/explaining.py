@@ -8,7 +8,7 @@ from synthbn.files.cohort.given import GIVEN, with_given
 from synthbn.inference.cases import scored
 from synthbn.inference.explain import NOBODY, drivers
 from synthbn.inference.horizon import for_scoring
-from synthbn.inference.lacking import needs_prevalence
+from synthbn.inference.lacking import lacking, needs_prevalence
 from synthbn.inference.score import ImpossibleEvidence
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
@@ -35,10 +35,10 @@ def explain(
     patient = with_given(NOBODY, given or {}, network, log)
     check_table(table, log)
     log.stop_on_errors()
-    if network.must_be_entered:
+    if lacking(network, patient):
         raise _without_prevalences(network, patient)
     try:
-        explained = explanation(network, patient, drivers(network))
+        explained = explanation(network, patient, [] if network.must_be_entered else drivers(network))
     except ImpossibleEvidence as error:
         message = "The network gives no chance to this patient's states, or to some of them without the others."
         raise refusal("impossible-patient", message, GIVEN, "leave one of the factors unknown.") from error
@@ -48,10 +48,9 @@ def explain(
 
 
 def _without_prevalences(network: Network, patient: Patients) -> InputError:
-    """Every figure of an explanation is measured from the risk with nothing known. This says what is left."""
+    """There is no one risk to explain. This says what is left."""
     (case,) = scored(network, ["patient"], patient)
     who = "This patient's risk" if case.given else "A patient's risk"
-    risk = " to ".join(map(percent, case.risk_range or [case.risk or 0.0]))
-    until = f", until you enter {quoted(case.to_enter, 4)}" if case.to_enter else ""
-    consequence = f"So it has no overall risk from which to measure what a factor adds. {who} is {risk}{until}."
-    return needs_prevalence(network.must_be_entered, consequence)
+    risk = " to ".join(map(percent, case.risk_range or ()))
+    consequence = f"So there is no one risk to explain. {who} is {risk}, until you enter {quoted(case.to_enter, 4)}."
+    return needs_prevalence(case.to_enter, consequence, otherwise="give the patient's values, or ")

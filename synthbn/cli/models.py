@@ -123,7 +123,10 @@ def explain(model: Path, style: str, table: str | None, **choices: Any) -> None:
     With --set: that patient's risk broken down by factor, and which unknown factor is most worth measuring next.
     """
     result = synthbn.explain(model, table=table, **choices)
-    risks = {"overall_risk": result.value.breakdown.overall_risk, "risk": result.value.breakdown.risk}
+    breakdown = result.value.breakdown
+    risks = {"overall_risk": breakdown.overall_risk, "risk": breakdown.risk}
+    if breakdown.is_from_best_case:
+        risks["best_case_risk"] = breakdown.start_risk
     show(result, style, data=None if table else risks | result.value.tables())
 
 

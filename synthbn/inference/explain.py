@@ -1,13 +1,14 @@
 """What factors tell of a patient's risk: what each unknown one could do to it, and each known one's share in it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from math import comb
 
 import numpy as np
 from numpy.typing import NDArray
 
-from synthbn.inference.cases import from_profiles
+from synthbn.inference.cases import extreme_cases, from_profiles
 from synthbn.inference.risk import Risks, risks
 from synthbn.inference.score import posterior
 from synthbn.model.arrays import Flags, Floats
@@ -55,15 +56,16 @@ def known_states(network: Network, patient: Patients) -> dict[str, str]:
 
 
 def drivers(network: Network, patient: Patients = NOBODY) -> list[Driver]:
-    """Each factor that is unknown in this one patient, most informative first.
+    """Each factor that is unknown in this one patient and has a prevalence, most informative first.
 
     I(Y; X | e) = H(Y | e) − Σ P(x | e) H(Y | x, e) (Shannon, Bell Syst Tech J 1948;27:379).
     """
     network, known = without_intervals(network), known_states(network, patient)
     # A root's state of prevalence 0 still has a risk, unless a known factor further down could rule it out.
     roots_are_free = not any(network[name].parents for name in known)
+    passed_over = {*known, *network.must_be_entered}
     chances_of, codes_of = {}, {}
-    for name in (factor.name for factor in network.factors if factor.name not in known):
+    for name in (v.name for v in network.factors if v.name not in passed_over):
         chances_of[name] = posterior(network, patient, name)[0]
         codes_of[name] = np.flatnonzero((chances_of[name] > 0) | (roots_are_free and not network[name].parents))
     unknown = []
@@ -120,43 +122,57 @@ class Contribution:
 
 @dataclass(frozen=True)
 class Breakdown:
-    """`overall_risk` plus the contributions, which come largest first, is `risk`."""
+    """`start_risk` plus the contributions, which come largest first, is `risk`.
 
-    overall_risk: float
+    The start is the overall risk. A Cox model with no prevalences has none, so it starts from the best case.
+    """
+
+    start_risk: float
     risk: float
     contributions: tuple[Contribution, ...]
+    is_from_best_case: bool = False
+
+    @property
+    def overall_risk(self) -> float | None:
+        return None if self.is_from_best_case else self.start_risk
 
 
 def break_down(network: Network, patient: Patients) -> Breakdown:
     """Shapley values: the change in risk on learning a factor, averaged over the orders in which all could be learnt.
 
     Štrumbelj and Kononenko, Knowl Inf Syst 2014;41:647. What is not yet learnt is averaged over, given what is.
+    With no prevalences it is at its best state instead, so the patient must lack nothing that has to be entered.
     """
     network, states = without_intervals(network), known_states(network, patient)
     names = sorted(states)  # so that sampled orders do not depend on the model file's
     exact = len(names) <= MOST_EXACT
-    values, errors = (_exact if exact else _sampled)(network, patient, names)
+    start = NOBODY
+    if network.must_be_entered:
+        best = extreme_cases(network)[0]
+        start = from_profiles([{name: best[name] for name in (*names, *network.must_be_entered)}])
+    values, errors = (_exact if exact else _sampled)(partial(_knowing, network, start, patient, names), len(names))
     shares = []
     for name, value, se in zip(names, values.tolist(), errors.tolist(), strict=True):
         number = patient.numbers[name][0] if name in patient.numbers else np.nan
         shown = states[name] if np.isnan(number) or f"{number:g}" == states[name] else f"{number:g} ({states[name]})"
         shares.append(Contribution(name, shown, value if abs(value) > 1e-13 else 0.0, None if exact else se))
-    overall, own = (float(risks(network, who).risk[0]) for who in (NOBODY, patient))
-    return Breakdown(overall, own, tuple(sorted(shares, key=lambda share: -round(abs(share.contribution), 12))))
+    start_risk, own = (float(risks(network, who).risk[0]) for who in (start, patient))
+    shares.sort(key=lambda share: -round(abs(share.contribution), 12))
+    return Breakdown(start_risk, own, tuple(shares), is_from_best_case=start is not NOBODY)
 
 
-def _knowing(network: Network, patient: Patients, names: list[str], subsets: Flags) -> Floats:
-    """The risk for each row of `subsets`, which flags the factors that are known."""
+def _knowing(network: Network, start: Patients, patient: Patients, names: list[str], subsets: Flags) -> Floats:
+    """The risk for each row of `subsets`, which flags the factors that are known. The others are as at the `start`."""
     flags = dict(zip(names, subsets.T, strict=True))
-    codes = {name: np.where(flags[name], patient.codes[name], UNKNOWN).astype(np.int16) for name in names}
+    codes = {name: np.where(flags[name], patient.codes[name], start.codes_of(name)) for name in names}
     numbers = {name: np.where(flags[name], patient.numbers[name], np.nan) for name in names if name in patient.numbers}
+    codes = start.take(np.zeros(len(subsets), dtype=np.intp)).codes | codes
     return risks(network, Patients(len(subsets), codes, numbers)).risk
 
 
-def _exact(network: Network, patient: Patients, names: list[str]) -> tuple[Floats, Floats]:
-    count = len(names)
+def _exact(knowing: Callable[[Flags], Floats], count: int) -> tuple[Floats, Floats]:
     subsets = (np.arange(1 << count)[:, None] >> np.arange(count) & 1).astype(np.bool_)
-    risk, sizes = _knowing(network, patient, names, subsets), subsets.sum(axis=1)
+    risk, sizes = knowing(subsets), subsets.sum(axis=1)
     weights = np.array([1 / (count * comb(count - 1, size)) for size in range(count)])
     values = np.empty(count)
     for place in range(count):
@@ -165,12 +181,12 @@ def _exact(network: Network, patient: Patients, names: list[str]) -> tuple[Float
     return values, np.zeros(count)
 
 
-def _sampled(network: Network, patient: Patients, names: list[str]) -> tuple[Floats, Floats]:
+def _sampled(knowing: Callable[[Flags], Floats], count: int) -> tuple[Floats, Floats]:
     """Each order is paired with its reverse, which cancels most of the error. Every order's changes add up exactly."""
-    count, pairs = len(names), ORDERS // 2
+    pairs = ORDERS // 2
     turns = np.random.default_rng(SEED).permuted(np.tile(np.arange(count), (pairs, 1)), axis=1)
     turns = np.concatenate([turns, count - 1 - turns])
     subsets = turns[:, None, :] < np.arange(count + 1)[:, None]
-    risk = _knowing(network, patient, names, subsets.reshape(-1, count)).reshape(ORDERS, count + 1)
+    risk = knowing(subsets.reshape(-1, count)).reshape(ORDERS, count + 1)
     changes = np.take_along_axis(np.diff(risk), turns, axis=1).reshape(2, pairs, count).mean(axis=0)
     return changes.mean(axis=0), changes.std(axis=0, ddof=1) / np.sqrt(pairs)

@@ -34,7 +34,7 @@ def build_file(path: Path, log: Log) -> tuple[Network, tuple[Path, ...]]:
     network = _built(review, reference, building)
     log.extend(problem for problem in building.problems if isinstance(problem, PatientRemark))
     notes = tuple(map(_without_folder, building.shareable))
-    return replace(network, notes=notes, inputs=(*review.inputs(), *reference_inputs)), review.paths
+    return replace(network, notes=notes, inputs=(*review.inputs(), *reference_inputs, *network.inputs)), review.paths
 
 
 def _without_folder(note: Problem) -> Problem:

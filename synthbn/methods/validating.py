@@ -52,6 +52,8 @@ def earlier_use(network: Network, cohort: Cohort, sha256: str = "") -> EarlierUs
     """`sha256` is that of the cohort's file, by which reference patients are known."""
     if network.learned and network.learned.rows_hash == cohort.rows_hash:
         return "learned"
+    if any(each.role == "cohort" and each.rows_sha256 == cohort.rows_hash for each in network.inputs):
+        return "learned"
     if was_updated_on(network, cohort):
         return "updated"
     is_reference = any(each.role == "reference" and each.sha256 == sha256 for each in network.inputs)
@@ -70,6 +72,8 @@ def _warn_of_same_patients(name: str, network: Network, cohort: Cohort, log: Log
     if not (use := earlier_use(network, cohort)):
         return
     how, command = ("learned from", "learn") if use == "learned" else ("updated on", "update")
-    message = f'"{name}" was {how} these same patients, so these figures flatter it.'
     fix = f"validate on other patients, or quote the cross-validated figures from synthbn {command}."
+    if use == "learned" and not network.learned:
+        how, fix = "fitted on", "validate on other patients."
+    message = f'"{name}" was {how} these same patients, so these figures flatter it.'
     log.warn("same-patients", message, fix=fix)

@@ -22,5 +22,10 @@ def listed(names: str | Iterable[object]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(map(str, names))
 
 
+def percentage(risk: float, figures: int = 3) -> str:
+    """Keeps the figures of a small risk, which one decimal would lose."""
+    return f"{100 * risk:.{figures}g}%"
+
+
 def plural(count: int, noun: str, nouns: str = "") -> str:
     return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"

@@ -16,7 +16,7 @@ from synthbn.report.tables import Rows
 
 _TABLE = Place(option="table")
 _NEEDS = {
-    "factors": "a model with factors",
+    "factors": "a model with factors, and their prevalences",
     "contributions": "a patient",
     "measure_next": "a factor that is left unknown",
     "ranks": "a sheet that ranks two or more variables from two or more cohorts",
@@ -106,9 +106,10 @@ def _plain(variance: float | None) -> str:
 
 
 def _patient_rows(breakdown: Breakdown) -> Rows:
+    start = "(best case)" if breakdown.is_from_best_case else "(nothing known)"
     blank = {"value": None, "contribution": None, "se": None}
     return [
-        {"factor": "(nothing known)", **blank, "risk": breakdown.overall_risk},
+        {"factor": start, **blank, "risk": breakdown.start_risk},
         *(vars(contribution) | {"risk": None} for contribution in breakdown.contributions),
         {"factor": "(this patient)", **blank, "risk": breakdown.risk},
     ]
@@ -130,6 +131,12 @@ def note_meaning(network: Network, explained: Explanation, table: str | None, lo
         message = "Every figure here is about that score, and follows from the model's weights and not from patients."
         log.note("score-only", message)
     log.note("associations", "These are associations: they do not say what changing a factor would do.")
+    if explained.breakdown.is_from_best_case:
+        message = (
+            "The model does not say how common its factors' states are, so it has no overall risk. Each contribution "
+            "is measured from the best case instead, whose states synthbn scenario lists."
+        )
+        log.note("from-best-case", message)
     if len(contributions) > MOST_EXACT:
         message = f"With over {MOST_EXACT} known factors, contributions are estimated from {ORDERS} seeded orders."
         log.note("sampled-orders", message)

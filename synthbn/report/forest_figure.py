@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from synthbn.model.pooled import Member, Pooled, Summary
 from synthbn.report.figures import COLOURS, GUIDE, house_style
 from synthbn.report.forest import forest, result, title
-from synthbn.report.wording import derivation
+from synthbn.report.wording import cut_short, derivation
 
 _MOST_LINES = 55
 """What fits on a journal's page."""
@@ -25,10 +25,6 @@ def _lines(contrasts: Sequence[Pooled]) -> list[_Line]:
         lines += [(m.study, m, f"weight {m.weight:.0f}%") for m in sorted(one.members, key=lambda m: -m.weight)]
         lines.append(("Pooled", one.summary, f"I² {one.summary.i2:.0f}%"))
     return lines
-
-
-def _cut(text: str, letters: int) -> str:
-    return text if len(text) <= letters else text[: letters - 1] + "…"
 
 
 @house_style()
@@ -58,7 +54,7 @@ def forest_figure(contrasts: Sequence[Pooled], total: int) -> Figure:
         figure.text(0.01, 0.08 / height, "† Converted or derived from the study’s printed result.", size=7.5)
     write(1.06, -1, "Ratio (95% CI)", bold=True)
     for y, (label, line, remark) in enumerate(lines):
-        write(-1.56, y, _cut(label, 38 if line else 90), bold=line is None)
+        write(-1.56, y, cut_short(label, 38 if line else 90), bold=line is None)
         if line is None:
             continue
         low, centre, high = map(axis.clip, (line.lower, line.estimate, line.upper))

@@ -32,8 +32,9 @@ class Validated:
     """What these same patients had already given a model, by its name."""
 
     @property
-    def use_by_first(self) -> EarlierUse | None:
-        return self.uses.get(self.assessment.models[0].name)
+    def is_on_training_data(self) -> bool:
+        """Of the first model."""
+        return self.uses.get(self.assessment.models[0].name) in ("learned", "updated")
 
     @property
     def simulated(self) -> str:

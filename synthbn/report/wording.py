@@ -5,6 +5,7 @@ from itertools import groupby
 
 from synthbn.model.pooled import Derivation, Member
 from synthbn.model.problems import Place
+from synthbn.model.text import percentage
 from synthbn.validation.estimate import Estimate
 
 UNDEFINED = "–"
@@ -55,7 +56,11 @@ def risk_text(value: float, calibrated: bool) -> str:
 
 def cut_point(value: float, calibrated: bool, figures: int = 4) -> str:
     """A threshold, in the form of the risks that it divides, but with the digits that it needs."""
-    return f"{100 * value:.{figures}g}%" if calibrated else f"{value:.{figures}g}"
+    return percentage(value, figures) if calibrated else f"{value:.{figures}g}"
+
+
+def cut_short(text: str, letters: int) -> str:
+    return text if len(text) <= letters else text[: letters - 1] + "…"
 
 
 def some_of(names: Sequence[str]) -> str:

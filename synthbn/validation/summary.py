@@ -14,7 +14,7 @@ from synthbn.model.answers import Option
 from synthbn.model.arrays import Flags, Floats
 from synthbn.model.disclosure import too_few
 from synthbn.model.problems import NOWHERE, Log, Place, quoted
-from synthbn.model.text import plural
+from synthbn.model.text import percentage, plural
 from synthbn.validation.calibration import Calibration, calibration
 from synthbn.validation.censored import (
     OverTime,
@@ -457,12 +457,16 @@ def _check_order(model: Validation, log: Log) -> None:
         )
 
 
+def _threshold(model: Validation) -> str:
+    return percentage(model.threshold, 4) if model.calibrated else f"{model.threshold:.4g}"
+
+
 def _check_threshold(model: Validation, log: Log) -> None:
     positives = model.table.tp + model.table.fp
     if not positives or not model.table.tn + model.table.fn:
         who, undefined = ("Every", "negative") if positives else ("No", "positive")
         message = (
-            f'{who} patient reaches the threshold of {model.threshold:g} under "{model.name}", so its {undefined} '
+            f'{who} patient reaches the threshold of {_threshold(model)} under "{model.name}", so its {undefined} '
             "predictive value is undefined. The AUC does not depend on the threshold."
         )
         fix = f"choose a {'higher' if positives else 'lower'} one."
@@ -474,7 +478,7 @@ def _note_common_threshold(models: Sequence[Validation], log: Log) -> None:
     if len(of_risks) > 1 and of_risks[0].threshold_from:
         message = (
             f"Sensitivity, specificity and predictive values of {quoted([model.name for model in of_risks])} are at "
-            f'one threshold: a risk of {of_risks[0].threshold:.4g}, the overall risk of "{of_risks[0].threshold_from}".'
+            f'one threshold: a risk of {_threshold(of_risks[0])}, the overall risk of "{of_risks[0].threshold_from}".'
         )
         fix = "to compare the models at the risk at which you would act, give that."
         log.note("common-threshold", message, NOWHERE, fix, Option("threshold"))
@@ -503,7 +507,7 @@ def _check_few_beyond(model: Validation, called: Flags, log: Log) -> None:
     for side, count in (("at or above", int(called.sum())), ("below", int((~called).sum()))):
         if too_few(count):
             message = (
-                f'Under "{model.name}", the risk is {side} the threshold of {model.threshold:g} for only '
+                f'Under "{model.name}", the risk is {side} the threshold of {_threshold(model)} for only '
                 f"{plural(count, 'patient')}. The 2x2 table is exact, so it shows their outcomes."
             )
             fix = "before you share the results, choose another threshold."

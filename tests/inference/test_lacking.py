@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from networks import random_patients
-from support import DATA, ROOT, write
+from support import DATA, ROOT, built, write
 
 import synthbn
 from synthbn.inference.horizon import at_last_time
@@ -30,7 +30,7 @@ def cox():
 
 @pytest.fixture(scope="module")
 def reveal():
-    return synthbn.load(ROOT / "literature/reveal/model.toml")
+    return built("reveal/model")
 
 
 def cohort():
@@ -51,7 +51,7 @@ def test_scenario_gives_the_range_and_what_to_enter(run, run_json):
 
 @pytest.mark.parametrize("model", ["reveal", "score2", "framingham"])
 def test_the_range_is_that_of_every_way_to_fill_in_the_patient(model):
-    network = at_last_time(synthbn.load(ROOT / "literature" / model / "model.toml"))
+    network = at_last_time(built(f"{model}/model"))
     patients = random_patients(network, 8, seed=3, missing=0.5)
     for row in range(patients.size):
         fills = every_profile([factor for factor in network.factors if patients.codes[factor.name][row] < 0])
@@ -95,6 +95,30 @@ def test_explain_and_the_report_give_no_overall_risk(cox):
     report = make_report(Subject((cox,), cases))
     assert [bool(row["to_enter"]) for row in report.tables["scenarios"]] == [False, True, False]
     assert "tornado" not in report.figures and "This model has no such risk" in report.html
+
+
+def test_explain_measures_a_complete_patient_from_the_best_case(run_json):
+    given = ["--set", "age=74", "--set", "sex=Male", "--set", "stage=III"]
+    explained = run_json("explain", COX, "--horizon", "5", *given)
+    best = run_json("scenario", COX, "--horizon", "5")[0]
+    assert (explained["overall_risk"], explained["factors"]) == (None, [])
+    assert (explained["best_case_risk"], explained["risk"]) == pytest.approx((best["risk"], RANGE[1]))
+    shares = {row["factor"]: row["contribution"] for row in explained["contributions"]}
+    assert sum(shares.values()) == pytest.approx(RANGE[1] - best["risk"])
+
+
+def test_explain_does_not_need_a_factor_that_cannot_move_the_risk(reveal):
+    woman = {factor.name: factor.states[-1] for factor in reveal.factors if factor.name != "age"} | {"sex": "Female"}
+    explained = synthbn.explain(reveal, given=woman).value
+    breakdown, (best, *_) = explained.breakdown, synthbn.scenario(reveal).value
+    assert (breakdown.start_risk, explained.measure_next) == (pytest.approx(best.risk), [])
+    assert best.risk + sum(each.contribution for each in breakdown.contributions) == pytest.approx(breakdown.risk)
+
+
+def test_an_update_quotes_the_patients_mean_risk(cox):
+    mean = synthbn.predict(cox, cohort(), horizon=5).value.risk.mean()
+    updated = synthbn.update(cox, cohort(), outcome="died", follow_up="none", horizon=5)
+    assert f"their mean risk went from {mean:.1%}" in str(updated.notes)
 
 
 def test_an_export_warns_and_still_asks_when_it_is_read_back(cox, tmp_path):

@@ -270,7 +270,8 @@ def test_trap_13_a_number_is_exact_a_label_is_typical_and_the_bands_error_is_rep
     network = cox(terms, variables=AGE)
     assert risk(network, 5, age=77) == pytest.approx(1 - 0.9 ** exp(0.05 * 17))
     assert risk(network, 5, age="60-80") == pytest.approx(1 - 0.9 ** exp(0.05 * 10))
-    assert any(f"by up to {0.9 ** exp(0.5) - 0.9 ** exp(1):.3f}" in note.message for note in network.notes)
+    gap = 0.9 ** exp(0.5) - 0.9 ** exp(1)
+    assert any(f"by up to {100 * gap:.1f} percentage" in it.message for it in network.notes)
     with pytest.raises(synthbn.InputError, match="no midpoint"):
         cox(terms, variables=AGE.replace("60-80", ">=60"))
 

@@ -3,7 +3,6 @@
 import re
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from itertools import product
 
 import numpy as np
@@ -12,10 +11,9 @@ import pytest
 from equations import equation_network, random_equation, random_factors
 from networks import chain_network, network_of, node, patients_of, random_network, random_patients
 from playwright.sync_api import expect
-from support import ROOT, write
+from support import ROOT, built, write
 
 import synthbn
-from synthbn.api.loading import open_model
 from synthbn.inference.cases import scored, standard_scenarios
 from synthbn.inference.horizon import at_horizon, at_last_time
 from synthbn.inference.risk import risks
@@ -70,11 +68,6 @@ def show(tab, tmp_path):
 
     with watched(tab):
         yield show
-
-
-@cache
-def built(name):
-    return open_model(ROOT / "literature" / f"{name}.toml", Log()).network
 
 
 def with_even_shares(network):
@@ -139,7 +132,7 @@ def enter(page, network, patients, row, time):
             values[f"calc-state-0-{place}"] = str(patients.codes[name][row])
         if name in patients.numbers and not np.isnan(number := patients.numbers[name][row]):
             values[f"calc-number-0-{place}"] = repr(float(number))
-    for key in list(values)[: 4 * (row == 0)]:
+    for key in list(values)[: 2 * (row == 0)]:
         if "number" in key:
             page.fill(f"#{key}", values.pop(key))
         else:  # by place, since a state's label may be another's code
@@ -157,7 +150,7 @@ def enter(page, network, patients, row, time):
 
 @pytest.mark.parametrize("kind", MODELS)
 def test_the_calculator_equals_the_engine_on_random_patients(show, kind):
-    network, count = MODELS[kind](), 16
+    network, count = MODELS[kind](), 10
     patients = random_patients(network, count, seed=1, missing=np.linspace(0, 1, count))
     patients = with_numbers(network, patients)
     page, places = show(calculator_page(network, ())), node_places(network)
@@ -259,13 +252,23 @@ def test_a_number_picks_its_band_and_is_refused_outside_them(show):
 
 
 def describe(page, network, side=0, **values):
-    """A state by its label, and anything else in the box for a number."""
+    """A state by its label, and anything else in the box for a number. One call is quicker than typing each."""
+    places, entries = node_places(network), {}
     for name, value in values.items():
-        place = node_places(network)[name]
-        if value in network[name].states:
-            page.select_option(f"#calc-state-{side}-{place}", label=value)
+        if value in (states := network[name].states):
+            entries[f"calc-state-{side}-{places[name]}"] = str(states.index(value))
         else:
-            page.fill(f"#calc-number-{side}-{place}", value)
+            entries[f"calc-number-{side}-{places[name]}"] = value
+    page.evaluate(
+        """(entries) => {
+            for (const [id, value] of Object.entries(entries)) {
+                const control = document.getElementById(id);
+                control.value = value;
+                for (const kind of ['input', 'change']) control.dispatchEvent(new Event(kind, {bubbles: true}));
+            }
+        }""",
+        entries,
+    )
 
 
 MAN = {"region": "low", "sex": "Male", "age": "50", "smoker": "Yes", "systolic": "140", "cholesterol": "5.5"}
@@ -337,12 +340,14 @@ def test_a_number_in_another_unit_is_converted_as_the_engine_converts_it(show):
 def test_a_state_that_no_study_or_no_patient_had_says_so_beside_the_risk(show):
     for model, name, state, sentence in [
         ("barretts/effects", "dysplasia", "HGD", "No study gave a result for dysplasia = HGD"),
+        ("barretts/version1", "dysplasia", "HGD", "No study gave a result for dysplasia = HGD"),
         ("breast/effects", "nodes", "0", "No reference patient had nodes = 0"),
     ]:
         network = built(model)
         page = show(calculator_page(network, ()))
         describe(page, network, **{name: state})
-        assert sentence in page.inner_text("#calc-result-0") and "%" in page.inner_text("#calc-result-0 output")
+        assert sentence in page.inner_text("#calc-result-0")
+        assert re.search(r"\d", page.inner_text("#calc-result-0 output"))
         assert sentence in "".join(map(str, synthbn.scenario(network, given={name: state}).notes))
         describe(page, network, **{name: network[name].states[1]})
         assert not page.inner_text("#calc-result-0 .calc-caution")

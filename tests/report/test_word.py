@@ -10,14 +10,16 @@ from html import unescape
 
 import docx
 import numpy as np
+import pandas as pd
 import pytest
 from networks import random_network
-from support import ROOT, write
+from support import ROOT, built, write
 
 import synthbn
 from synthbn.api import reporting
 from synthbn.model.problems import Log
 from synthbn.model.provenance import Input
+from synthbn.report.figures import png
 from synthbn.report.page import make_report
 from synthbn.report.parts.manuscript import draft
 from synthbn.report.subject import Subject, Validated
@@ -53,7 +55,7 @@ def ranked(folder, sheet, more=""):
 
 @pytest.fixture(scope="module")
 def barretts():
-    subject = Subject((synthbn.load(BARRETTS / "version1.toml"),))
+    subject = Subject((built("barretts/version1"),))
     report = make_report(subject, ["evidence", "manuscript", "appendix"])
     return subject, report, docx.Document(io.BytesIO(as_word(subject, report)))
 
@@ -110,6 +112,35 @@ def test_barretts_methods_say_what_was_counted_and_how(barretts):
     assert "in adjusted analysis" not in text
     for said in ("“HGD/EAC” (40)", "by a filter", "the largest to test a variable", "restricted maximum likelihood"):
         assert said in text
+
+
+def test_a_ranked_model_says_that_no_study_had_hgd(barretts):
+    """The sheet's rows on dysplasia compare only LGD with none."""
+    assert "No study gives the effect of dysplasia = HGD." in [it.text for it in barretts[2].paragraphs]
+
+
+def test_an_effects_model_has_its_curves_and_a_caution_beside_its_widest_range():
+    subject = Subject((built("breast/effects"),))
+    report = make_report(subject, ["evidence", "firmness", "manuscript"])
+    text = " ".join(it.text for it in docx.Document(io.BytesIO(as_word(subject, report))).paragraphs)
+    assert "The effect of each measurement, along its range." in text
+    assert len(report.figures["curves"][0].axes) == 5  # nodes, size, age, pgr and er
+    assert "No reference patient had nodes = 0" in text.partition("Introduction")[0]  # GBSG is node-positive
+
+
+def test_a_fitted_cox_model_is_known_on_its_own_patients_in_any_order(tmp_path, monkeypatch):
+    patients, model = pd.read_csv(ROOT / "literature/rossi/rossi.csv"), tmp_path / "fit.toml"
+    columns = {"outcome": "arrest", "follow_up": "week"}
+    synthbn.cox(patients, model, time_unit="weeks", factors=["fin"], **columns)
+    assert "same patients" not in str(synthbn.validate(model, patients[:300], horizon=52, **columns).notes)
+    assert "same patients" in str(synthbn.validate(built("rossi/model"), patients, horizon=52, **columns).notes)
+    monkeypatch.setattr(reporting, "make_report", lambda subject: make_report(subject, ["manuscript", "appendix"]))
+    monkeypatch.setattr(reporting, "png", png)
+    synthbn.validate(model, patients[::-1], horizon=52, out=tmp_path / "out", **columns)
+    text = " ".join(it.text for it in docx.Document(tmp_path / "out/manuscript.docx").paragraphs)
+    assert "trained on these same patients" in text.partition("Introduction")[0]
+    assert "No validation on other patients" in text and "taken as given" not in text
+    assert (tmp_path / "out/figures/network.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_the_methods_name_a_filter_and_no_pooling_that_was_not_run(tmp_path):

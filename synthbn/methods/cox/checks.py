@@ -57,11 +57,12 @@ def report_banding(network: Network, log: Log) -> None:
             to_risk("cloglog", exact @ coefficients)[0] - to_risk("cloglog", tabled @ coefficients)[0]
         ).max()
     worst = max(gaps, key=lambda time: gaps[time])
+    among = "" if is_every else f", among {corners.size:,} extreme patients"
     is_open = any(band.low == -inf or band.high == inf for name in banded for band, _ in variables[name].bands)
     log.note(
         "banding",
-        f"In the exported tables, the bands of {quoted(banded)} change a risk by up to {gaps[worst]:.3f} "
-        f"(at {timeline.label(worst)}{'' if is_every else f', among {corners.size:,} extreme patients'})"
+        f"In the exported tables, the bands of {quoted(banded)} change a risk by up to {100 * gaps[worst]:.1f} "
+        f"percentage points (at {timeline.label(worst)}{among})"
         f"{', and by more far out in an open band' if is_open else ''}. synthbn uses each patient's own numbers.",
     )
 

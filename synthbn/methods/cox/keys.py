@@ -4,7 +4,7 @@ from collections.abc import KeysView
 from math import isfinite
 from typing import Annotated, Any
 
-from pydantic import PlainValidator
+from pydantic import PlainValidator, StringConstraints
 
 from synthbn.methods.shared.timed_keys import Survival, TimedOutcome, check_survival, check_times
 from synthbn.model.problems import Log, quoted, suggest
@@ -29,7 +29,15 @@ class CoxEquation(Section):
     recalibration: dict[Label, dict[Label, tuple[Number, Positive]]] = {}
 
 
+class FittedOn(Section):
+    """The cohort that gave the coefficients, so that a validation on it is known for what it is."""
+
+    file: Label
+    rows_sha256: Annotated[str, StringConstraints(pattern=r"^[0-9a-f]{64}$")]
+
+
 class CoxOutcome(TimedOutcome, CoxEquation):
+    fitted_on: FittedOn | None = None
     shrinkage: Positive = 1.0
     by: str = ""
     equations: dict[Label, CoxEquation] = {}

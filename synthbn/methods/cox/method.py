@@ -1,6 +1,7 @@
 """A Cox equation, with the coefficients and baseline survival that its model file gives."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from synthbn.model.finding import Finding
 from synthbn.model.network import Network
 from synthbn.model.patients import Patients
 from synthbn.model.problems import Log
-from synthbn.model.provenance import Coefficients
+from synthbn.model.provenance import Coefficients, Input
 from synthbn.model.spec import Model
 from synthbn.model.text import plural
 
@@ -44,6 +45,8 @@ class Cox(FileMethod):
             raise needs_prevalence(network.must_be_entered, consequence, model.at("outcome", "baseline"))
         check_level(model, network, log)
         report_banding(network, log)
+        if cohort := outcome.fitted_on:
+            return replace(network, inputs=(Input("cohort", cohort.file, rows_sha256=cohort.rows_sha256),))
         return network
 
     def learner(self, network: Network, time: float, log: Log) -> Learner:
@@ -63,15 +66,17 @@ class Cox(FileMethod):
 
     def account(self, network: Network, cite: Citations) -> Account:
         cohorts = plural(len(network.updates), "local cohort")
+        fitted_on = next((each.name for each in network.inputs if each.role == "cohort"), "")
+        origin = f"fitted on the patients of {fitted_on}" if fitted_on else "given in the model file"
         return Account(
-            rests_on=["It is a Cox equation, with the coefficients and baseline survival given in the model file."],
+            rests_on=[f"It is a Cox equation, with the coefficients and baseline survival {origin}."],
             limits=["It assumes proportional hazards, and patients like those on whom the equation was fitted."],
             methods=[
-                "Its coefficients and baseline survival were taken as given.",
+                f"Its coefficients and baseline survival were {origin if fitted_on else 'taken as given'}.",
                 *timeline_methods(network, cite),
             ],
             verb="built from a Cox equation",
-            to_add="Cite the equation, and describe the patients on whom it was fitted.",
+            to_add=f"Describe the patients on whom the equation was fitted, and {'how' if fitted_on else 'cite it'}.",
             update=f"The model’s level and slope were recalibrated on {cohorts}, by Bayesian updating.",
         )
 

@@ -74,9 +74,10 @@ def _methods(learned: Learned, cite: Citations) -> Iterator[str]:
     if learned.analyses:
         yield from _analyses(learned.analyses, learned, cite)
     if learned.performance:
+        imputation = "imputation, " * (learned.has_gaps and learned.method != "em")
         yield (
             f"The AUC and Brier score came from {learned.performance[0].folds}-fold cross-validation, with bands, "
-            "imputation, arcs and tables fitted within each fold."
+            f"{imputation}arcs and tables fitted within each fold."
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from synthbn.inference.support import unstudied_states
 from synthbn.methods.account import Account, Citations
 from synthbn.model.evidence import Evidence, Ranking
 from synthbn.model.network import Network
@@ -48,6 +49,8 @@ def _rests_on(network: Network) -> Iterator[str]:
 def _limits(network: Network) -> Iterator[str]:
     if network.evidence and network.evidence.ranking:
         yield "A weight from the review says how much evidence there is, not how large the effect is."
+    if unstudied := [f"{name} = {state}" for name, state in unstudied_states(network)]:
+        yield f"No study gives the effect of {'; '.join(unstudied)}."
     if not network.calibrated:
         yield "Do not quote the score to a patient as a chance."
 

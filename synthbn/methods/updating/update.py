@@ -20,7 +20,7 @@ from synthbn.model.network import Network
 from synthbn.model.patients import Patients
 from synthbn.model.problems import NOWHERE, Log, Place
 from synthbn.model.provenance import Updated
-from synthbn.model.text import plural
+from synthbn.model.text import percentage, plural
 from synthbn.validation.rank_test import are_lower
 from synthbn.validation.thresholds import overall_risk
 
@@ -80,7 +80,7 @@ def update_on(network: Network, cohort: Cohort, seed: int, log: Log) -> Update:
     if follow_up and not updated.timeline:
         updated = replace(updated, period=str(horizon), horizon=horizon)
     was, now = (at_horizon(each, horizon, Log()) for each in (network, updated))
-    _describe(was, now, source.who, log)
+    _describe(was, now, everyone, source.who, log)
     _check_mix(now, everyone, log)
     _judge(learner, performance, cohort.name, log)
     notes = tuple(dict.fromkeys((*network.notes, *log.shareable)))
@@ -118,13 +118,14 @@ def _check_patients(event: Flags, left_out: int, learner: Learner, log: Log) -> 
     log.stop_on_errors()
 
 
-def _describe(network: Network, updated: Network, who: str, log: Log) -> None:
-    now = f"{overall_risk(updated):.3g}"
+def _describe(network: Network, updated: Network, patients: Patients, who: str, log: Log) -> None:
+    what = "their mean risk" if network.must_be_entered else "the overall risk"
+    mix = patients if network.must_be_entered else Patients(1, {})
+    before, now = (percentage(float(risks(each, mix).risk.mean())) for each in (network, updated))
     if network.calibrated:
         log.note(
             "updated",
-            f"Updated on {who}: the overall risk went from {overall_risk(network):.3g} to {now}. "
-            "Earlier notes describe the network before this.",
+            f"Updated on {who}: {what} went from {before} to {now}. Earlier notes describe the network before this.",
         )
         return
     log.note(
@@ -147,8 +148,8 @@ def _check_mix(updated: Network, patients: Patients, log: Log) -> None:
     if abs(overall - local) > 0.15 * local:
         log.note(
             "other-mix",
-            f"The mean risk of these patients is {local:.3g}, not {overall:.3g}: the overall risk is at the model's "
-            "own prevalences, which an update does not change.",
+            f"The mean risk of these patients is {percentage(local)}, not {percentage(overall)}: the overall risk is "
+            "at the model's own prevalences, which an update does not change.",
             fix="if these patients are typical, name them as the model's reference, or type the prevalences.",
         )
 

@@ -16,6 +16,7 @@ from synthbn.report.explanation import explanation
 from synthbn.report.figures import COLOURS, house_style
 from synthbn.report.section import Section
 from synthbn.report.subject import Subject
+from synthbn.report.wording import cut_short
 from synthbn.validation.risk_curves import round_step
 from synthbn.validation.top_variables import TopVariables
 
@@ -36,7 +37,7 @@ def sections(subject: Subject) -> Iterator[Section]:
     except (InputError, ImpossibleEvidence):
         yield Section("not-explained", "")
         return
-    rows, overall = explained.tables(), explained.breakdown.overall_risk
+    rows, overall = explained.tables(), explained.breakdown.start_risk
     by_swing = sorted(factors, key=lambda driver: -driver.swing)
     highest = max(driver.highest_risk for driver in (*factors, *explained.measure_next))
     values = {
@@ -130,4 +131,4 @@ def top_variables_figure(top: TopVariables, simulated: str) -> Figure:
 
 
 def _short(text: str) -> str:
-    return text if len(text) <= _MOST_LETTERS else text[: _MOST_LETTERS - 1] + "…"
+    return cut_short(text, _MOST_LETTERS)

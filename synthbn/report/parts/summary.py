@@ -63,7 +63,7 @@ def _performance(subject: Subject) -> Iterator[str]:
         timed = first.over_time
         events = f"{timed.events_by_horizon:,} had the event by {timed.horizon}" if timed else ""
         who = plural(first.n, "simulated patient" if validated.simulated else "patient")
-        own = "its own training data, " * (validated.use_by_first in ("learned", "updated"))
+        own = "its own training data, " * validated.is_on_training_data
         yield (
             f"It was tested on {own}{who} ({validated.cohort.name}), of whom "
             f"{events or f'{first.events:,} had the event'}. {_discrimination(first)}"

@@ -40,7 +40,7 @@
 {{ paragraph("BodyText", to_fill("What the results mean beside other work, how the model would be used, and the next steps.")) }}
 {{ paragraph("Heading2", "Limitations") }}
 {{ paragraph("BodyText", to_fill("These limits of the model follow from how it was made and tested. Discuss them, with your own."), with_next) }}
-{% if not subject.validated %}{{ paragraph("ListBullet", "No validation on other patients is reported here.") }}{% endif %}
+{% if not subject.validated or subject.validated.is_on_training_data %}{{ paragraph("ListBullet", "No validation on other patients is reported here.") }}{% endif %}
 {% for limit in limits %}{{ paragraph("ListBullet", limit) }}{% endfor %}
 {{ paragraph("Heading1", "Declarations") }}
 {{ paragraph("BodyText", to_fill("Ethical approval, funding, competing interests, protocol and registration, and how patients and the public were involved. Where readers can get the data, and network.json, which holds the whole model.")) }}

@@ -1,10 +1,13 @@
 """A fitted Cox model, as a model file and as tables."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from synthbn.files.cohort.origin import is_simulated, rows_hash
 from synthbn.files.model_text import render
+from synthbn.files.table.reader import Table
 from synthbn.methods.cox.fitting.cohort import Cohort
 from synthbn.methods.cox.fitting.model import FittedCox
 from synthbn.methods.cox.options import FitOptions
@@ -16,10 +19,8 @@ from synthbn.model.text import fold, plural
 from synthbn.validation.roc import two_sided
 
 
-def fitted_text(
-    model: FittedCox, cohort: Cohort, options: FitOptions, source: str, log: Log, *, simulated: bool
-) -> str:
-    """`source` is the name of the cohort's file."""
+def fitted_text(model: FittedCox, cohort: Cohort, options: FitOptions, table: Table, log: Log) -> str:
+    source = Path(table.name).name
     size = f"{plural(cohort.patients.size, 'patient')} with {plural(int(cohort.event.sum()), 'event')}"
     left_out = sum(lost.count for lost in cohort.left_out)
     about = f"Fitted with Efron ties on {size} in {source}; {shown_count(left_out)} were left out for missing values."
@@ -33,7 +34,8 @@ def fitted_text(
     is_taken = fold(options.outcome) in map(fold, variables)
     return render(
         "cox_fit.toml.j2",
-        simulated=simulated,
+        simulated=is_simulated(table),
+        rows_sha256=rows_hash(table),
         name=f"{options.outcome} event" if is_taken else options.outcome,
         source=source,
         about=about,

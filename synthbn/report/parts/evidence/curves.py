@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from math import floor, log, log10
+from math import ceil, floor, log, log10
 
 import numpy as np
+from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from synthbn.model.effects import Chord, JointFit
 from synthbn.model.equation import Equation
 from synthbn.model.network import Network
 from synthbn.model.variable import Variable
+from synthbn.report.figures import COLOURS, GUIDE, house_style
 from synthbn.report.forest import Forest, forest
 from synthbn.report.section import Section
+from synthbn.report.wording import cut_short
 
 _MOST_PLOTS, _MOST_CHORDS = 30, 60
+_MOST_PANELS, _PANELS_ACROSS = 12, 3
 _POINTS_IN_A_STRETCH = 4
 _MARGIN = 0.07
 _SKEWED = 0.2
@@ -82,7 +86,36 @@ def sections(network: Network, fit: JointFit, measure: str) -> Iterator[Section]
     ]
     values = {"curves": plots, "total": len(knots), "measure": measure, "most_chords": _MOST_CHORDS}
     behind = {"curves": rows, "curve_contrasts": [dict(vars(chord)) for chord in fit.chords]}
-    yield Section("number-curves", "Curves", values, tables=behind)
+    yield Section("number-curves", "Curves", values, {"curves": _figure(plots, measure)}, behind)
+
+
+@house_style()
+def _figure(plots: Sequence[Plot], measure: str) -> Figure:
+    """For a manuscript: the curves and their bands alone. Fixed margins are quicker than a fitted layout."""
+    shown = plots[:_MOST_PANELS]
+    columns, rows = min(len(shown), _PANELS_ACROSS), ceil(len(shown) / _PANELS_ACROSS)
+    figure = Figure(figsize=(2.2 * columns, 2.1 * rows + 0.2))
+    if len(shown) < len(plots):
+        figure.suptitle(f"The first {len(shown)} curves", y=0.995, size=8)
+    for place, plot in enumerate(shown):
+        row, column = divmod(place, columns)
+        height = 2.1 / figure.get_figheight()
+        axes = figure.add_axes(((column + 0.29) / columns, (rows - row - 0.72) * height, 0.68 / columns, 0.68 * height))
+        points = [plot.points[0], *plot.points, plot.points[-1]]
+        across = [0, *(plot.across(point.number) for point in plot.points), 1]
+        lower, upper = [plot.up(point.lower) for point in points], [plot.up(point.upper) for point in points]
+        axes.fill_between(across, lower, upper, color=COLOURS[0], alpha=0.2, lw=0)
+        axes.plot(across, [plot.up(point.estimate) for point in points], color=COLOURS[0])
+        axes.axhline(plot.up(1), **GUIDE)
+        axes.set_xticks([plot.across(tick) for tick in plot.ticks], [f"{tick:g}" for tick in plot.ticks], size=7)
+        axes.set_yticks([*map(plot.up, plot.ratios.ticks)], map(plot.ratios.label, plot.ratios.ticks), size=7)
+        against = f"against {plot.reference:g} {plot.variable.band_unit}".strip()
+        scale = "; log scale" * (plot.shift is not None)
+        axes.set_xlabel(f"{cut_short(plot.variable.name, 34)}\n{against}{scale}", size=8)
+        axes.set_ylabel(measure, size=8)
+        axes.set(xlim=(0, 1), ylim=(0, 1))
+        axes.grid(False)
+    return figure
 
 
 def _middle(knots: Sequence[float]) -> float:

@@ -6,6 +6,7 @@ from itertools import cycle
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
 from synthbn.model.learned import Index, Sweep
 from synthbn.model.network import Network
@@ -33,6 +34,7 @@ def sweep_figure(network: Network, sweep: Sweep) -> Figure:
     axes.grid(axis="x", visible=False)
     names = [_wrapped(f"{node.name} = {node.states[-1]}", 28) for node in outcomes]
     figure.legend(points, names, loc="outside upper center", ncols=2)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
     return figure
 
 

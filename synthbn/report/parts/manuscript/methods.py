@@ -54,7 +54,7 @@ _EARLIER_USES = {
     "reference": "These patients’ factors, but not their outcomes, had also served as the reference patients of {}.",
 }
 _PREVALENCES = {
-    "typed": "The prevalences of {} were set by the authors.",
+    "typed": "The prevalences of {} were given in the model file.",
     "reference": "The prevalences of {} were those of the reference patients.",
     "uniform": "No prevalences were given for {}.",
 }

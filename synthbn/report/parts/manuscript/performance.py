@@ -74,7 +74,7 @@ def patients(validated: Validated) -> Iterator[Sentence]:
     if timed and (censored := flow.outcomes.get("censored")) and timed.observed_risk.estimate is not None:
         risk = percent(timed.observed_risk.estimate)
         yield Sentence(f"Allowing for the {censored:,} who were censored before then, the observed risk was {risk}")
-    if validated.use_by_first in ("learned", "updated"):
+    if validated.is_on_training_data:
         text = "The model had been trained on these same patients, so its results are optimistic"
         yield Sentence(text, is_in_abstract=True)
 

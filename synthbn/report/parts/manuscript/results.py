@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from math import log
 
+from synthbn.inference.support import unsupported_states
 from synthbn.model.effects import Effect
 from synthbn.model.evidence import Evidence, Ranking
 from synthbn.model.learned import Analyses, Learned
@@ -114,9 +115,12 @@ def _model(network: Network, sections: Sections) -> Iterator[Sentence]:
     yield Sentence(f"The network had {plural(len(parents), 'variable')} and {plural(arcs, 'arc')}", exhibits)
     if network.current_effects:
         yield from _effects(network)
+        if network.equation and "number-curves" in sections:
+            figure = Exhibit("number-curves", "The effect of each measurement, along its range.", "curves")
+            yield Sentence(f"A curve gave the effect of {in_a_list(network.equation.knots)}", [figure])
     elif network.equation and network.timeline:
         table = Exhibit("equation", "The coefficients of the equation.")
-        yield Sentence(f"Its equation had {plural(len(network.equation.terms) - 1, 'term')}", [table])
+        yield Sentence("Its equation is given in full", [table])
     if timeline := network.timeline:
         table = Exhibit("survival", "The baseline survival, and that of hypothetical patients.")
         yield Sentence(f"The model gave risks up to {timeline.label(float(timeline.times[-1]))}", [table])
@@ -126,7 +130,7 @@ def _model(network: Network, sections: Sections) -> Iterator[Sentence]:
         if own:
             firm = sum(row["either_direction"] >= 0.5 for row in own)
             table = Exhibit("arcs", f"The network’s arcs, and the share of the {runs} that had each.")
-            yield Sentence(f"At least half of the {runs} had {firm} of its arcs, in either direction", [table])
+            yield Sentence(f"Of its arcs, {firm} appeared in at least half of the {runs}, in either direction", [table])
         if learned.analyses:
             yield from _analyses(network, learned.analyses)
 
@@ -149,7 +153,7 @@ def _effects(network: Network) -> Iterator[Sentence]:
     if named:
         yield Sentence(f"The largest effects with evidence were of {in_a_list(named)}", is_in_abstract=True)
     if unbacked := [f"{effect.variable} = {effect.state}" for effect in effects if effect.basis == "no evidence"]:
-        yield Sentence(f"No study gave the effect of {in_a_list(unbacked, 'or')}", is_in_abstract=True)
+        yield Sentence(f"No study gave the effect of {in_a_list(unbacked, 'or')}")
 
 
 def _reach(scored: Network, sections: Sections) -> Iterator[Sentence]:
@@ -166,6 +170,10 @@ def _reach(scored: Network, sections: Sections) -> Iterator[Sentence]:
             [Exhibit("tornado", caption, "tornado")],
             is_in_abstract=True,
         )
+        cautions = unsupported_states(scored)
+        for end in ("lowest_state", "highest_state"):
+            if caution := cautions.get((widest["factor"], widest[end])):
+                yield Sentence(caution.removesuffix("."), is_in_abstract=True)
 
 
 def _cohort(learned: Learned) -> Iterator[Sentence]:
