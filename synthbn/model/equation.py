@@ -107,7 +107,8 @@ class Equation:
         """The ratio between two patients whose terms differ by `contrast`, and its 95% interval."""
         assert self.covariance is not None
         centre = contrast @ self.coefficients
-        margin = Z95 * sqrt(max(float(contrast @ self.covariance @ contrast), 0))
+        used = np.flatnonzero(contrast)
+        margin = Z95 * sqrt(max(float(contrast[used] @ self.covariance[np.ix_(used, used)] @ contrast[used]), 0))
         return exp(centre), exp(centre - margin), exp(centre + margin)
 
     def state_ratio(self, name: str, state: int) -> tuple[float, float, float]:

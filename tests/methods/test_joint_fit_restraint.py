@@ -11,6 +11,7 @@ from support import write
 
 import synthbn
 from synthbn.inference.risk import risks
+from synthbn.methods.effects.shapes import simplified
 from synthbn.model.patients import Patients
 
 RNG = np.random.default_rng(3)
@@ -101,3 +102,14 @@ def test_a_factor_that_no_study_found_protective_is_not_made_so(tmp_path):
 def test_a_factor_may_reverse_where_a_study_shows_it(tmp_path):
     reversed_in_one = ["Example C,3000,sign,Yes vs No,OR,0.6,0.1,,,yes", "Example C,3000,ill,Yes vs No,OR,8,0.1,,,yes"]
     assert ratio_of_sign(overlapping(tmp_path, reversed_in_one)).estimate < 0.9
+
+
+def test_many_curves_keep_their_trends_and_their_largest_shapes_and_a_few_keep_all():
+    """The other eight shapes here are mixtures of two, so two hold all of their prior covariance."""
+    rng, weights = np.random.default_rng(5), np.full(40, 1 / 40)
+    columns = np.c_[rng.normal(size=40), rng.normal(size=(40, 2)) @ rng.normal(size=(2, 8))]
+    assert simplified({f"x{k}": columns for k in range(50)}, weights)["x0"] is columns
+    kept = simplified({f"x{k}": columns for k in range(200)}, weights)["x0"]
+    assert kept.shape == (40, 3)
+    assert kept[:, 0].tolist() == columns[:, 0].tolist()
+    assert kept @ kept.T == pytest.approx(columns @ columns.T)
