@@ -6,6 +6,7 @@ from support import shared, write
 from synthbn.files.cohort.reader import read_numbers, read_outcome, read_patients
 from synthbn.files.cohort.scenarios import read_scenarios
 from synthbn.files.table.reader import read_table, table_from_frame
+from synthbn.model.answers import FILL_IN
 from synthbn.model.problems import Log
 from synthbn.model.variable import Variable
 
@@ -52,12 +53,21 @@ def test_measurements_are_kept_but_labels_and_codes_are_not_measurements(tmp_pat
         (LENGTH, ["10/12/2024"], ["is a date"]),
         (LENGTH, ["1,234", "4"], ["ambiguous", "1234 or 1.234"]),
         (LENGTH, ["inf", "#REF!"], ['"inf"', "mend the formula"]),
-        (DYSPLASIA, range(100), ["80 more values"]),
+        (DYSPLASIA, [f"x{number}" for number in range(100)], ["80 more values"]),
     ],
 )
 def test_a_value_in_no_state_is_an_error_with_its_fix(tmp_path, variable, values, words):
     read_patients(column(tmp_path, variable.name, values), [variable], log := Log())
     assert [word for word in words if word not in said(log)] == []
+
+
+def test_named_states_ask_once_for_their_ranges_of_a_measurement(tmp_path):
+    table, states = column(tmp_path, "pgr", range(100)), ("Positive", "Negative")
+    read_patients(table, [Variable("pgr", states)], log := Log())
+    (question,) = log.problems
+    assert question.answers[0].keys == {"values": {"Positive": [FILL_IN], "Negative": [FILL_IN]}}
+    answered = Variable("pgr", states, {"Positive": (">=10",), "Negative": ("<10",)})
+    assert read_patients(table, [answered], Log()).codes["pgr"].tolist() == [1] * 10 + [0] * 90
 
 
 def test_a_missing_column_is_an_error_unless_it_is_declared_unknown(tmp_path):

@@ -10,13 +10,14 @@ import numpy as np
 from synthbn.files.cells import CellError, DecimalMark, as_number, is_date, is_excel_error, is_missing, shown
 from synthbn.files.cohort.codes import is_usual_code, missing_codes, spread
 from synthbn.files.cohort.column import Column, Tally
+from synthbn.files.cohort.column_states import MOST_STATES
 from synthbn.files.cohort.merged_values import is_common, mistyped, not_rare, say_merged
 from synthbn.files.cohort.open_bands import Expected, OpenBands
 from synthbn.files.cohort.widening import UNDECIDED, is_off_the_bands, vouched_for, widened, with_values
 from synthbn.model import units
-from synthbn.model.answers import Edit
+from synthbn.model.answers import FILL_IN, Edit
 from synthbn.model.arrays import Codes, Floats
-from synthbn.model.problems import Log, nearest, quoted
+from synthbn.model.problems import Log, Place, nearest, quoted
 from synthbn.model.ranges import parse_ranges
 from synthbn.model.text import fold
 from synthbn.model.variable import UNKNOWN, Variable
@@ -24,6 +25,7 @@ from synthbn.model.variable import UNKNOWN, Variable
 _MOST_LISTED = 100
 _FOOTNOTE = re.compile(r"(?<=\d)[⁰¹²³⁴-⁹]+(?= ?[^\W\d]| ?%)")  # folding would make it one more digit
 _WITH_UNIT = re.compile(r"([-+]?[\d.,]+) ?([^\d\s.,].*)")
+_NUMBER = re.compile(r"[-+]?[\d.,]+")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
@@ -38,6 +40,7 @@ class StateReader:
         self._reach = np.inf, -np.inf
         self._variable, self._scale, self._tally = variable, scale, Tally()
         self._strays: dict[str, None] = {}
+        self._place = Place()
         self._unnamed: dict[str, Counter[str]] = {}
         self._patients = 0
         self._spread = np.empty(0)
@@ -81,6 +84,7 @@ class StateReader:
         if self._open_bands:
             self._open_bands.add(np.where(is_code, np.nan, typed)[column.index], column.table.place(column=column.name))
         self._tally.add(column)
+        self._place = column.table.place(column=column.name)
         self._patients += len(column.index)
         numbers[codes == UNKNOWN] = np.nan
         return codes[column.index], numbers[column.index] if variable.bands else None
@@ -130,7 +134,16 @@ class StateReader:
     def has_failed(self) -> bool:
         return self._tally.has_failed
 
+    @property
+    def _lacks_ranges(self) -> bool:
+        """Whether named states have met a measurement: too many numbers to give each its state."""
+        numbers = [stray for stray in self._strays if _NUMBER.fullmatch(stray.strip())]
+        return len(numbers) > MOST_STATES and not self._variable.bands and not self._advice
+
     def report(self, log: Log) -> None:
+        if self._lacks_ranges:
+            _ask_for_ranges(self._variable, self._place, log)
+            return
         if self._doubted:
             are_codes = missing_codes(np.array(list(self._codes.values())), self._variable, self._scale, self._spread)
             self._tally.confirm(self._doubted.intersection(compress(self._codes, are_codes)))
@@ -143,6 +156,14 @@ class StateReader:
         for state, texts in self._unnamed.items():
             if not self.has_failed:
                 say_merged(self._variable, map(str.strip, texts), state, log)
+
+
+def _ask_for_ranges(variable: Variable, place: Place, log: Log) -> None:
+    message = f'This column has measurements, but the states of "{variable.name}" are {quoted(variable.states)}.'
+    fix = "check that this is the right column. If it is, say which numbers belong to each state:"
+    ranges = {state: [FILL_IN] for state in variable.states}
+    edit = with_values(variable, ranges, "give each state a range, such as >=10 or <10")
+    log.error("no-ranges", message, place, fix, edit)
 
 
 def _merged_state(text: str, variable: Variable) -> int | None:
