@@ -51,6 +51,13 @@ def test_the_ticked_proposals_are_the_drafts_and_a_placeholder_waits(client, mod
     assert f"{synthbn.pool(model).value.contrasts[0].summary.estimate:.2f}" in client.get(f"{PAGE}/one?name=age")
 
 
+def test_a_column_of_a_similar_name_is_not_ticked_for_the_user(client, model):
+    patients = PATIENTS.replace("smoking", "smok")
+    client.post(f"{PAGE}/patients/drop", file=(patients.encode(), "simulated patients.csv"), agreed="on")
+    boxes = dict(re.findall(r'name="name" value="([^"]*)" aria-label="[^"]*"( checked|)>', client.get(PAGE)))
+    assert (boxes["age"], boxes["smoking"]) == (" checked", "")
+
+
 def test_own_states_a_univariable_factor_and_a_merged_name(client, model):
     client.post(f"{PAGE}/cuts", 422, name="albumin", cuts="3,5", rises="no")
     client.post(f"{PAGE}/cuts", name="albumin", cuts="3.5, 3", unit="g/dL", rises="no")

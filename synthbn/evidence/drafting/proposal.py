@@ -35,6 +35,8 @@ class Proposal:
     reasons: tuple[Reason, ...]
     twin: str = ""
     left_out: str = ""
+    is_column_guessed: bool = False
+    """Whether the patients' column has only a similar name."""
 
     @property
     def is_placeholder(self) -> bool:
@@ -84,7 +86,8 @@ def propose(
         else:
             left_out, kept, combinations = "", kept + 1, combinations * len(variable.states)
         twin = "" if left_out else nearest_twin(name, list(rows)[:_MOST_TWINS])
-        proposals.append(Proposal(variable, weight, tuple(reasons), twin, left_out))
+        is_column_guessed = bool(column and not column.is_named_alike)
+        proposals.append(Proposal(variable, weight, tuple(reasons), twin, left_out, is_column_guessed))
     return proposals
 
 
