@@ -52,10 +52,10 @@ def test_the_ticked_proposals_are_the_drafts_and_a_placeholder_waits(client, mod
 
 
 def test_a_column_of_a_similar_name_is_not_ticked_for_the_user(client, model):
-    patients = PATIENTS.replace("smoking", "smok")
+    patients = PATIENTS.replace(",alb\n", ",alb (g/dL)\n")
     client.post(f"{PAGE}/patients/drop", file=(patients.encode(), "simulated patients.csv"), agreed="on")
     boxes = dict(re.findall(r'name="name" value="([^"]*)" aria-label="[^"]*"( checked|)>', client.get(PAGE)))
-    assert (boxes["age"], boxes["smoking"]) == (" checked", "")
+    assert (boxes["age"], boxes["albumin"]) == (" checked", "")
 
 
 def test_own_states_a_univariable_factor_and_a_merged_name(client, model):
