@@ -41,9 +41,10 @@ def one_review(folder):
 def main(first="1", last="10"):
     rows = []
     for population in sorted((Path(__file__).parent / "populations").glob("*.csv")):
+        styles = [style for style in STYLES if style != "outcomes" or "other_event" in pd.read_csv(population, nrows=0)]
         for seed in range(int(first), int(last) + 1):
             with tempfile.TemporaryDirectory() as folder:
-                make_review(population, Path(folder), seed, STYLES[seed % len(STYLES)])
+                make_review(population, Path(folder), seed, styles[seed % len(styles)])
                 rows.append(one_review(Path(folder)))
     runs = pd.DataFrame(rows)
     change, removed = runs["model updated"] - runs.model, (runs.high - runs["high updated"]).sum()
