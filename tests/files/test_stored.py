@@ -56,8 +56,8 @@ def test_a_stored_cox_network_that_assumed_even_shares_says_so_and_stays_so(tmp_
     assert "even-shares" in [note.code for note in result.notes if note.level == "warning"]
 
 
-def test_each_earlier_format_has_examples_of_every_kind():
-    for version in range(1, FORMAT_VERSION):
+def test_each_format_has_examples_of_every_kind():
+    for version in range(1, FORMAT_VERSION + 1):
         paths = (STORED / str(version)).glob("*.json")
         kinds = {json.loads(path.read_text(encoding="utf-8")).get("method") for path in paths}
         assert kinds >= {"ranked", "effects", "cox", "learned", "imported"}
