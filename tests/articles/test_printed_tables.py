@@ -30,6 +30,11 @@ def rows_of(table):
         "Factor|OR (95% CI) p value\nStroke|2.00 (1.25-3.20)\n|0.004",
         "Factor|OR|95% CI|P\nStroke|2,00|1.25–3.20|0.004",
         "Factor|OR|Lower 95% CI|Upper 95% CI|P\nStroke|*2.00 (P=.004)|1.25|3.20|0.004",
+        "Factor|OR|P value|Lower 95% CI|Upper 95% CI\nStroke|2.00|0.004|1.25|3.20",
+        "Factor|OR|P\nStroke|2.00|0.004\n95% CI|1.25-3.20|",
+        "Factor|RD|OR|P\nStroke|0.10|2.00|0.004\n|[(-0.01)-0.2]|[1.25-3.20]|",
+        "Factor|Group B\nTemperature|37.5\nFever|4/40\nCough|8/40\nPain|3/40\nRash|5/40\nFall|2/40\n"
+        "OR (95% CI), p|\nStroke|2.00 (1.25-3.20), 0.004",
         "Factor|95% CI|OR|P\nStroke|[1.25;3.20]|2.00|0.004",
         "Logistic regression\n|B|S.E.|df|Sig.|Exp(B)|Lower|Upper\nStroke|0.693|0.24|1|0.004|2.00|1.25|3.20\n"
         "Constant|-2.0|0.5|1|0.001|0.135||",
@@ -66,6 +71,15 @@ def test_the_numbers_are_found_however_they_are_laid_out(table):
         ("Anaemia|\n  N|–\n  Severe|@", [("Anaemia", "Severe")]),
         ("On arrival|\n  Lactate|@", [("On arrival: Lactate", "")]),
         ("Comorbidities|\n  Stroke|@", [("Comorbidities: Stroke", "")]),
+        ("Sex (0 = female, 1 = male)|@", [("Sex", "male vs female")]),
+        ("HIV|\nNo|1\nYes|@\nNot available|@", [("HIV", "Yes vs No"), ("HIV", "Not available vs No")]),
+        ("Falls|\nNone|1\n1 fall|@\n2 or more|@", [("Falls", "1 fall vs None"), ("Falls", "2 or more vs None")]),
+        ("≥3 metastatic sites|@\nAge > = 70|@", [("≥3 metastatic sites", ""), ("Age", ">= 70")]),
+        ("Home|\nWater|@\nIncome quartile|\nQ1|Ref\nQ2|@", [("Home", "Water"), ("Income quartile", "Q2 vs Q1")]),
+        ("Birth|\n  Twin|@\n  Apgar score|@", [("Birth: Twin", ""), ("Birth: Apgar score", "")]),
+        ("Age|2.00\n(per year)|(1.00-4.00)", [("Age", "per year")]),
+        ("Smoking|@\nYes|\nNo|\nGrade|@", [("Smoking", ""), ("Grade", "")]),
+        ("Wards|\n  Age|\n  <65|Ref\n  ≥65|@", [("Age", "≥65 vs <65")]),
         ("Sex (female)*|@\n* Male is the reference.", [("Sex", "female vs Male")]),
     ],
 )
@@ -132,6 +146,8 @@ def test_the_analysis_is_taken_from_headers_headings_and_notes(table, expected):
         ("Variable|IRR (95% CI)\nStroke|@", doubts.RATE_RATIO),
         ("Associations\n|Intervention|Control|OR (95% CI)\nFever|4/40|2/40|@", doubts.OF_TWO_GROUPS),
         ("Larvae in the surveys\nDate|OR (95% CI)\nOct 2005|@", doubts.NOT_OF_FACTORS),
+        ("Effects of texts and covariates on outcome variables\n|OR (95% CI)\nQuit|@", doubts.OF_OUTCOMES),
+        ("Multivariable analysis\nTrial outcomes|OR (95% CI)\nQuit|@", doubts.OF_OUTCOMES),
         ("End point|RR (95% CI)\nStroke|@", doubts.OF_OUTCOMES),
     ],
 )
@@ -163,6 +179,7 @@ def test_survivors_beside_those_who_died_are_not_a_trials_arms():
     [
         ("Hazard ratios for stroke or death", ""),
         ("Hazard ratios for breast cancer death", "breast cancer death"),
+        ("Predictors of cure, response and death", ""),
         ("Hazard ratios for CVD mortality", "CVD mortality"),
         ("Association between lactate and 28-day mortality", "28-day mortality"),
     ],
@@ -186,6 +203,26 @@ def test_a_column_may_name_the_outcome_of_the_factors_beside_it():
         ("Death", "Age", "", ""),
         ("Relapse", "Age", "", ""),
     ]
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("|n|HR (95% CI)\nLives alone|9|\nCurrent smoker|6|\nCancer|8|@", [("Cancer", "", "")]),
+        ("Factor|Level|OR (95% CI)\nHome|Urban|@\n|Rural|", [("Home", "Urban vs Rural", "")]),
+        ("Factor|Level|OR (95% CI)\nSOFA|Rising (continuous)|@", [("SOFA, Rising", "continuous", "")]),
+        ("Cox model of the main outcome\n|HR (95% CI)\nAge|@", [("Age", "", "")]),
+        ("|OR (p value)|95% CI\nAge|2.00 (0.05)|1.00-4.00\nR2|0.80|", [("Age", "", "")]),
+        (
+            "|OR (95% CI)\nNorth|\nLactate|@\nFever|@\nSouth|\nLactate|@\nFever|@",
+            [("Lactate", "", "North"), ("Fever", "", "North"), ("Lactate", "", "South"), ("Fever", "", "South")],
+        ),
+    ],
+)
+def test_factors_keep_their_own_names_and_need_no_check(table, expected):
+    rows = rows_of(table)
+    assert [(row.variable, row.comparison, row.model) for row in rows] == expected
+    assert {(row.upper, row.check) for row in rows} == {(4, "")}
 
 
 def test_levels_keep_their_reference_on_the_next_page():

@@ -134,6 +134,7 @@ def _is_p(part: Part, column: int) -> bool:
     own = part.above(column)[-2:]
     is_named = any(headers.names_p(cell.text) and (len(cell.columns) == 1 or cell is own[-1]) for cell in own)
     is_within = all((value_of(each.estimate) or 0) <= 1 and not each.lower for each in part.numbers(column))
+    is_within = is_within and not any(map(_ASIDE.search, part.texts(column)))
     return is_named and (is_within or not headers.names_ratio(part.header(column)))
 
 
@@ -143,6 +144,8 @@ def _interval_of(part: Part, column: int, shapes: list[Shape], taken: set[int]) 
         columns = tuple(column + offset for offset in offsets)
         wanted = "interval" if len(columns) == 1 else "number"
         if any(not 0 < each < len(shapes) or each in taken or shapes[each] != wanted for each in columns):
+            continue
+        if any(_is_p(part, each) and not headers.names_interval(part.header(each)) for each in columns):
             continue
         passed = [each for each in range(column + 1, columns[0]) if not _is_p(part, each)]
         if any(headers.names_ratio(part.header(each)) for each in passed):

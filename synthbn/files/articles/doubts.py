@@ -50,6 +50,10 @@ _OF_A_MODEL = re.compile(r"variable|parameter|characteristic|marker|score|model|
 _COMPARISON = re.compile(
     r"\b(arms?|groups|randomi[sz]\w+|intent\w*.to.treat|per.protocol|(effects?|impact) of|compar\w+|versus|vs)\b"
 )
+_OF_AN_EFFECT = re.compile(
+    r"^(?!.*(predict|factors|prognos))(?=.*\b(effects?|impact|compar\w+)\b).*\b(outcome( variable)?|end ?-?point)s"
+)
+"""A caption of one exposure's effects on several outcomes, though it may speak of regression or covariates."""
 _BY_OUTCOME = re.compile(r"\b(\w*survivors?|survived|died|dead|expired|deceased|alive|cases|without)\b")
 """Groups that are set by what happened to the patients, so that the rows are factors."""
 _EVERYONE = re.compile(r"(all|overall|total|entire|whole)( (patients|participants|subjects|children|cohort|sample))?")
@@ -67,8 +71,11 @@ def of_table(caption: str, part: Part, label_columns: list[int], terms: Sequence
     if has_i_squared or _REVIEW.search(f"{caption} {head}"):
         return OF_OTHER_STUDIES
     is_by_outcome = re.search(r"\b(\w*survivors?|alive)\b", head)
-    mentions_outcomes = _OUTCOMES.search(f"{caption} {stub}") and not is_of_factors and not is_by_outcome
-    names_outcomes = _OUTCOMES.fullmatch(stub) or mentions_outcomes
+    has_age = any(re.match(r"age\b", fold(term.variable)) for term in terms)
+    is_of_effect = _OF_AN_EFFECT.search(caption) and not any(term.reference for term in terms)
+    mentions_outcomes = _OUTCOMES.search(f"{caption} {stub}") and (is_of_effect or not is_of_factors)
+    is_stub_of_outcomes = _OUTCOMES.fullmatch(stub) or re.fullmatch(r"(\w+ )?outcomes( \(.*)?", stub)
+    names_outcomes = is_stub_of_outcomes or (mentions_outcomes and not is_by_outcome and not has_age)
     if names_outcomes or 3 * sum(map(_is_outcome, terms)) > len(terms):
         return OF_OUTCOMES
     if _SUBGROUPS.search(f"{caption} {head}") or _are_subgroups(caption, stub, terms):

@@ -23,8 +23,8 @@ _INTERVAL = re.compile(r"(?<![a-z])(?:c\.?[il]s?|ic|[lu]c[il]|confidence|lower|u
 _P = re.compile(r"(?:^|[ (])(?:p|pr|sig|significance|prob\w*)(?:[- ]?val\w*)?[a-d]?(?:$|[ .)(>*])")
 _NOT_RATIOS = re.compile(
     r"\b(?:au(?:ro)?c|area under|c[- ](?:index|statistic)|(?:ls)?means?|medians?|iqr|range|differences?"
-    r"|sensitivity(?! anal)|specificity|[pn]pv|accuracy|nri|idi|coef\w*|beta|β|b|slope|change|likelihood|lr|smd|arr"
-    r"|nnt|person.years)\b|(?<![\d ]) ?%"
+    r"|sensitivity(?! anal)|specificity|[pn]pv|accuracy|nri|idi|coef\w*|beta|β|slope|change|likelihood|lr|smd|arr"
+    r"|(?<!group )(?<!model )(?<!arm )b|nnt|person.years)\b|(?<![\d ]) ?%"
 )
 _LOGGED = re.compile(r"\b(?:log|ln)\W*(?:or|hr|rr|odds|haz)")
 _CRUDE = re.compile(r"\b(?:(?:uni|bi)-? ?varia\w+|(?:un|non|not)[- ]?adj\w*|crude|(?:single|mono)[- ]?factor\w*|uva)\b")
@@ -55,7 +55,8 @@ _OUTCOME_AFTER = re.compile(
 _MODEL = re.compile(r"\b(?:model\w*|step \d|analys[ie]s|regression)\b")
 _METHOD = re.compile(r"(?i)\b(?:model(?:s|l?ing)?|binary|logistic|regression|cox|proportional|hazards?|log.rank)\b")
 _GROUP = re.compile(
-    r"\b(?:cohort|(?:data ?)?set|population|subgroup|(?:all |^)(?:patients|participants|subjects)(?=$| with| \())"
+    r"\b(?:cohort|(?:data ?)?set|population|subgroup|(?:all |^)(?:patients|participants|subjects)(?=$| with| \()"
+    r"|(?<!of )patients$)"
     r"(?![a-z])"
 )
 _OF_NUMBERS = re.compile(
@@ -137,7 +138,7 @@ def outcome_in_caption(caption: str) -> str:
     after = _OUTCOME_AFTER.search(title)
     outcome = after[1] if after and not _OUTCOME.search(after[1]) else outcome_named(title)
     name = re.escape(outcome)
-    is_one_of_several = re.search(rf"{name},? and |\band {name}", title)
+    is_one_of_several = re.search(rf"{name}(, (?!uni|multi|bi|crude|unadj|adj)[^,]+)?,? and |\band {name}", title)
     follows_exposure = re.search(rf"(?i)\b(?:association|relation\w*) (?:between|of) .* and {name}(?!,? and )", title)
     return "" if is_one_of_several and not follows_exposure else outcome
 

@@ -57,7 +57,9 @@ _STATE = re.compile(
     r"unknown|missing|others?|(ab)?normal|(never|former|current|ex|ever|non)([- ]?(smok|drink)\w+)?|past|well|poor(ly)?"
     r"|(non-?)?(white|black|asian|hispanic|caucasian)|african[- ]american"
     r"|(fe)?males|(\w+ )?(quartile|tertile|quintile)( \w+)?|(stage|grade|class|group) \S+|(low|medium|high)[- ]risk"
+    r"|(more|less) than (once|twice) .*"
 )
+_CODE = re.compile(r"(?:(\d) ?= ?([^=,;:/]+?)|([^=,;:/]+?) ?= ?(\d)) ?(?:[,;:/] ?|$)")
 _SIGNS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 
 
@@ -79,6 +81,7 @@ class Measurement:
 def tidy(label: str) -> str:
     """Without footnote marks. A superscript 2 stays, as it may be a square."""
     label = _POWER.sub(lambda power: f"10^{fold(power[1])}", label)
+    label = re.sub(r"([<>]) =", r"\1=", label)
     return " ".join(_MARKS.sub("", label).replace("−", "-").split()).rstrip(":, ")
 
 
@@ -93,6 +96,10 @@ def versus(label: str) -> tuple[str, str, str] | None:
     """The variable ("" if it is not named), the state and the reference of a label such as `Sex (male vs female)`."""
     if yes_no := re.fullmatch(r"(.+?)[ ,]*\(?\b(yes) ?/ ?(no)\)?", label, re.IGNORECASE):
         return yes_no[1], "Yes", "No"
+    if (coded := re.fullmatch(r"(.+?) ?\(([^()]*=[^()]*)\)", label)) and coded[2].count("=") == 2:
+        states = {code[1] or code[4]: code[2] or code[3] for code in _CODE.finditer(coded[2])}
+        if set(states) == {"0", "1"}:  # as in `Sex (0 = female, 1 = male)`
+            return coded[1], states["1"], states["0"]
     if not (sides := _VERSUS.fullmatch(label)) or not sides[1]:
         return None
     left, reference = sides[1], sides[3]

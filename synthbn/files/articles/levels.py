@@ -18,6 +18,10 @@ _SECTION = re.compile(
 )
 _NO_LEVEL = re.compile(r"missing|unknown|n|total|mean|median|")
 """Rows that often have no ratio, though they are not the reference."""
+_UNRECORDED = re.compile(
+    r"missing( data)?|unknown|unspecified|don.t know|not (relevant|applicable|known|available|reported|stated|done)\b.*"
+)
+"""A level that any variable may have."""
 _BESIDE = 1000
 """The indent of a level that has a column of its own."""
 
@@ -98,10 +102,12 @@ def _terms(rows: list[Label], sections: tuple[str, ...], is_indented: bool) -> I
             under = _run(rest)
             yield from _group(head, under, within, is_indented, is_flat=True)
         elif head.is_blank and head.text:
-            if is_indented or is_context(head.text) or (rest and rest[0].is_blank):
+            if is_indented or is_context(head.text) or (rest and rest[0].is_blank) or _heads_repeats(head, rest):
                 kept = [name for name in within[len(sections) :] if is_context(name) and not is_context(head.text)]
                 within = (*sections, *kept, head.text)
             yield Term(head.index, head.text)
+        elif head.has_number and (under := _bare_states(rest)):
+            yield _single(head, within)
         elif rest and (head.is_reference or (head.is_null and is_level(split_level(head.text)[1]))):
             under = _run(rows[at:])[1:]
             yield from _nameless([head, *under], within)
@@ -118,6 +124,12 @@ def _is_factor_over_factors(head: Label, under: list[Label]) -> bool:
     return head.has_number and not has_levels
 
 
+def _bare_states(rest: list[Label]) -> list[Label]:
+    """Where a ratio stands beside its variable's name, the levels after it have nothing, and head nothing."""
+    states = list(takewhile(lambda row: row.is_blank and labels.is_state(row.text), rest))
+    return states if len(states) > 1 else []
+
+
 def _ending_in_reference(head: Label, rest: list[Label]) -> list[Label]:
     """With no heading, `Male` may stand before its reference `Female`, and a trial's arms before `Control`."""
     if rest and rest[0].is_reference and are_opposites(head.text, rest[0].text):
@@ -131,8 +143,9 @@ def _indented(head: Label, rest: list[Label]) -> list[Label]:
 
 
 def is_context(heading: str) -> bool:
-    """Whether a heading names a model, an outcome or a group of patients."""
-    return headers.names_model(heading) or headers.names_group(heading) or _is_outcome(heading)
+    """Whether a heading names a model, a measure, an outcome or a group of patients."""
+    is_measure = headers.names_ratio(heading) and not headers.own_words(heading)
+    return is_measure or headers.names_model(heading) or headers.names_group(heading) or _is_outcome(heading)
 
 
 def _is_outcome(heading: str) -> bool:
@@ -143,12 +156,21 @@ def _heads_states(head: Label, rest: list[Label]) -> bool:
     """Whether a row with a p value or counts, but no ratio, is the heading of the plain levels after it."""
     if head.is_blank or head.has_number or head.is_reference or labels.is_state(head.text) or len(rest) < 2:
         return False
-    is_unnumbered = not rest[0].has_number and rest[1].has_number
-    return (
-        labels.is_state(rest[0].text)
-        or rest[0].is_reference
-        or (is_unnumbered and rest[0].is_null and not head.is_null)
-    )
+    first, second = rest[:2]
+    if first.is_reference or (first.is_null and second.has_number and not head.is_null):
+        return True
+    has_partner = labels.is_state(second.text) or second.is_reference or labels.shared_words([first.text, second.text])
+    is_bare = is_level(first.text) or fold(first.text) in ("yes", "no")  # unlike `Female` or `Current smoker`
+    return labels.is_state(first.text) and bool(has_partner or is_bare)
+
+
+def _heads_repeats(head: Label, rest: list[Label]) -> bool:
+    """Whether the rows after a heading are the same factors as elsewhere, for another outcome or group."""
+    rows = list(takewhile(lambda row: not row.is_blank, rest))
+    has_reference = split_reference(head.text)[1] or any(row.is_reference or row.is_null for row in rows)
+    if head.is_repeated or has_reference or any(headers.names_model(row.text) for row in rows):
+        return False
+    return sum(row.is_repeated and not labels.is_state(row.text) for row in rows) > max(1, len(rows) / 2)
 
 
 def _heads_levels(head: Label, rest: list[Label], is_indented: bool) -> bool:
@@ -156,6 +178,8 @@ def _heads_levels(head: Label, rest: list[Label], is_indented: bool) -> bool:
     if not (head.is_blank and head.text and rest):
         return False
     if rest[0].indent < head.indent or (rest[0].is_blank and not labels.is_state(rest[0].text)):
+        return False
+    if _heads_repeats(head, rest):
         return False
     if rest[0].is_reference or rest[0].is_null or labels.is_state(rest[0].text):
         return not (headers.adjustments(head.text) and not any(row.is_reference for row in rest[:2]))
@@ -168,8 +192,9 @@ def _run(rows: list[Label]) -> list[Label]:
     after = rows[len(others) :]
     ends_in_reference = after and after[0].is_reference and not any(row.has_number for row in after[1:2])
     for count in range(len(others) + 1 if ends_in_reference else 1, len(rows)):
-        has_own = count + 1 < len(rows) and rows[count + 1].indent > rows[count].indent
-        if has_own or rows[count].indent < rows[0].indent or not _continues(rows[:count], rows[count]):
+        row, following = rows[count], rows[count + 1 : count + 2]
+        has_own = any(each.indent > row.indent or (row.is_blank and each.is_reference) for each in following)
+        if has_own or row.indent < rows[0].indent or not _continues(rows[:count], row):
             return rows[:count]
     return rows
 
@@ -181,7 +206,7 @@ def _continues(levels: list[Label], row: Label) -> bool:
     is_second_reference = row.is_reference and any(each.is_reference for each in levels)
     if (row.is_blank and not is_state) or is_second_reference or _stands_alone(row):
         return False
-    if fold(row.text) in ("missing", "unknown"):
+    if _UNRECORDED.fullmatch(fold(row.text)):
         return True
     if len(states) == 2 and are_opposites(*states):
         return False
@@ -240,7 +265,8 @@ def _reference(rows: list[Label]) -> str:
     rows = [row for row in rows if row.has_number or row.is_reference or not _NO_LEVEL.fullmatch(fold(row.text))]
     is_first = rows and not rows[0].has_number and not (rows[0].is_blank and _is_section(rows[0].text))
     texts = [row.text for row in rows]
-    are_levels = all(map(labels.is_state, texts)) or (len(rows) == 2 and labels.shared_words(texts))
+    is_pair = len(rows) == 2 and (labels.shared_words(texts) or rows[0].indent == _BESIDE)
+    are_levels = is_pair or all(map(labels.is_state, texts))
     for candidates in (
         [row for row in rows if row.is_reference],
         [row for row in rows if row.is_null],
@@ -261,7 +287,8 @@ def _holds_variables(head: Label, rows: list[Label], reference: str) -> bool:
         if row.indent > above.indent and (not above.has_number or (not reference and labels.is_state(row.text))):
             return True
     headings = [row for row in rows if row.is_blank and not labels.is_state(row.text) and row.text != reference]
-    if sum(row.is_reference for row in rows) > 1 or (headings and not head.has_number and not reference):
+    has_headings = headings and not head.has_number and (not reference or headings[0] is rows[0])
+    if has_headings or sum(row.is_reference for row in rows) > 1:
         return True
     again = [row for row in rows if row.is_repeated and not labels.is_state(row.text)]
     is_of_models = any(headers.names_model(row.text) for row in rows)
@@ -275,7 +302,13 @@ def _holds_variables(head: Label, rows: list[Label], reference: str) -> bool:
 
 def _is_assumed(rows: list[Label], at: int) -> bool:
     """Whether a row that is not indented may lie past the end of its variable's levels."""
-    return at > 1 and not any(row.is_reference or row.is_null or labels.is_state(row.text) for row in rows[at:])
+    if at < 2 or labels.shared_words([row.text for row in rows[: at + 1]]):
+        return False
+    return not any(row.is_reference or row.is_null or _is_plain_level(row.text) for row in rows[at:])
+
+
+def _is_plain_level(label: str) -> bool:
+    return labels.is_state(label) or bool(_UNRECORDED.fullmatch(fold(label)) or re.match(r"\d+\b(?!-[a-z])", label))
 
 
 def _group(
@@ -292,7 +325,8 @@ def _group(
     has_variables = not reference and any(_stands_alone(row) or labels.is_usually_measured(row.text) for row in rows)
     for count, row in enumerate(rows):
         contrast = _contrast(row)
-        if labels.is_bare_step(row.text):
+        is_only_step = len(rows) == 1 and row.indent == _BESIDE and labels.split_step(row.text)[1]
+        if labels.is_bare_step(row.text) or is_only_step:
             yield Term(row.index, f"{name}, {row.text}", sections=sections)
         elif contrast and len(references) > 2 and not labels.is_state(contrast[1]):
             yield _single(row, (*sections, name))

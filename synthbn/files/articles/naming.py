@@ -1,6 +1,7 @@
 """A drafted row's variable, comparison and unit."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from synthbn.files.articles import doubts, headers, labels
@@ -8,6 +9,7 @@ from synthbn.files.articles.drafted import DraftedRow
 from synthbn.files.articles.levels import Term
 from synthbn.model.ranges import parse_ranges
 from synthbn.model.text import fold
+from synthbn.model.units import is_unit
 
 UNNAMED = "(not named)"
 _GENERAL = re.compile(r"(.* )?(variable|factor|predictor|characteristic|parameter|covariate|item|term|model)s?\b.*|")
@@ -35,21 +37,32 @@ def completed(term: Term, header: str, footnotes: list[str]) -> Term:
     return term
 
 
-def _is_factor_under(heading: str, label: str) -> bool:
-    """Whether a label is a factor of its own, which its heading only helps to name."""
-    is_factor = _LIST.search(fold(heading)) or labels.measures_number(label) or len(label.split()) > 3
-    return bool(is_factor) and not labels.is_state(label) and not labels.is_bare_step(label)
+def _is_factor_under(heading: str, label: str, terms: Sequence[Term]) -> bool:
+    """Whether a label is a factor of its own, which its heading only helps to name. Those beside it may show so."""
+    beside = [term.level for term in terms if term.variable == heading and term.level]
+    alike = [label] if any(map(labels.is_state, beside)) else [label, *beside]
+    is_factor = any(labels.measures_number(each) or len(each.split()) > 3 for each in alike)
+    is_level = labels.is_state(label) or labels.is_bare_step(label)
+    return bool(is_factor or _LIST.search(fold(heading))) and not is_level
 
 
-def named(row: DraftedRow, term: Term, stub: str) -> DraftedRow:
+def _says_what_is_counted(label: str) -> bool:
+    """As `≥3 metastatic sites` does, and `≥65 years` does not."""
+    counted = re.fullmatch(r"[<>≤≥]=? ?[\d.–-]+ ?%? ([^\W\d]{2,})[\w ]*", label)
+    return bool(counted and not is_unit(counted[1]) and fold(counted[1]) not in ("to", "and", "or", "vs"))
+
+
+def named(row: DraftedRow, term: Term, stub: str, terms: Sequence[Term]) -> DraftedRow:
     name, level, doubt = term.variable, term.level, ""
     if not level and (name[:1] in "<>≤≥" or labels.is_level(name) or fold(name) in ("yes", "no")):
         name, level = "", name
     if not name and level and not is_general(stub):
         name = stub
+    elif not name and not term.reference and _says_what_is_counted(level):
+        name, level = level, ""
     elif not name:
         name, doubt = level or UNNAMED, doubts.NAMELESS
-    elif level and not term.reference and _is_factor_under(name, level):
+    elif level and not term.reference and _is_factor_under(name, level, terms):
         name, level = f"{name}: {level}", ""
     elif not level and (pair := labels.unordered_pair(name)):
         name, doubt = pair[0], doubts.UNORDERED

@@ -12,6 +12,7 @@ from synthbn.files.articles.printed import Cell, Row
 from synthbn.files.cells import is_missing
 
 _MOST_HEADERS = 8
+_INTERVAL_LABEL = re.compile(r"(?i)[(\[]?(95 ?% ?)?(c\.?i\.?|confidence interval)[)\]]?")
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,9 @@ def _under_each_header(rows: Sequence[Row]) -> Iterator[Part]:
         elif body and _renames_columns(head, row):
             yield _part(head, body)
             head, body = [row, *head[1:]], []
+        elif body and _starts_ratios(head, row):
+            yield _part(head, body)
+            body = [row]
         elif not body and _goes_on(head, row):
             head.append(row)
         else:
@@ -109,6 +113,12 @@ def _renames_columns(head: list[Row], row: Row) -> bool:
         return False
     is_like_top = len(row.cells) == sum(bool(cell.columns.start) for cell in head[0].cells) > 1
     return is_like_top and any(headers.outcome_named(cell.text) for cell in row.cells)
+
+
+def _starts_ratios(head: list[Row], row: Row) -> bool:
+    """Whether a heading says that columns which held other numbers hold ratios from here on."""
+    is_named = len(row.cells) == 1 and headers.names_ratio(row.at(0)) and headers.names_interval(row.at(0))
+    return is_named and not any(names_numbers(cell.text) for each in head for cell in each.cells)
 
 
 def _part(head: list[Row], body: list[Row]) -> Part:
@@ -147,17 +157,32 @@ def _unwrapped(body: list[Row]) -> list[Row]:
     rows: list[Row] = []
     for row in body:
         if rows and _is_rest_of(rows[-1], row):
-            cells = sorted((*rows[-1].cells, *row.cells), key=lambda cell: cell.columns.start)
-            rows[-1] = replace(rows[-1], cells=tuple(cells))
+            row = replace(row, cells=row.cells[bool(_INTERVAL_LABEL.fullmatch(row.at(0))) :])
+            risen = list(row.cells)
         else:
-            rows.append(row)
+            risen = [cell for cell in row.cells if rows and _is_interval_under(rows[-1], cell, row.at(0))]
+        if risen:
+            cells = sorted((*rows[-1].cells, *risen), key=lambda cell: cell.columns.start)
+            rows[-1] = replace(rows[-1], cells=tuple(cells))
+        if left := tuple(cell for cell in row.cells if cell not in risen):
+            rows.append(replace(row, cells=left))
     return rows
+
+
+def _is_interval_under(above: Row, cell: Cell, label: str) -> bool:
+    """Whether a cell is only the interval of the estimate over it, whatever else its own row holds."""
+    estimate, interval = numbers_in(above.at(cell.columns.start)), numbers_in(cell.text)
+    if not (cell.columns.start and estimate and interval) or estimate.lower or interval.estimate or label[:1].isupper():
+        return False
+    return "." in estimate.estimate and not is_one(estimate.estimate) and cell.text[0] in "(["
 
 
 def _is_rest_of(above: Row, row: Row) -> bool:
     """Whether a row is only the rest of the one above, with an interval or a p value under each result."""
     label = row.at(0)
-    if label and not label[0].islower() and not (label[0] in "(9" and headers.names_interval(label)):
+    has_estimate = any(numbers.estimate for cell in row.cells[1:] if (numbers := numbers_in(cell.text)))
+    is_aside = re.search(r"^\(| (vs\.?|versus) ", label) and not has_estimate
+    if label and not (label[0].islower() or is_aside or _INTERVAL_LABEL.fullmatch(label)):
         return False
     under = [cell for cell in row.cells if cell.columns.start and above.at(cell.columns.start)]
     pairs = [(numbers_in(above.at(cell.columns.start)), numbers_in(cell.text)) for cell in under]

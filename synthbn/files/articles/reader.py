@@ -23,10 +23,12 @@ Headed = tuple[DraftedRow, str]
 """A row, and the first heading over it."""
 _SUMMARY = re.compile(
     r"(?i)[ ,]*(?:[(\[] ?)?\b(?:(?:n|no\.?) ?[(\[/,] ?%[)\]]?|(?:mean|median)\b[ (\[±,/]*(?:sd|iqr|range)[)\]]?"
-    r"|n ?= ?[\d,]+)[)\]]?"
+    r"|(?:n|df) ?= ?[\d,]+)[)\]]?"
 )
 """What a label says of the counts or means beside it."""
-_STATISTIC = re.compile(r"p\b.*(trend|value|interaction).*|.*\btrend|(auc|c[- ]index|c[- ]statistic|hosmer|r2)\b.*")
+_STATISTIC = re.compile(
+    r"p\b.*(trend|value|interaction).*|.*\btrend|(auc|c[- ]index|c[- ]statistic|hosmer|nagelkerke|r2)\b.*"
+)
 _ANALYSIS = re.compile(r"(outcome|dependent variable|end ?-?point|model|analys[ie]|cohort)s?")
 _SECOND_COLUMN = 500
 """The indent of a variable that stands between its heading's column and that of its levels."""
@@ -98,7 +100,7 @@ def _down(table: PrintedTable, part: Part, blocks: tuple[Block, ...], columns: l
         if not drafted or (term.level and term.level == term.reference and drafted.lower is None):
             continue
         footnotes = [table.footnote(mark) for mark in row.cells[0].marks]
-        drafted = naming.named(drafted, naming.completed(term, block.title, footnotes), stub)
+        drafted = naming.named(drafted, naming.completed(term, block.title, footnotes), stub, terms)
         headings = [heading for heading in (part.beside, part.title, *term.sections) if heading]
         analyses = tuple(heading for heading in headings if heading == part.beside or is_context(heading))
         drafted = Context(table, blocks, block, analyses, has_intercept).describing(drafted)
