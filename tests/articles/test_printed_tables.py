@@ -79,6 +79,8 @@ def test_the_numbers_are_found_however_they_are_laid_out(table):
         ("Birth|\n  Twin|@\n  Apgar score|@", [("Birth: Twin", ""), ("Birth: Apgar score", "")]),
         ("Age|2.00\n(per year)|(1.00-4.00)", [("Age", "per year")]),
         ("Smoking|@\nYes|\nNo|\nGrade|@", [("Smoking", ""), ("Grade", "")]),
+        ("Age|\n  Young|1\n  Old compared with middle|@", [("Age", "Old vs middle")]),
+        ("CYP2C19|\n  *1/*1|Ref\n  *1/*2|@", [("CYP2C19", "*1/*2 vs *1/*1")]),
         ("Wards|\n  Age|\n  <65|Ref\n  ≥65|@", [("Age", "≥65 vs <65")]),
         ("Sex (female)*|@\n* Male is the reference.", [("Sex", "female vs Male")]),
     ],
@@ -223,6 +225,19 @@ def test_factors_keep_their_own_names_and_need_no_check(table, expected):
     rows = rows_of(table)
     assert [(row.variable, row.comparison, row.model) for row in rows] == expected
     assert {(row.upper, row.check) for row in rows} == {(4, "")}
+
+
+def test_an_intervals_header_may_stand_over_only_the_first_of_its_columns():
+    (row,) = rows_of("Factor|HR|95% CI|P\nStroke|2.00|1.25|3.20|0.004")
+    assert (row.lower, row.upper) == (1.25, 3.2)
+
+
+def test_one_ratio_beside_stacked_levels_is_the_variables(tmp_path):
+    rows = "<tr><th>Factor</th><th>n (%)</th><th>OR (95% CI)</th></tr>"
+    rows += f"<tr><td>Sex<break/>Male<break/>Female</td><td>6 (60)<break/>4 (40)</td><td>{RESULT}</td></tr>"
+    text = article_xml("").decode().replace("<table></table>", f"<table>{rows}</table>")
+    (tmp_path / "a.xml").write_text(text, encoding="utf-8")
+    assert [(row["variable"], row["upper"]) for row in synthbn.extract(tmp_path / "a.xml").rows] == [("Sex", 4)]
 
 
 def test_levels_keep_their_reference_on_the_next_page():

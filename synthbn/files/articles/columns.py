@@ -145,7 +145,7 @@ def _interval_of(part: Part, column: int, shapes: list[Shape], taken: set[int]) 
         wanted = "interval" if len(columns) == 1 else "number"
         if any(not 0 < each < len(shapes) or each in taken or shapes[each] != wanted for each in columns):
             continue
-        if any(_is_p(part, each) and not headers.names_interval(part.header(each)) for each in columns):
+        if _is_p(part, columns[0]) and not headers.names_interval(part.header(columns[0])):
             continue
         passed = [each for each in range(column + 1, columns[0]) if not _is_p(part, each)]
         if any(headers.names_ratio(part.header(each)) for each in passed):

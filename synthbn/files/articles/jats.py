@@ -96,5 +96,8 @@ def _unstacked(placed: list[tuple[str, range]]) -> Iterator[Row]:
     if depth < 2 or len(labels) - depth not in (0, 1) or any(line.lstrip()[0] in "([" for line in labels):
         yield row_of(placed)
         return
+    has_heading = len(labels) > depth or labels[1][0].isspace()
+    of_variable = [(" ".join(lines), columns) for lines, columns in stacks if has_heading and len(lines) < depth]
     for at in range(-len(labels), 0):
-        yield row_of([(lines[at], columns) for lines, columns in stacks if len(lines) >= max(depth, -at)])
+        cells = [(lines[at], columns) for lines, columns in stacks if len(lines) >= max(depth, -at)]
+        yield row_of(sorted(cells + of_variable * (at == -len(labels)), key=lambda cell: cell[1].start))

@@ -12,7 +12,7 @@ from synthbn.model.units import is_unit
 BY_HAND = "leave this row out, and type its term into the draft."
 _MARKS = re.compile(r"[†‡§¶ᵃᵇᶜᵈᵉᶠ]+|\*+(?=\s*(?:$|[(,]))|(?<!m)[⁰¹³⁴-⁹]+")
 _POWER = re.compile(r"10([⁻⁰¹²³⁴-⁹]+)")
-_VERSUS = re.compile(r"(.*?)[ ,]*(\()?\b(?:vs|versus|(?-i:v)(?=\.? ))\b\.? ?(.+)", re.IGNORECASE)
+_VERSUS = re.compile(r"(.*?)[ ,]*(\()?\b(?:vs|versus|compared (?:with|to)|(?-i:v)(?=\.? ))\b\.? ?(.+)", re.IGNORECASE)
 _NAMED_REFERENCE = re.compile(
     r"(?i)(.+?)[ ,]*[(\[](?:ref(?:erence|erent)?\b\.?(?: group| category)? ?[:=]?|vs\.?) ?([^)\]]*)[)\]]"
 )

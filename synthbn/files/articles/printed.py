@@ -16,7 +16,7 @@ _PLAIN = str.maketrans({"\u200b": "", "\xad": "", "‐": "-", "‑": "-", "⩽":
 _LONGEST = 3000
 """The most letters that are read of a cell, a caption or the notes."""
 _MARK = re.compile(r"[a-zA-Z]|\d{1,2}|[^\w\s+−-]+")
-_SIGNS = re.compile(r"[†‡§¶‖]+|[*∗⁎#^]+(?=\s*(?:$|[(,]))|^\*+(?=\w)")
+_SIGNS = re.compile(r"[†‡§¶‖]+|[*∗⁎#^]+(?=\s*(?:$|[(,]))|^\*+(?=\w)(?!\w+/[*-])")
 
 
 @dataclass(frozen=True)
