@@ -1,7 +1,9 @@
+import gc
 import json
 import os
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests already run in parallel
+gc.set_threshold(20_000)  # with so many libraries loaded, each full collection is slow
 
 import pytest
 from click.testing import CliRunner
