@@ -3,7 +3,6 @@ import json
 import os
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests already run in parallel
-gc.set_threshold(20_000)  # with so many libraries loaded, each full collection is slow
 
 import pytest
 from click.testing import CliRunner
@@ -12,6 +11,7 @@ from synthbn.api import reporting
 from synthbn.cli import main
 
 pytest_plugins = ["browsing"]
+gc.set_threshold(20_000)  # with so many libraries loaded, each full collection is slow
 
 
 @pytest.fixture(scope="session", autouse=True)
