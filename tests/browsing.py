@@ -10,6 +10,14 @@ from functools import partial
 import pytest
 from jinja2 import BytecodeCache
 
+UNTIL_SETTLED = """async () => {
+    const deadline = Date.now() + 120_000;
+    while (document.querySelector("[aria-busy]")) {
+        if (Date.now() > deadline) throw new Error("the page did not settle");
+        await new Promise((resume) => setTimeout(resume, 10));
+    }
+}"""
+
 
 def program(name):
     if not (path := shutil.which(name)):
@@ -156,7 +164,7 @@ def workbench(serve, browser):
 
 def settled(page):
     """Waits until the page, and the bar at its foot, show the result of what was last done."""
-    page.locator("[aria-busy]").first.wait_for(state="detached")
+    page.evaluate(UNTIL_SETTLED)  # Playwright's own waits look again only every half second
     return page
 
 

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from synthbn.api import reporting
 from synthbn.cli import main
+from synthbn.report import page
 
 pytest_plugins = ["browsing"]
 gc.set_threshold(20_000)  # with so many libraries loaded, each full collection is slow
@@ -20,6 +21,12 @@ def _no_bitmaps():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(reporting, "png", lambda _: b"picture")
         yield
+
+
+@pytest.fixture
+def no_drawings(monkeypatch):
+    """For tests that write whole reports, but are about something else."""
+    monkeypatch.setattr(page, "svg", lambda _: "<svg/>")
 
 
 @pytest.fixture
@@ -38,3 +45,11 @@ def run(tmp_path, monkeypatch):
 @pytest.fixture
 def run_json(run):
     return lambda *words: json.loads(run(*words, "--format", "json").stdout)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share costly fixtures run in one process: those of a file, and all those of the workbench."""
+    for item in items:
+        is_of_workbench = item.path.parent.name == "workbench" or "firefox" in item.fixturenames
+        item.add_marker(pytest.mark.xdist_group("workbench" if is_of_workbench else item.path.stem))

@@ -234,6 +234,7 @@ def test_a_model_named_only_on_its_first_row_asks(sheet):
     assert question(synthbn.pool, source).code == "blank-model"
 
 
+@pytest.mark.usefixtures("no_drawings")
 def test_a_report_does_not_guess_between_models_that_vote_alike(model, tmp_path):
     others = (MORE | {"study": f"Example {letter}"} for letter in "BC")
     synthbn.build(

@@ -55,6 +55,7 @@ def dated():
     return GBSG.assign(surgery=start, last_seen=end.strftime("%d/%m/%y"))
 
 
+@pytest.mark.usefixtures("no_drawings")
 def test_two_dates_give_what_the_days_between_them_give(run_json):
     dated().to_excel("c.xlsx", index=False)
     for command in (

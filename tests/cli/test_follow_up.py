@@ -178,6 +178,7 @@ def test_an_update_learns_the_kaplan_meier_risk_and_not_the_crude_rate(name):
     assert judged(updated, **asked)["observed_expected"]["estimate"] == pytest.approx(1, abs=0.04)  # crude: 1.22
 
 
+@pytest.mark.usefixtures("no_drawings")
 def test_several_models_get_a_test_of_c_and_one_threshold_wherever_results_are_shown(network, effects, tmp_path):
     ranked = synthbn.load(BREAST / "ranked.toml")
     alone = [judged(each, follow_up_unit="days") for each in (network, effects)]

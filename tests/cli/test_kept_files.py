@@ -77,6 +77,7 @@ def edit_inputs():
         (LEARN, "U/arcs.csv"),
     ],
 )
+@pytest.mark.usefixtures("no_drawings")
 def test_a_command_replaces_only_what_it_wrote_and_nobody_changed(say, line, name):
     path = write(Path(name), "mine")
     assert "--force" in refused(say, line)

@@ -54,6 +54,7 @@ def arcs_only(monkeypatch):
     monkeypatch.setattr(from_cohort, "held_out_performance", lambda *_: ())
 
 
+@pytest.mark.usefixtures("no_drawings")
 def test_the_command_recovers_a_known_network_within_its_layers(run, tmp_path, arcs_only):
     codes, _, true, layers = simulate(20, 5000, np.random.default_rng(1))
     frame_of(codes).to_csv("simulated.csv", index=False)
@@ -196,6 +197,7 @@ def test_failed_runs_are_counted_and_left_out_of_the_frequencies(learn, simulate
 
 
 @pytest.mark.parametrize("method", ["layered", "em"])
+@pytest.mark.usefixtures("no_drawings")
 def test_a_seed_gives_the_same_network_whatever_the_jobs_or_the_order_of_columns(learn, method):
     cohort, plan = (
         pd.read_csv(PBC / "pbc.csv")[["status", "age", "bili", "hepato", "stage", "copper"]],
@@ -218,6 +220,7 @@ def test_a_dask_cluster_gives_the_same_network_and_stores_no_patients(learn, sim
 
 
 @pytest.mark.parametrize("stop", [KeyboardInterrupt, RuntimeError])
+@pytest.mark.usefixtures("no_drawings")
 def test_no_temporary_file_is_made_for_a_large_cohort_even_when_stopped(learn, tmp_path, monkeypatch, stop):
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(scratch))

@@ -118,6 +118,7 @@ def test_the_simulated_cohort_is_what_its_generator_writes():
     assert written.stdout == COHORT.read_text()
 
 
+@pytest.mark.usefixtures("no_drawings")
 def test_the_bif_of_version_1_gives_the_same_answers_in_pyagrum_and_pgmpy(run):
     run("export", VERSION1, "-o", "v1.bif")
     given = {"age": ("<60", "lt60"), "BMI": (">30/<18", "gt30_or_lt18"), "dysplasia": ("LGD", "LGD")}
@@ -131,6 +132,7 @@ def test_the_bif_of_version_1_gives_the_same_answers_in_pyagrum_and_pgmpy(run):
     assert ask_pgmpy(BIFReader("v1.bif"), "progression", evidence) == pytest.approx(expected, abs=1e-12)
 
 
+@pytest.mark.usefixtures("no_drawings")
 def test_the_breast_review_is_validated_on_real_patients_as_the_manual_says(tmp_path):
     *_, step = synthbn.demo(tmp_path, example="breast").value.values()
     manual = (ROOT / "docs" / "effects.md").read_text(encoding="utf-8")
@@ -158,6 +160,7 @@ def test_a_model_in_years_takes_a_horizon_in_the_follow_ups_days(run_json, times
     assert found["auc"]["estimate"] == pytest.approx(0.7315, abs=5e-5)  # R, in cox_rotterdam_gbsg.json
 
 
+@pytest.mark.usefixtures("no_drawings")
 def test_an_update_remembers_a_horizon_that_had_no_unit(run):
     breast = ROOT / "literature" / "breast"
     judged = (breast / "gbsg.csv", "--outcome", "status", "--follow-up", "rfstime", "--horizon")

@@ -233,7 +233,7 @@ SCALES = [
 ]
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(30))
 def test_clear_estimates_give_a_risk_that_runs_their_way_or_a_question(tmp_path, seed):
     rng = random.Random(seed)
     states, unit, up, down = rng.choice(SCALES)

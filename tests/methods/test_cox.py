@@ -127,6 +127,7 @@ def test_reveals_tables_are_small_and_within_the_bound_of_its_equation(tmp_path)
     )
 
 
+@pytest.mark.usefixtures("no_drawings")
 def test_a_stored_network_gives_the_same_risks(tmp_path):
     synthbn.build(example("score2"), tmp_path)
     assert risk(tmp_path / "network.json", age=63, region="high") == risk(example("score2"), age=63, region="high")
@@ -303,6 +304,7 @@ def test_a_horizon_is_refused_by_a_model_with_no_time(run):
 
 
 @pytest.mark.parametrize("name", ["rossi", "framingham", "score2", "reveal"])
+@pytest.mark.usefixtures("no_drawings")
 def test_each_bundled_equation_runs_its_demo(run, name):
     assert "report.html" in run("demo", "--example", name).stdout
 

@@ -13,6 +13,7 @@ def blocks(name, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / name).read_text(encoding="utf-8"), re.DOTALL)
 
 
+@pytest.mark.usefixtures("no_drawings")
 def test_the_tutorials_commands_run(run, monkeypatch):
     lines = [shlex.split(line) for block in blocks("docs/tutorial.md", "sh") for line in block.splitlines()]
     assert len(lines) > 10
@@ -23,6 +24,7 @@ def test_the_tutorials_commands_run(run, monkeypatch):
             run(*words)
 
 
+@pytest.mark.usefixtures("no_drawings")
 def test_the_python_examples_run(run, capsys):
     exec("\n".join(blocks("docs/python.md", "python")), {})
     assert "'estimate'" in capsys.readouterr().out

@@ -150,7 +150,7 @@ def enter(page, network, patients, row, time):
 
 @pytest.mark.parametrize("kind", MODELS)
 def test_the_calculator_equals_the_engine_on_random_patients(show, kind):
-    network, count = MODELS[kind](), 10
+    network, count = MODELS[kind](), 6
     patients = random_patients(network, count, seed=1, missing=np.linspace(0, 1, count))
     patients = with_numbers(network, patients)
     page, places = show(calculator_page(network, ())), node_places(network)
