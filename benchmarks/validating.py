@@ -46,7 +46,10 @@ def measure(scale=1.0):
         model = folder / "model.toml"
         model.write_text('reference = "simulated_reference.csv"\n' + model.read_text())
         peer = timed(bare_auc, folder / "simulated.csv")[0]
-        jobs = {"DeLong's interval": ["event"], "C and time-dependent AUC": ["status", "--follow-up", "years"]}
+        jobs = {
+            "DeLong's interval": ["event", "--follow-up", "none"],
+            "C and time-dependent AUC": ["status", "--follow-up", "years"],
+        }
         for job, options in jobs.items():
             half, whole = (
                 command("validate", "model.toml", cohort, "--outcome", *options, "-o", "out", cwd=folder)

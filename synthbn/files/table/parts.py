@@ -30,6 +30,8 @@ from synthbn.files.table.typed import arrow_frame, open_parquet, typed_format
 from synthbn.model.problems import Log, Place, refusal
 
 PART_CELLS = 3_000_000
+HELD_PARTS = 4
+"""A file of up to so many parts is held in memory, which saves reading it again."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +88,7 @@ def _text_parts(
     from synthbn.files.table.text import text_format, text_grids
 
     layout, size, before = Layout(place.file, expect), 0, path.stat()
-    first: list[Grid] = []
+    held: list[Grid] = []
     sampled = []
     with opened(path) as file:
         saved = text_format(file, place, streamed=True)
@@ -95,11 +97,11 @@ def _text_parts(
             at = np.arange(-size % step, len(rows), step)
             sampled.append((at + size, rows.take(at)))
             size += len(rows)
-            first = [*first, rows] if size <= part_rows(len(layout.used)) else []  # a small file is read once
+            held = [*held, rows] if size <= HELD_PARTS * part_rows(len(layout.used)) else []
             progress(file.tell(), before.st_size)
     layout.report(log)
-    if first:
-        return one_part(table_from_grid(joined(first), layout))
+    if held and size <= part_rows(len(layout.used)):
+        return one_part(table_from_grid(joined(held), layout))
     thinned = [rows.take(np.flatnonzero(at % sample_step(size) == 0)) for at, rows in sampled]
     like = table_from_grid(joined(thinned), layout)
 
@@ -107,7 +109,7 @@ def _text_parts(
         # The rows' widths were measured once, and fit no other version of the file.
         _check_unchanged(path, before, place)
         with opened(path) as file:
-            pieces = Layout(place.file, expect).data(text_grids(file, saved))
+            pieces = held or Layout(place.file, expect).data(text_grids(file, saved))
             for rows in _evenly(pieces, part_rows(len(layout.used))):
                 yield Part(replace(table_from_grid(rows, layout), sample=like))
         _check_unchanged(path, before, place)
