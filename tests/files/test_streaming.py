@@ -40,7 +40,7 @@ def in_parts(monkeypatch):
     def shrink(cells=400, rows=130):
         monkeypatch.setattr(table_text, "BLOCK_CELLS", cells)
         monkeypatch.setattr(table_parts, "PART_CELLS", 10 * rows)
-        monkeypatch.setattr(table_parts, "HELD_PARTS", 1 if rows % 2 else 1000)  # read again, or held
+        monkeypatch.setattr(table_parts, "HELD_PARTS", 1000 if rows % 2 else 1)  # held, or read again
 
     return shrink
 
