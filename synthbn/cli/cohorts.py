@@ -51,13 +51,7 @@ def _bars() -> Iterator[Progress]:
 @click.argument("cohort", type=options.FILE)
 @options.out("FILE", "The cohort's rows with their risks, as .csv, .xlsx or .parquet.", required=True)
 @options.horizon
-@options.factor_columns
-@options.values
-@options.units
-@options.unknown
-@options.as_typed
-@options.ids
-@options.sheet
+@options.reading_patients
 @options.style
 def predict(model: Path, cohort: Path, out: Path, style: str, **choices: Any) -> None:
     """Add each patient's risk to a cohort."""
@@ -99,13 +93,7 @@ def predict(model: Path, cohort: Path, out: Path, style: str, **choices: Any) ->
 )
 @click.option("--exact-curves", is_flag=True, help="Write curves with a step for each patient. Not fit for sharing.")
 @options.target
-@options.factor_columns
-@options.values
-@options.units
-@options.unknown
-@options.as_typed
-@options.ids
-@options.sheet
+@options.reading_patients
 @options.skip_rows
 @options.out("FOLDER", "Where report.html, the plots and the tables go.")
 @options.style
@@ -120,13 +108,7 @@ def validate(models: tuple[Path, ...], cohort: Path, style: str, **choices: Any)
 @click.argument("cohort", type=options.FILE)
 @options.outcomes
 @click.option("--seed", type=click.IntRange(0), default=0, metavar="N", help="Picks the cross-validation's folds.")
-@options.factor_columns
-@options.values
-@options.units
-@options.unknown
-@options.as_typed
-@options.ids
-@options.sheet
+@options.reading_patients
 @options.skip_rows
 @options.out("FOLDER", "Where the updated network, its report and its tables go.", required=True)
 @options.style

@@ -190,6 +190,7 @@ outcomes = together(
         help="A value that means no event so far, besides 0 or No. May be repeated.",
     ),
 )
+reading_patients = together(factor_columns, values, units, unknown, as_typed, ids, sheet)
 
 
 def out(metavar: str, text: str, *, required: bool = False) -> Callable[[Command], Command]:

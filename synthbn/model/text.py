@@ -27,5 +27,14 @@ def percentage(risk: float, figures: int = 3) -> str:
     return f"{100 * risk:.{figures}g}%"
 
 
+def from_percent(percent: float) -> float:
+    return float(f"{percent / 100:.12g}")  # so that 5.6% is saved as 0.056, with no tail of nines
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
+
+
 def plural(count: int, noun: str, nouns: str = "") -> str:
     return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"

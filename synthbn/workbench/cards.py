@@ -13,6 +13,7 @@ from synthbn.files.cohort.widening import is_undecided
 from synthbn.files.field_names import FIELD_NAMES
 from synthbn.model.answers import FILL_IN, Answer, Edit
 from synthbn.model.problems import Problem, refusal
+from synthbn.model.text import capitalised
 from synthbn.workbench.controls import Control, control_of, key_path, placing_of_values
 from synthbn.workbench.forms import typed_number
 
@@ -81,14 +82,10 @@ def _card(problem: Problem) -> Card:
     if is_spare and is_in_model and request.method == "GET" and not (answers or control):
         *section, key = key_path(problem.place)
         answers = [Edit(tuple(section), {key: None}, "remove it")]
-    fix = _capital(problem.fix.removesuffix(":") if control is None or control.fix is None else control.fix)
+    fix = capitalised(problem.fix.removesuffix(":") if control is None or control.fix is None else control.fix)
     fix = "" if answers and problem.code in _FIXED_IN_AN_EDITOR else fix
     buttons = tuple(map(_button, answers))
     return Card(problem.level, problem.code, _where(problem), problem.message, fix, buttons, control)
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def _where(problem: Problem) -> str:
@@ -118,7 +115,7 @@ def _button(answer: Answer) -> Button:
     else:
         label, detail = _all_described(keys, section), ""
     factor = section[-1] if section[:-1] == ("variables",) else ""
-    return Button(_capital(label), detail, json.dumps(sent), tuple(_blanks(keys, "")), option, factor)
+    return Button(capitalised(label), detail, json.dumps(sent), tuple(_blanks(keys, "")), option, factor)
 
 
 def _all_described(keys: Mapping[str, object], section: tuple[str, ...] = ()) -> str:

@@ -22,9 +22,9 @@ _APART = "sandbox allow-scripts allow-downloads allow-modals; connect-src 'none'
 
 @pages.get("/style.css")
 def style() -> Response:
-    sheets = [TEMPLATES / "report" / "style.css", *sorted((TEMPLATES / "workbench").glob("*/style.css"))]
-    sheets.insert(1, TEMPLATES / "workbench" / "style.css")
-    sheets.insert(1, TEMPLATES / "report" / "validation" / "style.css")
+    report, own = TEMPLATES / "report", TEMPLATES / "workbench"
+    folders = [report, report / "validation", own]
+    sheets = [*(folder / "style.css" for folder in folders), *sorted(own.glob("*/style.css"))]
     return Response("".join(sheet.read_text(encoding="utf-8") for sheet in sheets), mimetype="text/css")
 
 

@@ -6,6 +6,7 @@ from flask import request
 
 from synthbn.files.cells import CellError, parse_number
 from synthbn.model.problems import refusal
+from synthbn.model.text import from_percent
 
 
 def typed_number(text: str) -> float:
@@ -31,10 +32,6 @@ def numbers(name: str) -> list[float]:
         fix = "put a space after a comma between numbers, and write a number as 1.5 or 1500."
         raise refusal("not-a-number", f'"{unclear}" may be one number or two.', fix=fix)
     return [as_typed(text) for text in texts]
-
-
-def from_percent(percent: float) -> float:
-    return float(f"{percent / 100:.12g}")  # so that 5.6% is saved as 0.056, with no tail of nines
 
 
 def text(name: str) -> str | None:

@@ -51,10 +51,11 @@ def with_edits(model: Path, edits: Iterable[Edit]) -> Contents:
     """An edit may leave the model unfinished, but one that brings a new fault into it is refused."""
     before = read_toml(model)
     after = parse_toml(edited(before.text, edits), model)
-    known = {(fault.place.key, fault.message) for fault in _faults(before)}
+    earlier_faults = _faults(before)
+    known = {(fault.place.key, fault.message) for fault in earlier_faults}
     faults = [fault for fault in _faults(after) if (fault.place.key, fault.message) not in known]
     # A fault in a key's type hides those that only a whole model shows, so these may not be new.
-    is_mending = any(fault.code == "bad-key" for fault in _faults(before))
+    is_mending = any(fault.code == "bad-key" for fault in earlier_faults)
     if new := [fault for fault in faults if not fault.answers and (fault.code == "bad-key" or not is_mending)]:
         raise InputError(new)
     return {model: after.text.encode()}

@@ -16,6 +16,7 @@ from synthbn.files.articles.printed import PrintedTable, plain
 from synthbn.files.source import Dropped, fingerprint
 from synthbn.model.problems import InputError, Log, refusal
 from synthbn.model.progress import Progress
+from synthbn.model.text import capitalised
 
 PASTED = "Pasted table.txt"
 
@@ -37,7 +38,7 @@ def drafts_of(sources: Sequence[Dropped | Path], progress: Progress, _log: Log) 
         except InputError as error:
             problem = error.problems[0]
             sha256 = source.sha256 if isinstance(source, Dropped) else fingerprint(source)
-            why = f"{problem.message} {problem.fix[:1].upper()}{problem.fix[1:]}"
+            why = f"{problem.message} {capitalised(problem.fix)}"
             drafts.append(Draft(sha256=sha256, why_empty=why.strip()))
     return drafts
 

@@ -13,7 +13,7 @@ from synthbn.model.answers import Edit
 from synthbn.model.problems import refusal
 from synthbn.model.ranges import Range, parse_ranges
 from synthbn.model.spec import VariableSpec, variable_of
-from synthbn.model.text import fold
+from synthbn.model.text import fold, from_percent
 from synthbn.model.variable import Variable
 
 _ROUNDING = 0.51
@@ -164,4 +164,4 @@ def with_prevalence(name: str, spec: VariableSpec, percents: Sequence[float]) ->
         raise refusal("bad-sum", "A percentage cannot be below 0.", fix="correct it.")
     if percents and not isclose(sum(percents), 100, abs_tol=_ROUNDING * len(percents)):
         raise refusal("bad-sum", f"These add up to {sum(percents):g}%.", fix="give percentages that add up to 100.")
-    return _edit(name, spec, {"prevalence": tuple(float(f"{percent / 100:.12g}") for percent in percents)})
+    return _edit(name, spec, {"prevalence": tuple(map(from_percent, percents))})

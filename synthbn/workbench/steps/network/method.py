@@ -13,6 +13,7 @@ from synthbn.files.model_file import read_toml
 from synthbn.model.answers import FILL_IN, Edit
 from synthbn.model.problems import InputError, refusal
 from synthbn.model.spec import listed
+from synthbn.model.text import from_percent
 from synthbn.workbench import forms
 from synthbn.workbench.pages import change, edit, model
 
@@ -48,7 +49,7 @@ def choose_method() -> Response:
     words = _FROM_A_SHEET.get(chosen) or abort(400)
     edits = choosing.with_method(keys, chosen)
     if chosen == "effects":
-        risk = forms.from_percent(forms.as_typed(request.form["risk"]))
+        risk = from_percent(forms.as_typed(request.form["risk"]))
         edits.append(choosing.overall_risk(risk, forms.text("period") or ""))
     content = with_edits(model(), edits)[model()]
     if "as_copy" in request.form:
